@@ -1,0 +1,1 @@
+"""Help with writing a spec: verify, audit and new."""

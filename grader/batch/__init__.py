@@ -1,0 +1,1 @@
+"""A whole class: scheduling, cache and cluster."""

@@ -1,0 +1,67 @@
+"""The `grader` command. Each subcommand is imported only when it is used, so that start-up stays quick."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from grader.model.errors import GraderFault, InputError
+from grader.model.text import printable
+from grader.version import __version__
+
+COMMANDS = {
+    "grade": "grade",
+    "check": "check",
+    "new": "new",
+    "verify": "verify",
+    "audit": "audit",
+    "export": "export",
+    "import": "import_",
+    "schema": "schema",
+    "doctor": "doctor",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"grader.cli.{COMMANDS[cmd_name]}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="grader")
+def grader() -> None:
+    """Mark Python coursework against a reference solution.
+
+    \b
+    Example:
+      grader grade specs/lists.yaml submissions/lists
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        grader(prog_name="grader")
+    except InputError as error:
+        _stop(str(error), 2)
+    except (GraderFault, OSError) as error:
+        _stop(f"The grader could not finish: {error}", 3)
+    except Exception as error:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        _stop(f"The grader has a bug: {error!r}. Run it again with GRADER_DEBUG=1 to see where, and report it.", 3)
+
+
+def _stop(message: str, code: int) -> None:
+    click.echo(printable(message), err=True)
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""What other systems read and write: gradebooks, bundles, CI, Gradescope and CodeRunner."""

@@ -1,0 +1,1 @@
+"""Archives, encodings and notebooks to Submission."""

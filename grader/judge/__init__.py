@@ -1,0 +1,1 @@
+"""Comparers, rules and diagnoses."""

@@ -1,0 +1,1 @@
+"""Generated inputs and the reference's runs."""

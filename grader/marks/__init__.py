@@ -1,0 +1,1 @@
+"""Weights, penalties and overrides."""

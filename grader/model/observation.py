@@ -1,0 +1,169 @@
+"""What the sandbox saw happen. It comes from untrusted bytes, so reading it checks every part."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+from grader.model.files import Location
+from grader.model.results import Frame
+from grader.model.values import Value, read_table
+
+T = TypeVar("T")
+
+
+class Ending(StrEnum):
+    RETURNED = "returned"
+    RAISED = "raised"
+    EXITED = "exited"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out_of_memory"
+    OUTPUT_LIMIT = "output_limit"
+    CRASHED = "crashed"
+    SYNTAX_ERROR = "syntax_error"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Error:
+    """An exception, or the syntax error that stopped a file from loading."""
+
+    types: tuple[str, ...]
+    """Its class, then the base classes."""
+    message: str
+    traceback: tuple[Frame, ...] = ()
+    """Outermost first. Empty if it was raised by the case itself, as when a call has too many arguments."""
+    column: int = 0
+    name: str = ""
+    """The name or attribute that was not found, or the file that could not be opened."""
+
+
+@dataclass(frozen=True)
+class Argument:
+    key: int | str
+    """Its position, or its keyword."""
+    before: Value
+    after: Value
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that the case made to the task's `function`."""
+
+    arguments: tuple[Argument, ...]
+    result: Value
+
+
+@dataclass(frozen=True)
+class Abandoned:
+    """A top-level statement that did not finish while a file was loaded."""
+
+    location: Location
+    reason: str
+    """`raised`, `exited`, `prompted` or `overran`."""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    value: Value = None
+    calls: tuple[Call, ...] = ()
+    printed: str = ""
+    error: Error | None = None
+    exit_code: int = 0
+    written: tuple[tuple[str, str | None], ...] = ()
+    """(name, text) of each file under `writes`; None if there is no such file."""
+    limit: str = ""
+    """The key under `limits` that was passed."""
+    detail: str = ""
+    """How it crashed, or the name that is missing."""
+    blocked: str = ""
+    """What it tried that the sandbox doesn't allow: `network`, `process`, `signal` or `file`."""
+    abandoned: tuple[Abandoned, ...] = ()
+
+
+@dataclass(frozen=True)
+class Observation:
+    """One run, as the tagged JSON that the child sent. Equal `wire` means equal behaviour."""
+
+    wire: str
+    cpu: float = 0.0
+    wall: float = 0.0
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """Raises ValueError if `wire` is malformed."""
+        # Most of a class behaves alike on a case, so small observations are read once.
+        return _read_small(self.wire) if len(self.wire) < 2000 else _read(self.wire)
+
+
+def _read(wire: str) -> Outcome:
+    try:
+        return _outcome(_typed(json.loads(wire), dict))
+    except (TypeError, LookupError, RecursionError) as error:
+        raise ValueError(f"malformed observation: {error}") from None
+
+
+_read_small = lru_cache(maxsize=2048)(_read)
+
+
+def _typed(value: object, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise ValueError(f"expected {kind.__name__}")
+    return value
+
+
+def _text(value: object, most: int = 2000) -> str:
+    """Text that can be written as UTF-8, which a lone surrogate can't."""
+    return _typed(value, str)[:most].encode("utf-8", "backslashreplace").decode()
+
+
+def _outcome(data: dict[str, Any]) -> Outcome:
+    calls = tuple(_call(*call) for call in data.get("calls", ()))
+    value = data.get("value")
+    ending = Ending(data["end"])
+    if ("error" in data) != (ending in (Ending.RAISED, Ending.SYNTAX_ERROR)):
+        raise ValueError("an error that doesn't fit the ending")
+    return Outcome(
+        ending=ending,
+        value=calls[-1].result if value == "result" else None if value is None else read_table(value)[0],
+        calls=calls,
+        printed=_typed(data.get("printed", ""), str),
+        error=_error(*data["error"]) if "error" in data else None,
+        exit_code=_typed(data.get("exit_code", 0), int),
+        written=tuple(
+            (_text(name), None if text is None else _typed(text, str)) for name, text in data.get("written", ())
+        ),
+        limit=_text(data.get("limit", "")),
+        detail=_text(data.get("detail", "")),
+        blocked=_text(data.get("blocked", "")),
+        abandoned=tuple(
+            Abandoned(_location(file, line), _text(reason), _text(detail))
+            for file, line, reason, detail in data.get("abandoned", ())
+        ),
+    )
+
+
+def _call(keys: list[Any], before: object, after: object) -> Call:
+    *afters, result = read_table(after)
+    if not all(type(key) in (int, str) for key in keys):
+        raise ValueError("not an argument's position or keyword")
+    return Call(tuple(Argument(*each) for each in zip(keys, read_table(before), afters, strict=True)), result)
+
+
+def _location(file: object, line: object) -> Location:
+    return Location(_text(file, 300), min(max(_typed(line, int), 0), 10**7))
+
+
+def _error(types: list[object], message: object, frames: list[Any], column: object, name: object) -> Error:
+    if not types:
+        raise ValueError("an error with no type")
+    traceback = tuple(
+        Frame(_location(file, line), _text(function, 200), _typed(repeats, int))
+        for file, line, function, repeats in frames[-20:]
+    )
+    return Error(
+        tuple(_text(each, 200) for each in types[:50]), _text(message), traceback, _typed(column, int), _text(name)
+    )

@@ -1,0 +1,190 @@
+"""Results: the one model that every output is rendered from. Marks are exact here and rounded when shown."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from fractions import Fraction
+
+from grader.model.files import Location, Source
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WRONG_VALUE = "wrong_value"
+    WRONG_OUTPUT = "wrong_output"
+    WRONG_MUTATION = "wrong_mutation"
+    RAISED = "raised"
+    EXITED = "exited"
+    TIMEOUT = "timeout"
+    OUT_OF_MEMORY = "out_of_memory"
+    OUTPUT_LIMIT = "output_limit"
+    CRASHED = "crashed"
+    SYNTAX_ERROR = "syntax_error"
+    MISSING = "missing"
+    NOT_RUN = "not_run"
+    GRADER_ERROR = "grader_error"
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    NEEDS_REVIEW = "needs_review"
+    GRADER_ERROR = "grader_error"
+
+
+class Channel(StrEnum):
+    """The ways in which code can be seen to do something."""
+
+    VALUE = "value"
+    ARGUMENT = "argument"
+    OUTPUT = "output"
+    FILE = "file"
+    EXCEPTION = "exception"
+    EXIT_CODE = "exit_code"
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value or text, cut to a readable size. It is raw: whoever renders it escapes it."""
+
+    text: str
+    marked: tuple[tuple[int, int], ...] = ()
+    """Ordered, disjoint [start, end) ranges of `text` that differ. An empty one is where something is missing."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One completed comparison. Its verdict is `passed` if it found nothing wrong."""
+
+    verdict: Verdict
+    channel: Channel
+    message: str = ""
+    name: str = ""
+    """The parameter or file."""
+    expected: Shown | None = None
+    got: Shown | None = None
+    before: Shown | None = None
+    """An argument as it was passed, marked where it should have changed."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that a student should know, which in itself costs no marks: a remark or a diagnosis."""
+
+    kind: str
+    message: str
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A line of a traceback, in the student's own code."""
+
+    location: Location
+    function: str = ""
+    repeats: int = 1
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    id: str
+    hidden: bool
+    weight: Fraction
+    verdict: Verdict
+    message: str = ""
+    """What went wrong, followed by the diagnoses, a line each. It is complete without `findings`."""
+    test: str = ""
+    """What ran, ready to paste into Python (or, for a whole program, a shell)."""
+    input: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Every comparison made, the failed ones first."""
+    diagnoses: tuple[Note, ...] = ()
+    hint: str = ""
+    """The instructor's; only on a failed case."""
+    location: Location | None = None
+    traceback: tuple[Frame, ...] = ()
+    printed: str = ""
+    """What a failed case printed, where no finding shows it."""
+    limit: str = ""
+    """The key under `limits` that ended the case."""
+    inputs: int = 0
+    """How many generated inputs or repeats the case stands for; 0 for a plain case."""
+    behaviour: str = ""
+    """On a failed case: equal for two submissions that failed it in the same way."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    kind: str
+    """`rule`, `constant`, `syntax_error`, `penalty`, `late`, `override` or `manual`."""
+    amount: Fraction
+    """Added to the mark: negative for a loss."""
+    message: str
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    id: str
+    mark: Fraction | None
+    """After its adjustments. None while a person's mark is awaited, or after the grader's own fault."""
+    max_mark: Fraction
+    unchecked_mark: Fraction = Fraction(0)
+    """What the cases that were not run could still earn."""
+    adjustments: tuple[Adjustment, ...] = ()
+    cases: tuple[CaseResult, ...] = ()
+    title: str = ""
+    file: str = ""
+    """The name of the source that was graded."""
+    notes: tuple[Note, ...] = ()
+    comments: tuple[str, ...] = ()
+    """From the staff."""
+    all_or_nothing: bool = False
+    manual: bool = False
+    less_protected: bool = False
+    """The student's code shared a process with the tests that marked it."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    number: int
+    raw_mark: Fraction | None
+    multiplier: Fraction
+    mark: Fraction | None
+    counted: bool
+    submitted_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class SubmissionResult:
+    id: str
+    status: Status
+    mark: Fraction | None
+    """The tasks' marks plus `adjustments`. None unless graded."""
+    max_mark: Fraction
+    unchecked_mark: Fraction = Fraction(0)
+    adjustments: tuple[Adjustment, ...] = ()
+    tasks: tuple[TaskResult, ...] = ()
+    name: str = ""
+    sources: tuple[Source, ...] = ()
+    notes: tuple[Note, ...] = ()
+    comments: tuple[str, ...] = ()
+    """From the staff."""
+    review: tuple[str, ...] = ()
+    """For the staff alone: what a person should look at. A graded submission may have these too."""
+    attempts: tuple[Attempt, ...] = ()
+    submitted_at: datetime | None = None
+    digest: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What all the results of one run share: enough to replay an appeal."""
+
+    name: str
+    title: str
+    grader_version: str
+    python: str
+    confined: bool
+    spec_digest: str
+    reference_digest: str
+    hidden_released: bool = False

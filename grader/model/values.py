@@ -1,0 +1,112 @@
+"""Values as the grader sees them: inert data, on which nobody's `__eq__`, `__hash__` or `__repr__` can run.
+
+They travel as a table, `[roots, nodes]`. An entry of `roots`, or an item of a node, is a JSON scalar or `[n]`, a
+reference to node n. A node is `[kind, type name, text, items]`. The table is flat, so it keeps cycles and which
+objects are the same object, and reading it needs no recursion.
+"""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+
+class Kind(StrEnum):
+    LIST = "list"
+    TUPLE = "tuple"
+    SET = "set"
+    DICT = "dict"
+    """Its items are key, value, key, value…"""
+    DEQUE = "deque"
+    ARRAY = "array"
+    """A numpy array; its items are as `tolist()` gives them."""
+    ITERATOR = "iterator"
+    """Its text is "more" if it was not drained to its end."""
+    BYTES = "bytes"
+    """Its text is the bytes as Latin-1."""
+    INT = "int"
+    """Only in a table: an integer too long for JSON, in hexadecimal."""
+    NUMBER = "number"
+    """A Decimal or Fraction, whose items are its numerator and denominator or one float; or a complex number,
+    whose items are its two parts."""
+    ATOM = "atom"
+    """A standard library value such as a date, path or range; its one item says all there is to compare."""
+    RECORD = "record"
+    """An object whose fields are agreed: its class was given, is a dataclass, or `compare.fields` names them.
+    Its items are name, value, name, value…"""
+    OBJECT = "object"
+    """Any other object; items as for a record."""
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A value that is no plain scalar. Two references to one object give one node. Never changed once read."""
+
+    kind: Kind
+    type: str
+    text: str = ""
+    items: "list[Value]" = field(default_factory=list)
+
+    def pairs(self) -> "list[tuple[Value, Value]]":
+        return list(zip(self.items[::2], self.items[1::2], strict=True))
+
+
+Value: TypeAlias = bool | int | float | str | Node | None
+
+PAIRED = frozenset({Kind.DICT, Kind.RECORD, Kind.OBJECT})
+_SCALARS = frozenset({bool, int, float, str, type(None)})
+
+
+def read_table(table: object) -> list[Value]:
+    """The roots of an untrusted table. Raises ValueError if it is malformed."""
+    match table:
+        case [list(roots), list(rows)]:
+            nodes = [_empty_node(row) for row in rows]
+        case _:
+            raise ValueError("not a table of values")
+    for node, row in zip(nodes, rows, strict=True):
+        if isinstance(node, Node):
+            node.items = _resolve(row[3], nodes)
+            _check_shape(node)
+    return _resolve(roots, nodes)
+
+
+def _empty_node(row: object) -> Node | int:
+    match row:
+        case [Kind.INT, str(), str(digits), list()]:
+            return int(digits, 16)
+        case [str(kind), str(name), str(text), list()]:
+            return Node(Kind(kind), name, text)
+    raise ValueError("not a node")
+
+
+def _resolve(items: list[object], nodes: list[Node | int]) -> list[Value]:
+    values: list[Value] = items  # type: ignore[assignment]
+    if _SCALARS.issuperset(map(type, items)):
+        return values
+    return [item if type(item) in _SCALARS else _follow(item, nodes) for item in values]
+
+
+def _follow(reference: object, nodes: list[Node | int]) -> Value:
+    match reference:
+        case [int(index)] if 0 <= index < len(nodes):
+            return nodes[index]
+    raise ValueError("a reference to no node")
+
+
+def _check_shape(node: Node) -> None:
+    if node.kind in PAIRED and len(node.items) % 2:
+        raise ValueError("a key with no value")
+    if node.kind is Kind.NUMBER:
+        match node.type, node.items:
+            case ["complex", [float(), float()]]:
+                pass
+            case ["Decimal" | "Fraction", [float()]]:
+                pass
+            case ["Decimal" | "Fraction", [int(), int(denominator)]] if denominator > 0:
+                pass
+            case _:
+                raise ValueError("not a number")
+
+
+def type_name(value: Value) -> str:
+    return value.type if isinstance(value, Node) else type(value).__name__

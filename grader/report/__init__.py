@@ -1,0 +1,1 @@
+"""Pages, the terminal, JSON and class analytics, all rendered from results."""

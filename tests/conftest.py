@@ -1,0 +1,86 @@
+"""Fixtures that go through the real sandbox and the real command."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    from grader.sandbox.sandbox import Sandbox
+
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def write(tmp_path):
+    """`write({"a/b.py": "text"})` makes files under the test's folder, dedented, and returns that folder."""
+
+    def write(files):
+        for name, content in files.items():
+            path = tmp_path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
+        return tmp_path
+
+    return write
+
+
+@pytest.fixture
+def run(tmp_path):
+    """`run("grade", spec, folder)` runs the real command, in the test's folder."""
+
+    def run(*arguments, cwd=tmp_path, env=None, timeout=300):
+        done = subprocess.run(
+            [sys.executable, "-m", "grader", *map(str, arguments)],
+            cwd=cwd,
+            env={name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")} | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def make_key(write, sandbox):
+    """`make_key(yaml, reference)` gives the key. The spec may leave out `format`, `file` and `reference`."""
+    from grader.key.build import build_key
+    from grader.spec.load import load_spec
+
+    def make_key(spec, reference=None, files=None):
+        spec = "\n" + textwrap.dedent(spec).strip("\n") + "\n"
+        defaults = {"format": "1", "file": "work.py"} | ({"reference": "reference.py"} if reference else {})
+        spec += "".join(f"{name}: {value}\n" for name, value in defaults.items() if f"\n{name}:" not in spec)
+        folder = write({"spec.yaml": spec} | ({"reference.py": reference} if reference else {}) | (files or {}))
+        return build_key(load_spec(folder / "spec.yaml"), sandbox)
+
+    return make_key
+
+
+@pytest.fixture
+def grade(write, sandbox):
+    """`grade(key, source)` gives the submission's result. `source` may be a dict of files."""
+    from grader.intake.submission import read_submission
+    from grader.pipeline.submission import grade_submission
+
+    folders = (f"s{number:02}" for number in range(1, 10_000))
+
+    def grade(key, source, **options):
+        folder = next(folders)
+        files = source if isinstance(source, dict) else {key.spec.tasks[0].file.replace("*", ""): source}
+        root = write({f"{folder}/{name}": content for name, content in files.items()})
+        return grade_submission(key, read_submission(root / folder, key.spec), sandbox, **options)
+
+    return grade
