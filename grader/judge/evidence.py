@@ -1,0 +1,44 @@
+"""What a case is held to, and all that is known about a failure."""
+
+from dataclasses import dataclass
+
+from grader.model.files import Source
+from grader.model.observation import Outcome
+from grader.model.results import Finding, Verdict
+from grader.model.spec import Case, Task
+from grader.model.values import Value
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The right behaviour on one run of a case, from the reference or from what is stated."""
+
+    parameters: tuple[str, ...] = ()
+    has_value: bool = False
+    """Whether `value` is compared."""
+    value: Value = None
+    afters: tuple[tuple[tuple[str, Value], ...], ...] = ()
+    """For each call to the task's function: (parameter, what it should become) for each `in_place` argument."""
+    printed: str | None = None
+    """None if printed text is not compared."""
+    raises: str | None = None
+    message: str | None = None
+    exit_code: int | None = None
+    written: tuple[tuple[str, str | None], ...] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    task: Task
+    case: Case
+    test: str
+    """What ran, with a generated input filled in."""
+    main: Source
+    sources: tuple[Source, ...]
+    expected: Expectation
+    outcome: Outcome
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    """The failed comparisons."""
+    passes_alone: bool = False
+    """The same call passed in a fresh module, and failed only after earlier calls."""
