@@ -1,0 +1,54 @@
+"""grades.csv: one row for each student, as a spreadsheet opens it."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from grader.model.results import Run
+from grader.model.text import printable
+from grader.report.summary import Summary
+from grader.report.wording import mark_text
+
+_FIXED = ("id", "name", "status", "mark", "max_mark")
+
+
+def grades_csv(run: Run, summaries: Sequence[Summary]) -> str:
+    """Write it as UTF-8, with its line endings as they are. The BOM is what makes Excel read it as UTF-8."""
+    tasks = list(dict.fromkeys(task.id for summary in summaries for task in summary.tasks))
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow([*_FIXED, *map(as_text, _headings(tasks))])
+    for summary in summaries:
+        marks = {task.id: _mark(task.mark, task.max_mark) for task in summary.tasks}
+        writer.writerow(
+            [
+                as_text(summary.id),
+                as_text(summary.name),
+                summary.status.value,
+                _mark(summary.mark, summary.max_mark),
+                mark_text(summary.max_mark),
+                *(marks.get(task, "") for task in tasks),
+            ]
+        )
+    return "\ufeff" + stream.getvalue()
+
+
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    cell = printable(cell).replace("\n", " ").replace("\t", " ")
+    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+
+
+def _headings(tasks: Sequence[str]) -> Iterable[str]:
+    """A task called `mark` must not hide the real column from whoever reads by name."""
+    taken = {*_FIXED, *tasks}
+    for task in tasks:
+        heading = task
+        while task in _FIXED and heading in taken:
+            heading = f"task_{heading}"
+        yield heading
+
+
+def _mark(mark: Fraction | None, out_of: Fraction) -> str:
+    return "" if mark is None else mark_text(mark, out_of)

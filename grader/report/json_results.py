@@ -1,0 +1,169 @@
+"""results.json. Each submission is one line of ASCII, so that a batch can write it without holding the others."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from fractions import Fraction
+from typing import TextIO
+
+from grader.model.files import Location
+from grader.model.results import (
+    Adjustment,
+    Attempt,
+    CaseResult,
+    Finding,
+    Note,
+    Run,
+    Shown,
+    SubmissionResult,
+    TaskResult,
+)
+from grader.report.groups import group_id
+from grader.report.memo import by_identity
+from grader.report.view import StudentView
+from grader.report.wording import mark_text
+
+FORMAT = 1
+
+_Object = dict[str, object]
+_encode = json.JSONEncoder(check_circular=False).encode
+
+
+def write_results(stream: TextIO, run: Run, submissions: Iterable[str]) -> None:
+    provenance = {
+        "name": run.name,
+        "title": run.title,
+        "grader_version": run.grader_version,
+        "python": run.python,
+        "confined": run.confined,
+        "spec_digest": run.spec_digest,
+        "reference_digest": run.reference_digest,
+        "hidden_released": run.hidden_released,
+    }
+    stream.write(f'{{"format": {FORMAT}, "run": {_encode(provenance)}, "submissions": [')
+    for number, submission in enumerate(submissions):
+        stream.write(",\n" if number else "\n")
+        stream.write(submission)
+    stream.write("\n]}\n")
+
+
+def submission_json(result: SubmissionResult) -> str:
+    """All of a result but its source; or, given a student's view, all of that."""
+    for_staff = not isinstance(result, StudentView)
+    core = {"id": result.id, "name": result.name, "status": result.status.value, **_marks(result)}
+    extras = _present(
+        submitted_at=_time(result.submitted_at),
+        digest=result.digest,
+        files=[source.name for source in result.sources],
+        review=result.review,
+        attempts=[_attempt(attempt, result.max_mark) for attempt in result.attempts],
+    )
+    return _with_list(core | extras, "tasks", [_task_json(task, for_staff) for task in result.tasks])
+
+
+def _task_json(task: TaskResult, for_staff: bool) -> str:
+    extras = _present(
+        title=task.title,
+        file=task.file,
+        all_or_nothing=task.all_or_nothing,
+        manual=task.manual,
+        less_protected=task.less_protected,
+        group=for_staff and group_id(task),
+    )
+    return _with_list({"id": task.id, **_marks(task), **extras}, "cases", list(map(_case_json, task.cases)))
+
+
+@by_identity(1024)
+def _case_json(case: CaseResult) -> str:
+    core = {
+        "id": case.id,
+        "hidden": case.hidden,
+        "weight": _exact(case.weight),
+        "verdict": case.verdict.value,
+        "message": case.message,
+    }
+    extras = _present(
+        test=case.test,
+        input=case.input,
+        inputs=case.inputs,
+        findings=list(map(_finding, case.findings)),
+        diagnoses=list(map(_note, case.diagnoses)),
+        hint=case.hint,
+        location=_location(case.location),
+        traceback=[
+            {"location": _location(frame.location), "function": frame.function, "repeats": frame.repeats}
+            for frame in case.traceback
+        ],
+        printed=case.printed,
+        limit=case.limit,
+    )
+    return _encode(core | extras)
+
+
+def _marks(owner: SubmissionResult | TaskResult) -> _Object:
+    return {
+        "mark": _rounded(owner.mark, owner.max_mark),
+        "max_mark": _rounded(owner.max_mark),
+        "unchecked_mark": _rounded(owner.unchecked_mark),
+        "adjustments": list(map(_adjustment, owner.adjustments)),
+        **_present(notes=list(map(_note, owner.notes)), comments=owner.comments),
+    }
+
+
+def _adjustment(adjustment: Adjustment) -> _Object:
+    core = {"kind": adjustment.kind, "amount": _rounded(adjustment.amount), "message": adjustment.message}
+    return core | _present(location=_location(adjustment.location))
+
+
+def _attempt(attempt: Attempt, out_of: Fraction) -> _Object:
+    return {
+        "number": attempt.number,
+        "raw_mark": _rounded(attempt.raw_mark, out_of),
+        "multiplier": _exact(attempt.multiplier),
+        "mark": _rounded(attempt.mark, out_of),
+        "counted": attempt.counted,
+        **_present(submitted_at=_time(attempt.submitted_at)),
+    }
+
+
+def _finding(finding: Finding) -> _Object:
+    return {"verdict": finding.verdict.value, "channel": finding.channel.value} | _present(
+        name=finding.name, before=_shown(finding.before), expected=_shown(finding.expected), got=_shown(finding.got)
+    )
+
+
+def _shown(shown: Shown | None) -> _Object | None:
+    return shown and {"text": shown.text, **_present(marked=shown.marked)}
+
+
+def _note(note: Note) -> _Object:
+    return {"kind": note.kind, "message": note.message, **_present(location=_location(note.location))}
+
+
+def _location(location: Location | None) -> _Object | None:
+    return location and {"file": location.file, "line": location.line}
+
+
+def _time(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def _rounded(mark: Fraction | None, out_of: Fraction | None = None) -> float | None:
+    if mark is None:
+        return None
+    text = mark_text(mark, out_of)
+    return float(text) if "." in text else int(text)
+
+
+def _exact(number: Fraction) -> float:
+    return number.numerator if number.denominator == 1 else float(number)
+
+
+def _present(**keys: object) -> _Object:
+    """Keys outside the fixed core are left out when they have nothing to say."""
+    return {key: value for key, value in keys.items() if value}
+
+
+def _with_list(fields: _Object, key: str, items: list[str]) -> str:
+    """An object, with one more key whose items are JSON already."""
+    return f'{_encode(fields)[:-1]}, "{key}": [{", ".join(items)}]}}'

@@ -1,0 +1,197 @@
+"""A student's results as text: for `grader check`, and without colour for pytest, CI and Gradescope.
+
+Start-up time counts here, so nothing that this imports may import Jinja2 or Pygments.
+"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TextIO
+
+import click
+
+from grader.model.files import Location, Source
+from grader.model.results import CaseResult, Finding, Run, Shown, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.text import clip, plural
+from grader.report import wording
+from grader.report.console import Console, columns
+from grader.report.view import StudentView, require_view
+
+_MOST_IN_BRIEF = 5
+"""For each task."""
+
+
+def print_check(run: Run, view: StudentView, *, verbose: bool = False, stream: TextIO | None = None) -> None:
+    """Every task, the first failure in full (or with `verbose` all of them), and the mark."""
+    require_view(view)
+    stream = stream or sys.stdout
+    console = Console.of(stream)
+    text = "\n".join(_Writer(console, view.sources).check(run, view, verbose))
+    click.echo(text, file=stream, color=console.colour)
+
+
+def case_text(case: CaseResult, sources: Sequence[Source] = ()) -> str:
+    """One case in full. For a student, take it from a view."""
+    return "\n".join(_Writer(Console(), sources).case(case, ""))
+
+
+def task_remarks(task: TaskResult | SubmissionResult, sources: Sequence[Source] = ()) -> str:
+    """The adjustments, notes and comments of a task or a whole submission; empty if it has none."""
+    return "\n".join(_Writer(Console(), sources).remarks(task, ""))
+
+
+class _Writer:
+    def __init__(self, console: Console, sources: Sequence[Source]) -> None:
+        self.console = console
+        self.sources = sources
+
+    def check(self, run: Run, view: StudentView, verbose: bool) -> Iterator[str]:
+        yield from self._say(run.title or run.name, bold=True)
+        yield from self.remarks(view, "")
+        yield ""
+        failures = [(task, case) for task in view.tasks for case in _distinct(wording.failures(task.cases))]
+        in_full = failures if verbose else sorted(failures, key=lambda each: each[1].hidden)[:1]
+        for task in view.tasks:
+            yield from self._task(task, [case for owner, case in in_full if owner is task])
+        for task, case in in_full:
+            yield ""
+            heading = f"{task.title or task.id}, {wording.case_name(case).replace('Case', 'case', 1)}"
+            lead = "First failure: " if len(in_full) < len(failures) else ""
+            yield from self._say(f"{lead}{heading}", colour="red", bold=True)
+            yield from self.case(case, "  ")
+        yield ""
+        yield from self._total(view)
+
+    def case(self, case: CaseResult, indent: str) -> Iterator[str]:
+        for line in self.console.value(Shown(case.test.rstrip() or wording.case_name(case)), indent, indent):
+            yield self.console.paint(line, bold=True)
+        findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
+        yield from self._sides(case, findings, indent + "  ")
+        if legend := wording.blanks_legend(findings, self.console.signs):
+            yield from self._say(f"({legend})", indent + "  ")
+        yield from self._say(case.message or f"{wording.verdict_label(case.verdict)}.", indent)
+        yield from self._traceback(case, indent)
+        if case.hint:
+            yield from self._say(f"Hint: {case.hint}", indent, colour="cyan")
+
+    def remarks(self, owner: TaskResult | SubmissionResult, indent: str) -> Iterator[str]:
+        for adjustment in owner.adjustments:
+            message = self._placed(adjustment.message, adjustment.location)
+            colour = "red" if adjustment.amount < 0 else None
+            yield from self._say(message, f"{indent}[{wording.amount_text(adjustment)}] ", colour=colour)
+        for note in owner.notes:
+            yield from self._say(self._placed(note.message, note.location), f"{indent}Note: ", colour="yellow")
+        for comment in owner.comments:
+            yield from self._say(comment, f"{indent}Comment: ")
+
+    def _task(self, task: TaskResult, in_full: Sequence[CaseResult]) -> Iterator[str]:
+        failures = wording.failures(task.cases)
+        passed = sum(case.verdict is Verdict.PASSED for case in task.cases)
+        lost = failures or any(adjustment.amount < 0 for adjustment in task.adjustments)
+        sign, colour = ("fail", "red") if lost else ("pass", "green") if passed else ("other", None)
+        line = f"{task.title or task.id}: {_standing(task, passed, len(failures))}"
+        yield from self._say(line, f"{self.console.signs[sign]} ", colour=colour)
+        yield from self.remarks(task, "    ")
+        brief = [case for case in _distinct(failures) if not any(case is each for each in in_full)]
+        for case in brief[:_MOST_IN_BRIEF]:
+            yield from self.console.prose(_in_brief(case), "    - ")
+        if len(brief) > _MOST_IN_BRIEF:
+            yield from self._say(f"and {len(brief) - _MOST_IN_BRIEF:,} more", "    ")
+
+    def _sides(self, case: CaseResult, findings: Sequence[Finding], indent: str) -> Iterator[str]:
+        sides = [("input", Shown("\n".join(case.input)))] if case.input else []
+        sides += [side for finding in findings for side in wording.compared(finding)]
+        sides += [("your code printed", Shown(case.printed))] if case.printed else []
+        labels = [self.console.clean(label.replace("\n", " ")) for label, _ in sides]
+        wide = max(map(columns, labels), default=0) + 2
+        room = self.console.width - len(indent) - wide
+        # Values are easiest to compare when they start in the same column, so all are beside their labels or none is.
+        beside = all("\n" not in s.text.removesuffix("\n") and columns(s.text) <= room for _, s in sides) and room > 9
+        for label, (_, shown) in zip(labels, sides, strict=True):
+            colour = "green" if any(shown is finding.expected for finding in findings) else "red"
+            if beside:
+                shown = shown if shown.text else Shown("(nothing)")
+                start = indent + label + " " * (wide - columns(label))
+                yield from self.console.value(shown, start, indent + " " * wide, colour)
+            else:
+                yield from self._say(f"{label}:" if shown.text else f"{label}: (nothing)", indent)
+                gutter = f"{indent}{self.console.signs['gutter']} "
+                yield from self.console.value(shown, gutter, gutter, colour) if shown.text else ()
+
+    def _traceback(self, case: CaseResult, indent: str) -> Iterator[str]:
+        for frame in case.traceback:
+            inside = f", in {frame.function}" if frame.function and frame.function != "<module>" else ""
+            times = f" ({frame.repeats:,} times)" if frame.repeats > 1 else ""
+            yield from self._line(frame.location, inside + times, indent)
+        if case.location and not case.traceback:
+            yield from self._line(case.location, "", indent)
+
+    def _line(self, location: Location, suffix: str, indent: str) -> Iterator[str]:
+        yield from self._say(wording.place_name(location, self.sources) + suffix, indent + "  ")
+        if code := wording.line_text(location, self.sources):
+            gutter = f"{indent}  {self.console.signs['gutter']} "
+            yield from self.console.value(Shown(code), gutter, gutter)
+
+    def _total(self, view: StudentView) -> Iterator[str]:
+        if view.status is Status.GRADER_ERROR:
+            yield from self._say("No mark: the grader itself failed. That is not your fault.", bold=True)
+        elif view.mark is None:
+            yield from self._say("No mark yet: a person needs to look at this work.", bold=True)
+        else:
+            mark = f"{wording.mark_text(view.mark, view.max_mark)} of {wording.mark_text(view.max_mark)}"
+            if view.unchecked_mark:
+                perfect = view.mark + view.unchecked_mark >= view.max_mark
+                line = f"Mark so far: {mark}.{' Everything that was checked passed.' if perfect else ''}"
+            else:
+                perfect = view.mark >= view.max_mark
+                line = f"Mark: {mark}."
+            yield from self._say(line, colour="green" if perfect else None, bold=True)
+        if unchecked := wording.unchecked_text(view):
+            yield from self._say(unchecked)
+
+    def _placed(self, message: str, location: Location | None) -> str:
+        if location is None or not location.line or location.file in message:
+            return message
+        return f"{message} ({wording.place_name(location, self.sources)})"
+
+    def _say(self, text: str, start: str = "", *, colour: str | None = None, bold: bool = False) -> list[str]:
+        return [self.console.paint(line, colour, bold=bold) for line in self.console.prose(text, start)]
+
+
+def _distinct(failures: Sequence[CaseResult]) -> list[CaseResult]:
+    """Without the repeats of a fault that stopped every case."""
+    runs = groupby(failures, lambda case: case.message if case.verdict in wording.NEVER_STARTED else id(case))
+    cases = [next(run) for _, run in runs]
+    told = {case.verdict for case in cases if not case.hidden} & wording.NEVER_STARTED
+    return [case for case in cases if not (case.hidden and case.verdict in told)]
+
+
+def _standing(task: TaskResult, passed: int, failed: int) -> str:
+    if task.manual and (task.mark is None or task.unchecked_mark):
+        return f"{wording.marks_text(task.max_mark)}, to be marked by a person"
+    parts = [f"{passed:,} of {plural(passed + failed, 'case')} passed"] if passed + failed else []
+    if task.mark is None:
+        return ", ".join([*parts, "no mark yet"])
+    if not parts and task.unchecked_mark:
+        return f"not checked ({wording.marks_text(task.unchecked_mark)})"
+    parts.append(f"{wording.mark_text(task.mark, task.max_mark)} of {wording.marks_text(task.max_mark)}")
+    if task.unchecked_mark:
+        parts.append(f"{wording.mark_text(task.unchecked_mark)} not checked")
+    if task.all_or_nothing and failed:
+        parts.append("all or nothing")
+    return ", ".join(parts)
+
+
+def _in_brief(case: CaseResult) -> str:
+    if case.verdict in wording.NEVER_STARTED:
+        return clip(case.message.partition("\n")[0], 200)
+    title = clip(wording.case_title(case), 70)
+    for finding in case.findings[:1]:
+        sides = wording.compared(finding)[-2:]
+        if finding.verdict is not Verdict.PASSED and len(sides) == 2 and all(_is_short(shown) for _, shown in sides):
+            return f"{title}: " + ", ".join(f"{label} {shown.text}" for label, shown in sides)
+    return f"{title}: {wording.verdict_label(case.verdict).lower()}"
+
+
+def _is_short(shown: Shown) -> bool:
+    return 0 < len(shown.text) <= 24 and shown.text.isprintable() and shown.text == shown.text.strip()

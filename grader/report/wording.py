@@ -1,0 +1,177 @@
+"""The words and order that the pages and the terminal share. Everything here is raw text, still to be escaped."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from grader.model.files import Location, Source, line_name
+from grader.model.results import Adjustment, CaseResult, Channel, Finding, Shown, SubmissionResult, Verdict
+from grader.model.rounding import show_mark
+from grader.model.text import clip
+
+_VERDICT_LABELS = {
+    Verdict.PASSED: "Passed",
+    Verdict.WRONG_VALUE: "Wrong value",
+    Verdict.WRONG_OUTPUT: "Wrong output",
+    Verdict.WRONG_MUTATION: "Wrong effect on an argument",
+    Verdict.RAISED: "Raised an exception",
+    Verdict.EXITED: "Exited early",
+    Verdict.TIMEOUT: "Out of time",
+    Verdict.OUT_OF_MEMORY: "Out of memory",
+    Verdict.OUTPUT_LIMIT: "Too much output",
+    Verdict.CRASHED: "Crashed",
+    Verdict.SYNTAX_ERROR: "Syntax error",
+    Verdict.MISSING: "Not found",
+    Verdict.NOT_RUN: "Not run",
+    Verdict.GRADER_ERROR: "The grader failed",
+}
+_DRAWN = {" ": "·", "\t": "→", "\n": "↵"}
+_DRAWN_NAMES = {" ": "a space", "\t": "a tab", "\n": "the end of a line"}
+
+NEVER_STARTED = frozenset({Verdict.SYNTAX_ERROR, Verdict.MISSING})
+"""Verdicts that are about the file and not the case, so that one message serves for all the cases."""
+
+
+def verdict_label(verdict: Verdict) -> str:
+    return _VERDICT_LABELS[verdict]
+
+
+def failed(case: CaseResult) -> bool:
+    return case.verdict is not Verdict.PASSED and case.verdict is not Verdict.NOT_RUN
+
+
+def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
+    """In the spec's order, but public ones first: they are the ones that a student can act on."""
+    return sorted(filter(failed, cases), key=lambda case: case.hidden)
+
+
+def case_name(case: CaseResult) -> str:
+    return f"{'Hidden case' if case.hidden else 'Case'} {case.id}"
+
+
+def case_title(case: CaseResult) -> str:
+    """One line by which a student knows the case."""
+    lines = case.test.strip().splitlines()
+    if len(lines) != 1:
+        return f"{case_name(case)}: {clip(lines[0], 60)} …" if lines else case_name(case)
+    return clip(f"{lines[0]} with input {', '.join(case.input)}" if case.input else lines[0], 200)
+
+
+def compared(finding: Finding) -> list[tuple[str, Shown]]:
+    """The sides of a comparison, each with the words that lead into it."""
+    name, before, expected, got = finding.name, finding.before, finding.expected, finding.got
+    sides: list[tuple[str, Shown | None]]
+    match finding.channel:
+        case Channel.ARGUMENT if before and expected and before.text == expected.text:
+            sides = [(f"{name} should stay", expected), (f"{name} became", got)]
+        case Channel.ARGUMENT if before and got and before.text == got.text:
+            sides = [(f"{name} should become", expected), (f"{name} is still", got)]
+        case Channel.ARGUMENT:
+            sides = [(f"{name} was", before), (f"{name} should become", expected), (f"{name} became", got)]
+        case Channel.OUTPUT:
+            sides = [("should print", expected), ("printed", got)]
+        case Channel.FILE:
+            sides = [(f"{name} should hold", expected), (f"{name} holds", got)]
+        case Channel.EXIT_CODE:
+            sides = [("should exit with", expected), ("exited with", got)]
+        case _:
+            sides = [("expected", expected), ("got", got)]
+    return [(label, shown) for label, shown in sides if shown is not None]
+
+
+def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it differs. An empty piece that differs is where something is missing."""
+    done = 0
+    for start, end in shown.marked:
+        if start > done:
+            yield shown.text[done:start], False
+        yield shown.text[start:end], True
+        done = end
+    if done < len(shown.text):
+        yield shown.text[done:], False
+
+
+def draw_blanks(difference: str, signs: dict[str, str] = _DRAWN) -> str:
+    """Make a difference visible: draw the whitespace at its edges, and spell out what only looks like a space."""
+    lead, middle, trail = _edges(difference)
+    lead, trail = ("".join(signs.get(c, c) + ("\n" if c == "\n" else "") for c in edge) for edge in (lead, trail))
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in lead + middle + trail)
+
+
+def blanks_legend(findings: Sequence[Finding], signs: dict[str, str] = _DRAWN) -> str:
+    """What the signs that `draw_blanks` used for these findings mean; empty if it used none."""
+    drawn = {
+        blank
+        for finding in findings
+        for shown in (finding.before, finding.expected, finding.got)
+        if shown
+        for start, end in shown.marked
+        for edge in _edges(shown.text[start:end])[::2]
+        for blank in edge
+    }
+    return ", ".join(f"{signs[blank]} is {name}" for blank, name in _DRAWN_NAMES.items() if blank in drawn)
+
+
+def _edges(text: str) -> tuple[str, str, str]:
+    rest = text.lstrip()
+    middle = rest.rstrip()
+    return text[: len(text) - len(rest)], middle, rest[len(middle) :]
+
+
+def source_of(location: Location, sources: Sequence[Source]) -> Source | None:
+    return next((source for source in sources if source.name == location.file), None)
+
+
+def place_name(location: Location, sources: Sequence[Source]) -> str:
+    """Such as "lists.py, line 7"."""
+    if not location.line:
+        return location.file
+    source = source_of(location, sources) or Source(location.file, "")
+    return f"{location.file}, {line_name(source, location.line)}"
+
+
+def line_text(location: Location, sources: Sequence[Source]) -> str:
+    source = source_of(location, sources)
+    lines = source.text.split("\n", location.line) if source else []
+    return clip(lines[location.line - 1].strip(), 200) if 0 < location.line <= len(lines) else ""
+
+
+def mark_text(mark: Fraction, out_of: Fraction | None = None) -> str:
+    """`show_mark`, remembered: a class has few different marks, and every output shows each of them."""
+    return _mark_text(mark.as_integer_ratio(), None if out_of is None else out_of.as_integer_ratio())
+
+
+@lru_cache(maxsize=4096)
+def _mark_text(mark: tuple[int, int], out_of: tuple[int, int] | None) -> str:
+    return show_mark(Fraction(*mark), Fraction(*out_of) if out_of else None)
+
+
+def marks_text(mark: Fraction) -> str:
+    """Such as "1 mark" or "2.5 marks". Something is never shown as nothing."""
+    shown = mark_text(mark)
+    return "less than 0.01 marks" if mark and shown == "0" else f"{shown} mark{'' if shown == '1' else 's'}"
+
+
+def amount_text(adjustment: Adjustment) -> str:
+    return ("-" if adjustment.amount < 0 else "+" if adjustment.amount else "") + mark_text(abs(adjustment.amount))
+
+
+def unchecked_text(result: SubmissionResult) -> str:
+    """How many marks were not checked, and why; empty if all were."""
+    if not result.unchecked_mark:
+        return ""
+    left = [case for task in result.tasks for case in task.cases if case.verdict is Verdict.NOT_RUN]
+    hidden = sum(case.hidden for case in left)
+    reasons = []
+    if hidden:
+        reasons.append(f"{_counted(hidden, 'hidden case runs', 'hidden cases run')} only when your work is marked")
+    if len(left) > hidden:
+        reasons.append(f"{_counted(len(left) - hidden, 'public case was', 'public cases were')} not run")
+    if any(task.manual and task.unchecked_mark for task in result.tasks):
+        reasons.append("a person marks part of the work")
+    marks = marks_text(result.unchecked_mark).capitalize()
+    return f"{marks} could not be checked here{': ' if reasons else ''}{', and '.join(reasons)}."
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
