@@ -27,3 +27,5 @@ class Submission:
     """The LMS says that it is late, but not by how much."""
     digest: str = ""
     """SHA-256 over the names and contents of `sources` and `files`."""
+    paths: tuple[tuple[str, str], ...] = ()
+    """(the name of a source or file, its path in the hand-in), where the two differ."""

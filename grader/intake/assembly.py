@@ -1,0 +1,122 @@
+"""From the files of one hand-in to a Submission."""
+
+import hashlib
+from collections.abc import Sequence
+
+from grader.intake.choice import Choice, Chooser
+from grader.intake.companions import Gathered, gather
+from grader.intake.items import Item, Listing, Unreadable, names_of
+from grader.intake.sources import Reader, check_size
+from grader.intake.wanted import Wanted, wanted_by
+from grader.model.files import Location
+from grader.model.results import Note
+from grader.model.spec import Spec
+from grader.model.submission import Submission
+
+_ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
+_TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})
+_MOST_REASONS = 8
+
+
+def assemble(
+    id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
+) -> Submission:
+    """`own`: a student's working folder. `only`: the one file of the listing that may answer a task."""
+    wanted = wanted_by(spec)
+    if listing.refused or not wanted:
+        return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
+    reader = Reader(max(want.source_kb for want in wanted))
+    given = {file.name for want in wanted for task in want.tasks for file in task.files}
+    items = _distinctly_named(listing.items)
+    candidates = [it for it in items if it.base not in given or any(want.pattern == it.base for want in wanted)]
+    choice = Chooser([only] if only else candidates, wanted, reader, own=own).choose(use)
+    review = choice.review + _drop_unreadable(choice, reader)
+    gathered = gather(choice.chosen, items, reader, named_only=only is not None)
+    notes = [Note("file", message) for message in choice.notes] + _reading_notes(gathered, reader)
+    if choice.unanswered:
+        rescuable = _rescuable(choice, listing, own)
+        if rescuable and not (use or (own and choice.chosen)):
+            patterns = names_of([want.pattern for want in choice.unanswered])
+            review += [f"Nothing answers {patterns}. {reason}" for reason in rescuable[:_MOST_REASONS]]
+        notes += [Note("file", _absence(want, [only] if only else items)) for want in choice.unanswered]
+    if not review and not own:
+        notes += [Note("file", reason) for reason in listing.unread[:_MOST_REASONS]]
+    return Submission(
+        id,
+        sources=tuple(gathered.sources),
+        chosen=tuple((want.pattern, gathered.names[choice.chosen[want]]) for want in wanted if want in choice.chosen),
+        files=tuple(gathered.files),
+        notes=tuple(dict.fromkeys(notes)),
+        review=tuple(dict.fromkeys(review + gathered.review)),
+        digest=_digest(gathered),
+        paths=tuple((name, item.name) for item, name in gathered.names.items() if name != item.name),
+    )
+
+
+def _distinctly_named(items: list[Item]) -> list[Item]:
+    """A zip can hold one name twice, and a person must be able to say which to use."""
+    counts: dict[str, int] = {}
+    named = []
+    for item in items:
+        count = counts[item.name] = counts.get(item.name, 0) + 1
+        named.append(item if count == 1 else Item(f"copy {count}/{item.name}", item.size, item.open))
+    return named
+
+
+def _drop_unreadable(choice: Choice, reader: Reader) -> list[str]:
+    reasons = []
+    for want, item in list(choice.chosen.items()):
+        try:
+            source = reader.decoded(item).source
+            check_size(item.name, len(source.text.encode()) if source.cells else item.size, want.source_kb)
+        except Unreadable as error:
+            reasons.append(str(error))
+            del choice.chosen[want]
+    return reasons
+
+
+def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
+    notes = []
+    sources = {source.name for source in gathered.sources}
+    for item, name in gathered.names.items():
+        if name not in sources:
+            continue
+        decoded = reader.decoded(item)
+        if decoded.guessed_encoding:
+            message = f"{name} is not saved as UTF-8, so its encoding was guessed: {decoded.guessed_encoding}."
+            notes.append(Note("encoding", f"{message} In your editor, save it as UTF-8."))
+        if cells := decoded.cells_with_magics:
+            where = f"cell{'s' * (len(cells) > 1)} {names_of(list(map(str, cells)))}"
+            line = next(line for line, cell in decoded.source.cells if cell == cells[0])
+            message = f"Magics and shell commands (% and !) are not run. They were left out of {where} of {name}."
+            notes.append(Note("notebook", message, Location(name, line)))
+    return notes
+
+
+def _rescuable(choice: Choice, listing: Listing, own: bool) -> list[str]:
+    """Where a person might yet find a missing answer."""
+    reasons = [] if own and any(item.suffix != ".zip" for item in listing.items) else list(listing.unread)
+    for item in listing.items:
+        is_named = any(want.resembles(item.base) for want in choice.unanswered)
+        if own and not is_named and len(listing.items) > 1:
+            continue
+        if item.suffix in _ARCHIVES:
+            reasons.append(f"{item.name} is a kind of archive that is not read. Unpack it, or make it a .zip.")
+        elif item.suffix not in _TEXT and item not in choice.chosen.values() and (is_named or not choice.chosen):
+            reasons.append(f"{item.name} is not a Python file. If the code is in it, save that as a .py file.")
+    return reasons
+
+
+def _absence(want: Wanted, items: list[Item]) -> str:
+    if not items:
+        return f"There is no {want.pattern}: nothing was handed in."
+    return f"There is no {want.pattern} among the files handed in: {names_of([item.name for item in items])}."
+
+
+def _digest(gathered: Gathered) -> str:
+    digest = hashlib.sha256()
+    contents = [(source.name, source.text.encode(errors="replace")) for source in gathered.sources]
+    for name, data in sorted(contents) + sorted((file.name, file.data) for file in gathered.files):
+        digest.update(f"{name}\0{len(data)}\0".encode(errors="replace"))
+        digest.update(data)
+    return digest.hexdigest()
