@@ -1,0 +1,108 @@
+"""A case's keys to a Case, refusing keys that can't go together."""
+
+from dataclasses import replace
+
+from grader.model.files import File
+from grader.model.spec import Case, CaseKind, Compare, Generate, Stated
+from grader.spec.keys import CASE
+from grader.spec.shapes import Fields
+
+_STATED = ("returns", "after", "prints", "raises", "message", "exit_code")
+_TEST_KEYS = ("test", "id", "weight", "hidden", "hint")
+
+
+def make_case(fields: Fields, position: int, task: Fields, compare: Compare) -> Case:
+    kind = _kind(fields, task)
+    _check_keys(fields, kind, task)
+    source = fields.get("call") or fields.get("code") or fields.get("test", "")
+    return Case(
+        id=fields.get("id", source if kind is CaseKind.TEST else str(position)),
+        kind=kind,
+        source=source,
+        compare=merged_compare(compare, fields),
+        stated=Stated(**fields.pick(*_STATED)),
+        generate=_generate(fields) if kind is CaseKind.GENERATE else None,
+        files=merged_files(fields),
+        place=fields.node.place,
+        **fields.pick("input", "argv", "hidden", "weight", "hint"),
+        **(task.pick("check", "repeat", "writes") | fields.pick("check", "repeat", "writes")),
+    )
+
+
+def merged_compare(compare: Compare, *levels: Fields) -> Compare:
+    for level in levels:
+        if own := level.get("compare"):
+            compare = replace(compare, **own.values)
+    return compare
+
+
+def merged_files(*levels: Fields) -> tuple[File, ...]:
+    """A later level's file takes the place of an earlier one of the same name."""
+    return tuple({each.file.name: each.file for level in levels for each in level.get("files", ())}.values())
+
+
+def _kind(fields: Fields, task: Fields) -> CaseKind:
+    if "pytest" in task or "own_tests" in task:
+        return CaseKind.TEST
+    for kind in (CaseKind.GENERATE, CaseKind.CALL, CaseKind.CODE, CaseKind.TEST):
+        if kind.value in fields:
+            return kind
+    if "input" not in fields and "argv" not in fields:
+        fields.node.report(
+            'this case has nothing to run. Give it "call", "code" or "generate", or "input: []" to run the whole '
+            'file. If these keys belong to the case above, remove the "-".'
+        )
+        return CaseKind.CALL
+    return CaseKind.PROGRAM
+
+
+def _generate(fields: Fields) -> Generate:
+    given = fields.get("generate", ())
+    options = fields.pick("where", "count", "may_raise")
+    return Generate(whole=given, **options) if isinstance(given, str) else Generate(strategies=given, **options)
+
+
+def _check_keys(fields: Fields, kind: CaseKind, task: Fields) -> None:
+    if kind is CaseKind.TEST:
+        _check_test(fields, task)
+        return
+    fields.refuse(["test"], 'is for a task with "pytest" or "own_tests". To name a case, use "id".')
+    if kind is CaseKind.GENERATE:
+        _check_generated(fields, task)
+        return
+    fields.refuse(["where", "count", "may_raise"], 'is only for a case with "generate". Add that, or remove this.')
+    if kind is CaseKind.CALL:
+        fields.refuse(["code"], 'can\'t share a case with "call". Start a new case with "- ", or keep one of them.')
+    if kind is CaseKind.CODE and not fields.get("code", "x").strip():
+        fields.report("code", '"code" is empty. Give it some statements, or use "input: []" to run the whole file.')
+    if kind is CaseKind.PROGRAM:
+        fields.refuse(["returns", "after"], 'needs a "call": a whole program only prints. Use "prints".')
+    elif "function" not in task:
+        fields.refuse(["after"], 'needs the task to name its "function". Add that to the task.')
+    if "raises" in fields:
+        fields.refuse(["returns", "exit_code"], 'can\'t go with "raises": a case ends in one way. Keep one of them.')
+    else:
+        fields.refuse(["message"], 'needs "raises", to name the exception. For printed text, use "prints".')
+
+
+def _check_test(fields: Fields, task: Fields) -> None:
+    if "pytest" not in task and "own_tests" not in task:
+        fields.refuse(["test"], 'is for a task with "pytest" or "own_tests". To run Python, use "call" or "code".')
+    elif "test" not in fields:
+        fields.node.report('in a task with "pytest" or "own_tests", a case is written "test: NAME".')
+    else:
+        others = [name for name in CASE.keys if name not in _TEST_KEYS]
+        fields.refuse(others, 'can\'t go with "test", which takes only "id", "weight", "hidden" and "hint". Remove it.')
+
+
+def _check_generated(fields: Fields, task: Fields) -> None:
+    fields.refuse(["code"], 'can\'t go with "generate". Use a "call" in which the generated names are variables.')
+    fields.refuse(["raises", "message"], 'can\'t go with "generate". List the exceptions under "may_raise".')
+    fields.refuse(
+        ["returns", "after", "prints", "exit_code"],
+        'can\'t go with "generate", where the reference gives each answer. State it in a case of its own.',
+    )
+    if fields.get("generate") == ():
+        fields.report("generate", '"generate" is empty. Give each parameter a strategy, as in "n: integers(0, 9)".')
+    if "call" not in fields and "function" not in task:
+        fields.report("generate", '"generate" needs something to call. Add "function" to the task, or a "call" here.')

@@ -1,0 +1,56 @@
+"""What a spec hands to students, or to their code, must not hold the answers."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.model.decoding import decode_source
+from grader.spec.paths import Attachment
+from grader.spec.scalars import quoted
+from grader.spec.shapes import Fields
+
+
+def check_exposure(spec: Fields, data: bytes) -> None:
+    """Files are compared by content, so that a copy or a link is caught too."""
+    levels = list(_levels(spec))
+    secrets = {_text(each.file.data): "the reference" for level in levels for each in level.get("reference", ())}
+    secrets[_text(data)] = "this spec, with its hidden cases"
+    secrets.pop("", None)
+    lock = Path(spec.node.document.file).with_suffix(".inputs.json").resolve()
+    for level in levels:
+        _refuse_clashing_names(level)
+        for each, reader in _given(level):
+            what = "the file of generated inputs" if each.path.resolve() == lock else secrets.get(_text(each.file.data))
+            if what:
+                each.node.report(
+                    f"{quoted(each.path.name)} is {what}, and {reader} could read it. "
+                    "Put what they need in a file of its own."
+                )
+
+
+def _text(data: bytes) -> str:
+    return decode_source(data)[0].strip()
+
+
+def _levels(spec: Fields) -> Iterator[Fields]:
+    yield spec
+    for task in spec.get("tasks", ()):
+        yield task
+        yield from task.get("cases", ())
+
+
+def _given(level: Fields) -> Iterator[tuple[Attachment, str]]:
+    for each in level.get("files", ()):
+        yield each, "students' code"
+    for each in (level.get("starter"), level.get("rules") and level.get("rules").get("fixed")):
+        if each:
+            yield each, "students"
+
+
+def _refuse_clashing_names(level: Fields) -> None:
+    seen: set[str] = set()
+    for each in level.get("files", ()):
+        if each.file.name in seen:
+            each.node.report(
+                f'two files would be laid as {quoted(each.file.name)}. Name them with a map: "name: path" for each.'
+            )
+        seen.add(each.file.name)

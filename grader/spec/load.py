@@ -1,0 +1,93 @@
+"""A spec's file to a Spec, or to every problem that it has."""
+
+import hashlib
+import os
+from fractions import Fraction
+from pathlib import Path
+
+from grader.model.errors import InputError
+from grader.model.spec import Example, Spec, Task
+from grader.spec.exposure import check_exposure
+from grader.spec.keys import FORMAT, SPEC
+from grader.spec.nodes import Mapping, Node
+from grader.spec.parsing import parse_yaml, read_yaml_bytes
+from grader.spec.scalars import quoted, suggestion
+from grader.spec.shapes import Fields
+from grader.spec.tasks import make_task, refuse_repeated_ids
+
+
+def find_specs(path: Path) -> list[Path]:
+    """The spec, or those directly in the folder, by name. Overrides kept beside them are not specs."""
+    if not path.is_dir():
+        if not path.exists():
+            raise InputError.at(path, "there is no such spec or folder of specs.")
+        return [path]
+    found = sorted(each for each in path.iterdir() if _is_spec(each))
+    if not found:
+        raise InputError.at(path, "this folder has no specs. A spec's name ends in .yaml or .yml.")
+    names: dict[str, Path] = {}
+    for each in found:
+        if (other := names.setdefault(each.stem.casefold(), each)) != each:
+            raise InputError.at(each, f"this has the same name as {other.name}, so their reports clash. Rename one.")
+    return found
+
+
+def _is_spec(path: Path) -> bool:
+    is_other = path.name.startswith((".", "~")) or path.stem.lower().rpartition(".")[2] == "overrides"
+    return path.suffix.lower() in (".yaml", ".yml") and not is_other and not path.is_dir()
+
+
+def load_spec(path: Path) -> Spec:
+    data = read_yaml_bytes(path)
+    root = parse_yaml(data, str(path))
+    _check_format(root)
+    spec = root.attempt(lambda node: _make_spec(SPEC.read(node), path, data))
+    root.document.finish()
+    assert spec is not None
+    return spec
+
+
+def _check_format(root: Node) -> None:
+    """First, because in a newer format every other complaint could be wrong."""
+    if not isinstance(root, Mapping):
+        raise root.error(f'this is not a spec. A spec is YAML that starts with "format: {FORMAT}" and has "tasks".')
+    for key, value in root.pairs:
+        version = value.source.strip("'\"")
+        if key.source.strip("'\"") == "format" and version[:9].isdecimal() and int(version[:9]) > FORMAT:
+            raise value.error(
+                f"this spec has format {version[:9]}, and this grader reads only format {FORMAT}. Upgrade the grader."
+            )
+
+
+def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
+    listed = fields.get("tasks", ())
+    tasks = tuple(make_task(task, fields) for task in listed)
+    refuse_repeated_ids(zip(listed, (task.id for task in tasks), strict=True), "task")
+    check_exposure(fields, data)
+    if fields.get("syntax_error_cost") and ("syntax_errors" not in fields or fields.get("syntax_errors") == "fail"):
+        fields.refuse(["syntax_error_cost"], 'has no effect without "syntax_errors: partial". Add that, or remove it.')
+    return Spec(
+        name=path.stem,
+        title=fields.get("title") or path.stem,
+        tasks=tasks,
+        path=str(path),
+        examples=tuple(_example(node, at, marks, tasks) for (node, at), marks in fields.get("examples", ())),
+        digest=hashlib.sha256(data).hexdigest(),
+        **fields.pick("description", "syntax_errors", "syntax_error_cost", "penalty_regime", "deadline"),
+    )
+
+
+def _example(
+    node: Node, path: Path, marks: Fraction | tuple[tuple[tuple[Node, str], Fraction], ...], tasks: tuple[Task, ...]
+) -> Example:
+    if isinstance(marks, Fraction):
+        return Example(os.path.normpath(path), mark=marks, place=node.place)
+    ids = [task.id for task in tasks]
+    if not marks:
+        node.report("this example has no marks. Give its total, or a mark for each task.")
+    for (key, name), _ in marks:
+        if name not in ids:
+            key.report(f"there is no task {quoted(name)}. {suggestion(name, ids)}")
+    return Example(
+        os.path.normpath(path), task_marks=tuple((name, mark) for (_, name), mark in marks), place=node.place
+    )

@@ -1,0 +1,65 @@
+"""The entries of a YAML map: merge keys applied, duplicates and split values refused."""
+
+from collections.abc import Callable
+
+from grader.spec.nodes import Mapping, Node, Scalar, Sequence
+from grader.spec.scalars import quoted, read_word
+from grader.spec.unparsable import as_block
+
+
+def entries(node: Node, name_of: Callable[[Node], str] = read_word) -> list[tuple[Node, Node]]:
+    """(key, value) pairs in the order written. A map's own keys win over merged ones."""
+    return list(_by_name(node, name_of).values())
+
+
+def _by_name(node: Node, name_of: Callable[[Node], str]) -> dict[str, tuple[Node, Node]]:
+    if not isinstance(node, Mapping):
+        raise node.error(_not_a_map(node))
+    _refuse_split_value(node)
+    merged: dict[str, tuple[Node, Node]] = {}
+    own: dict[str, tuple[Node, Node]] = {}
+    for key, value in node.pairs:
+        if key.source == "<<":
+            for other in value.items if isinstance(value, Sequence) else [value]:
+                merged = _by_name(other, name_of) | merged
+        elif (name := key.attempt(name_of)) in own:
+            key.report(f"duplicate key {quoted(name)}: it is also on line {own[name][0].place.line}. Keep one.")
+        elif name is not None:
+            own[name] = (key, value)
+    return merged | own
+
+
+def _not_a_map(node: Node) -> str:
+    if isinstance(node, Sequence):
+        return 'expected "key: value" entries here, not a list. Remove the "-" or the square brackets.'
+    if isinstance(node, Scalar) and node.is_empty:
+        return 'the value is missing. Give "key: value" entries, indented below it.'
+    return f'expected "key: value" entries here, with a space after each colon, not {quoted(node.source)}.'
+
+
+def _refuse_split_value(node: Mapping) -> None:
+    """Between braces a comma ends a value, so `{a: (1, 2)}` is `a: (1` and a key `2)`."""
+    if not node.flow:
+        return
+    pairs = node.pairs
+    for index, (key, value) in enumerate(pairs):
+        if not _lacks_colon(key, value):
+            continue
+        if index == 0 or (key.source.partition(":")[0].isidentifier() and ":" in key.source):
+            raise key.error(f'expected "key: value" here, with a space after the colon, not {quoted(key.source)}.')
+        owner, start = pairs[index - 1]
+        while index + 1 < len(pairs) and _lacks_colon(*pairs[index + 1]):
+            index += 1
+        whole = node.document.text[start.start : pairs[index][0].end]
+        raise start.error(
+            "between { and }, YAML splits this value at its comma. "
+            f"Put each key on a line of its own, without the braces:{_on_its_own_line(owner.source, whole)}"
+        )
+
+
+def _lacks_colon(key: Node, value: Node) -> bool:
+    return isinstance(value, Scalar) and value.is_empty and not key.rest_of_line.lstrip().startswith(":")
+
+
+def _on_its_own_line(key: str, value: str) -> str:
+    return as_block(key, value) if ": " in value or " #" in value else f"\n    {key}: {value[:200]}"

@@ -1,0 +1,116 @@
+"""A YAML file as a tree that remembers how each value was typed.
+
+YAML's own typing (`no` is false, `010` is eight) is never applied: whoever reads a node knows what it should hold.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from grader.model.errors import InputError, Place, Problem
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Document:
+    """The text that nodes point into, and the problems found in it so far."""
+
+    file: str
+    text: str
+    problems: list[Problem] = field(default_factory=list)
+    unreadable_lines: set[int] = field(default_factory=set)
+    """Lines that YAML could not parse. They are already reported, and `text` has filler in their place."""
+    aliases: dict[int, tuple[int, "Node"]] = field(default_factory=dict)
+    """For each `*name`, by where it starts: where it ends, and the node that it stands for."""
+
+    def report(self, problem: Problem) -> None:
+        if problem.place.line not in self.unreadable_lines:
+            self.problems.append(problem)
+
+    def finish(self) -> None:
+        """Raise every problem at once, in the order of the file."""
+        if self.problems:
+            raise InputError(sorted(self.problems, key=lambda problem: problem.place))
+
+
+@dataclass(eq=False)
+class Node:
+    document: Document = field(repr=False)
+    place: Place
+    start: int
+    """Where it starts in the document's text, after any anchor."""
+    end: int
+    anchor: str = ""
+    aliased: bool = False
+
+    @property
+    def source(self) -> str:
+        return self.document.text[self.start : self.end]
+
+    @property
+    def rest_of_line(self) -> str:
+        end = self.document.text.find("\n", self.end)
+        return self.document.text[self.end : end if end >= 0 else None]
+
+    @property
+    def children(self) -> list["Node"]:
+        return []
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def error(self, message: str) -> InputError:
+        return InputError([Problem(self.place, message)])
+
+    def report(self, message: str) -> None:
+        self.document.report(Problem(self.place, message))
+
+    def attempt(self, read: Callable[["Node"], T]) -> T | None:
+        """What `read` makes of this node. If it fails, its problems are kept for later and reading goes on."""
+        try:
+            return read(self)
+        except InputError as error:
+            for problem in error.problems:
+                self.document.report(problem)
+            return None
+
+
+@dataclass(eq=False)
+class Scalar(Node):
+    text: str = ""
+    style: str = ""
+    """Its opening quote, `|` or `>`; empty if it is bare."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.text and not self.style
+
+    @property
+    def is_block(self) -> bool:
+        return self.style in ("|", ">")
+
+
+@dataclass(eq=False)
+class Collection(Node):
+    items: list[Node] = field(default_factory=list)
+    flow: bool = False
+    """It is written in brackets."""
+
+    @property
+    def children(self) -> list[Node]:
+        return self.items
+
+
+class Sequence(Collection):
+    pass
+
+
+class Mapping(Collection):
+    """Its items are keys and values in turn."""
+
+    @property
+    def pairs(self) -> list[tuple[Node, Node]]:
+        return list(zip(self.items[::2], self.items[1::2], strict=True))

@@ -1,0 +1,96 @@
+"""The files that a spec names: found beside it, and read into memory."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.model.decoding import decode_source
+from grader.model.files import File, Source
+from grader.spec.nodes import Node
+from grader.spec.parsing import read_bytes
+from grader.spec.scalars import nearest, quoted, read_word
+
+MAX_SOURCE_BYTES = 2 * 2**20
+MAX_FILE_BYTES = 64 * 2**20
+MAX_FOLDER_FILES = 1000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that the spec names, and where it names it."""
+
+    node: Node
+    path: Path
+    file: File
+
+    @property
+    def source(self) -> Source:
+        return Source(self.file.name, decode_source(self.file.data)[0])
+
+
+def read_path(node: Node) -> Path:
+    """Relative to the spec. A backslash is a separator, so that a spec written on Windows works everywhere."""
+    word = read_word(node)
+    if "\0" in word:
+        raise node.error("a path can't hold a null character. Remove it.")
+    return Path(node.document.file).parent / word.replace("\\", "/")
+
+
+def read_scratch_name(node: Node) -> str:
+    """A file's name within the scratch folder or the submission."""
+    name = read_word(node).replace("\\", "/").removeprefix("./")
+    if re.search(r"[\x00-\x1f:]", name) or any(part in ("", ".", "..") or len(part) > 200 for part in name.split("/")):
+        raise node.error(f'{quoted(name)} must be a name inside the student\'s folder, such as "a.py" or "data/a.txt".')
+    return name
+
+
+def read_module(node: Node) -> Attachment:
+    path = read_path(node)
+    return Attachment(node, path, File(path.name, _content(node, path, MAX_SOURCE_BYTES)))
+
+
+def read_files(node: Node) -> tuple[Attachment, ...]:
+    """A file, or every file in a folder, under its own name."""
+    path = read_path(node)
+    name = os.path.basename(os.path.abspath(path))
+    if not os.path.isdir(path):
+        return (Attachment(node, path, File(name, _content(node, path, MAX_FILE_BYTES))),)
+    found: list[Attachment] = []
+    size = 0
+    for count, (folder, folders, names) in enumerate(os.walk(path)):
+        folders[:] = sorted(each for each in folders if each != "__pycache__" and not each.startswith("."))
+        for inner in sorted(Path(folder, each) for each in names if not each.startswith(".")):
+            data = _content(node, inner, MAX_FILE_BYTES)
+            found.append(Attachment(node, inner, File(f"{name}/{inner.relative_to(path).as_posix()}", data)))
+            size += len(data)
+            _refuse_large_folder(node, len(found), size)
+        _refuse_large_folder(node, count, size)
+    if not found:
+        raise node.error(f"the folder {quoted(str(path))} has no files. Remove it from the list.")
+    return tuple(found)
+
+
+def _refuse_large_folder(node: Node, count: int, size: int) -> None:
+    if count > MAX_FOLDER_FILES or size > MAX_FILE_BYTES:
+        raise node.error(
+            f"this folder holds more than {MAX_FOLDER_FILES:,} files or {MAX_FILE_BYTES // 2**20} MB. "
+            "List only what the cases need."
+        )
+
+
+def _content(node: Node, path: Path, most: int) -> bytes:
+    try:
+        return read_bytes(path, most)
+    except ValueError as error:
+        raise node.error(f"{quoted(os.path.normpath(path))} {error}. {_remedy(path)}".strip()) from None
+
+
+def _remedy(path: Path) -> str:
+    if os.path.exists(path):
+        return ""
+    try:
+        close = nearest(path.name, os.listdir(path.parent))
+    except OSError:
+        close = None
+    return f'Did you mean "{close}"?' if close else "A path is relative to the folder that the spec is in."

@@ -1,0 +1,161 @@
+"""Nodes as text, numbers, switches and times."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from fractions import Fraction
+from itertools import pairwise
+
+from grader.model.text import clip
+from grader.spec.nodes import Node, Scalar, Sequence
+
+_NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+CURLY_QUOTES = "“”‘’„"
+
+
+def quoted(text: str) -> str:
+    """As YAML reads it back, and short enough for a message."""
+    return json.dumps(clip(text, 200), ensure_ascii=False)
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    import difflib  # Only a faulty file needs it.
+
+    by_spelling = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(word[:100].lower(), by_spelling, n=1, cutoff=0.7)
+    return by_spelling[close[0]] if close else None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence: the nearest of the known words, or else all of them."""
+    known = list(known)
+    close = nearest(word, known)
+    return f'Did you mean "{close}"?' if close else f"Choose from: {clip(', '.join(known), 400)}."
+
+
+def read_word(node: Node) -> str:
+    """One short value, such as a name or a path. A comment may follow it."""
+    if not isinstance(node, Scalar):
+        raise node.error("expected one value here, not a list or a map. If it starts with a bracket, put it in quotes.")
+    word = node.text.strip()
+    if not word:
+        raise node.error("the value is missing. Give one, or remove the key.")
+    if word[0] in CURLY_QUOTES:
+        raise node.error(f"these are curly quotes. Use straight ones: {quoted(word.strip(CURLY_QUOTES))}")
+    return word
+
+
+def read_prose(node: Node) -> str:
+    """Text for a person to read, which may be wrapped over several lines."""
+    return _typed_text(node).strip("\n")
+
+
+def read_text(node: Node) -> str:
+    """Text in which every character and line end counts."""
+    if isinstance(node, Scalar) and not node.style:
+        if "\n" in node.source:
+            raise node.error('YAML would join these lines into one. Put "|" after the key to keep them apart.')
+        if len(node.text) > 1 and node.text[0] in CURLY_QUOTES and node.text[-1] in CURLY_QUOTES:
+            raise node.error(
+                f"these are curly quotes. Write {quoted(node.text[1:-1])}, or if they belong to the text, "
+                f"{quoted(node.text)}."
+            )
+    return _typed_text(node)
+
+
+def _typed_text(node: Node) -> str:
+    if isinstance(node, Scalar) and node.style:
+        return node.text
+    if node.anchor and not node.aliased:
+        whole = f"&{node.anchor} {node.source}".strip()
+        raise node.error(f'YAML takes "&{node.anchor}" for an anchor, and nothing uses it. Write {quoted(whole)}.')
+    _refuse_cut(node)
+    if isinstance(node, Scalar):
+        if node.is_empty:
+            raise node.error('the value is missing. Give one, or write "" for no text.')
+        return node.text
+    if "\n" in node.source or node.source.startswith("- "):
+        raise node.error('expected text here, not a list or a map. For several lines, put "|" after the key.')
+    return node.source
+
+
+def _refuse_cut(node: Node) -> None:
+    """`Room #4` and `the # of rows` lose their ends. Only a `#` that is set well apart is surely a comment."""
+    rest = node.rest_of_line
+    if rest.lstrip().startswith("#") and not re.match(r"(\s{2,}|\t)#(\s|$)", rest):
+        raise node.error(
+            f'YAML cuts this text at "#". If it all belongs, write {quoted((node.source + rest).strip())}. '
+            'If it is a comment, put two spaces before the "#" and one after it.'
+        )
+
+
+def read_lines(node: Node) -> tuple[str, ...]:
+    """A list with a line in each item, or a block of text."""
+    texts = read_items(node) if isinstance(node, Sequence) else [read_text(node)]
+    return tuple(line for text in texts for line in text.removesuffix("\n").split("\n"))
+
+
+def read_items(node: Node) -> tuple[str, ...]:
+    """A list of texts."""
+    if not isinstance(node, Sequence):
+        raise node.error("expected a list here, with one item for each argument, as in [--count, 3].")
+    if node.flow:
+        _refuse_split_items(node)
+    return tuple(item.attempt(_read_item) or "" for item in node.items)
+
+
+def _read_item(node: Node) -> str:
+    return "" if isinstance(node, Scalar) and node.is_empty and not node.rest_of_line.strip() else read_text(node)
+
+
+def _refuse_split_items(node: Sequence) -> None:
+    """`[(1, 2)]` and `[1,000, 5]` hold fewer lines than YAML finds."""
+    bare = [item for item in node.items if isinstance(item, Scalar) and not item.style]
+    for item, following in pairwise(bare):
+        opened = item.text.count("(") > item.text.count(")") and ")" in node.document.text[item.end : node.end]
+        touching = following.start == item.end + 1 and item.text[-1:].isdigit()
+        digits = r"\d{3}(\.\d+)?" if ", " in node.source else r"0\d\d(\.\d+)?"
+        if opened or (touching and re.fullmatch(digits, following.text)):
+            whole = node.document.text[item.start : following.end]
+            raise item.error(
+                f"YAML splits this at the comma. If it is one item, put it in quotes, as in {quoted(whole)}. "
+                "If not, put quotes around each."
+            )
+
+
+def read_switch(node: Node) -> bool:
+    word = read_word(node)
+    if word.lower() not in _SWITCHES:
+        raise node.error(f"expected true or false, not {quoted(word)}.")
+    return _SWITCHES[word.lower()]
+
+
+def read_number(node: Node) -> Fraction:
+    """Exact: 0.1 is a tenth, and 1/3 is a third."""
+    word = read_word(node)
+    if re.fullmatch(r"[-+]?0\d+", word):
+        raise node.error(f"{clip(word, 40)} starts with a zero, which YAML can take for octal. Leave the zero out.")
+    try:
+        if _NUMBER.fullmatch(word):
+            return Fraction(word)
+    except (ValueError, ZeroDivisionError):
+        pass
+    remedy = "Use a point for decimals, and no comma" if "," in word else "Write it as 2, 0.5 or 1/3, with no unit"
+    raise node.error(f"expected a number, not {quoted(word)}. {remedy}.")
+
+
+def read_time(node: Node) -> datetime:
+    """A date with a time of day, and an offset if one is written."""
+    word = read_word(node)
+    example = "2026-03-01 17:00, or with an offset, 2026-03-01 17:00+01:00"
+    if not re.match(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d", word):
+        raise node.error(f"expected a date and a time of day, not {quoted(word)}. Write it as {example}.")
+    try:
+        time = datetime.fromisoformat(re.sub(r" +(?=[-+Z])", "", word))
+    except ValueError:
+        raise node.error(f"{quoted(word)} is not a real date and time. Write it as {example}.") from None
+    if not 1970 <= time.year <= 9000:
+        raise node.error(f"the year {time.year} can't be meant. Write it as {example}.")
+    return time

@@ -1,0 +1,136 @@
+"""A task's keys, with what it inherits from the spec, to a Task."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from grader.model.files import Source
+from grader.model.spec import Compare, Limits, OwnTests, Rules, Task
+from grader.spec.cases import make_case, merged_compare, merged_files
+from grader.spec.paths import Attachment
+from grader.spec.scalars import quoted
+from grader.spec.shapes import Fields
+
+_INHERITED = ("file", "reference", "starter", "setup", "echo")
+_ABOUT_CALLS = ("arguments", "result", "parameters")
+
+
+def make_task(fields: Fields, spec: Fields) -> Task:
+    inherited = spec.pick(*_INHERITED) | fields.pick(*_INHERITED)
+    compare = merged_compare(Compare(), spec, fields)
+    listed = fields.get("cases", ())
+    cases = tuple(make_case(case, position, fields, compare) for position, case in enumerate(listed, 1))
+    refuse_repeated_ids(zip(listed, (case.id for case in cases), strict=True), "case")
+    task = Task(
+        id=fields.get("id", fields.get("function", "")),
+        marks=fields.get("marks", Fraction(1)),
+        references=tuple(each.source for each in inherited.pop("reference", ())),
+        starter=_source(inherited.pop("starter", None)),
+        cases=cases,
+        files=merged_files(spec, fields),
+        limits=Limits(**(_values(spec, "limits") | _values(fields, "limits"))),
+        rules=_rules(fields),
+        pytest=_source(fields.get("pytest")),
+        own_tests=_own_tests(fields.get("own_tests")),
+        place=fields.node.place,
+        **inherited,
+        **fields.pick("title", "description", "function", "all_or_nothing", "manual", *_ABOUT_CALLS),
+    )
+    _check_task(task, fields, spec)
+    return task
+
+
+def refuse_repeated_ids(named: Iterable[tuple[Fields, str]], noun: str) -> None:
+    seen: dict[str, Fields] = {}
+    for fields, name in named:
+        if "id" in fields.values and (not name.strip() or "\n" in name or len(name) > 200):
+            fields.report("id", "an id is one line of 1 to 200 characters. Put longer text in a hint or description.")
+        elif name and seen.setdefault(name, fields) is not fields:
+            line = seen[name].node.place.line
+            fields.report("id", f"duplicate id {quoted(name)}: the {noun} on line {line} has it. Give each its own.")
+
+
+def _source(attachment: Attachment | None) -> Source | None:
+    return attachment.source if attachment else None
+
+
+def _values(fields: Fields, name: str) -> dict[str, Any]:
+    return dict(fields.get(name).values) if fields.get(name) else {}
+
+
+def _rules(fields: Fields) -> Rules:
+    values = _values(fields, "rules")
+    return Rules(fixed=_source(values.pop("fixed", None)), **values)
+
+
+def _own_tests(fields: Fields | None) -> OwnTests | None:
+    if fields is None:
+        return None
+    module = fields.get("module", "")
+    faulty = fields.get("faulty", ())
+    if len({each.file.name for each in faulty}) < len(faulty):
+        fields.report("faulty", "two of these files have the same name, which is their case's id. Rename one.")
+    return OwnTests(module if module.endswith(".py") else f"{module}.py", tuple(each.source for each in faulty))
+
+
+def _check_task(task: Task, fields: Fields, spec: Fields) -> None:
+    if "id" not in fields and "function" not in fields:
+        fields.node.report('a task needs "id", its name in the results.')
+    if task.manual:
+        fields.refuse(
+            ["cases", "pytest", "own_tests", "rules"] if task.cases else ["pytest", "own_tests", "rules"],
+            'can\'t go with "manual: true", where a person gives the mark. Move it to a task of its own.',
+        )
+        return
+    if "manual" in fields and "manual" not in fields.values:
+        return
+    if "file" not in fields and "file" not in spec:
+        fields.node.report('this task needs "file", the name of what students hand in. Add it here or at the top.')
+    if "function" not in fields:
+        fields.refuse(_ABOUT_CALLS, 'needs "function", to say whose they are. Add "function: NAME" to the task.')
+    if len(set(task.parameters)) < len(task.parameters):
+        fields.report("parameters", "a parameter is named twice. Give each its own name.")
+    if "pytest" in fields or "own_tests" in fields:
+        _check_test_task(fields)
+    else:
+        _check_cases(task, fields)
+    if (not task.references and fields.get("reference", spec.get("reference")) == ()) or (
+        "reference" not in fields and "reference" not in spec
+    ):
+        _check_without_reference(fields)
+    _check_rules(task, fields.get("rules"))
+
+
+def _check_test_task(fields: Fields) -> None:
+    if "pytest" in fields:
+        fields.refuse(["own_tests"], 'can\'t share a task with "pytest". Move it to a task of its own.')
+    fields.refuse(
+        ["check", "repeat", "writes", "compare", *_ABOUT_CALLS],
+        'has no effect in a task with "pytest" or "own_tests", where the tests decide. Remove it.',
+    )
+    listed = fields.get("cases", ())
+    named = [(case, case.get("test", "")) for case in listed]
+    if any("id" in case for case in listed):
+        refuse_repeated_ids(named, "case")
+
+
+def _check_cases(task: Task, fields: Fields) -> None:
+    if "cases" not in fields or fields.get("cases") == ():
+        fields.report("cases", 'this task has no cases. List some under "cases", or make it "manual: true".')
+    elif task.cases and task.marks and not task.all_or_nothing and not any(case.weight for case in task.cases):
+        fields.report("cases", "every case has weight 0, so nothing earns the marks. Weight one, or set marks to 0.")
+
+
+def _check_without_reference(fields: Fields) -> None:
+    for level in (fields, *fields.get("cases", ())):
+        level.refuse(["generate", "check", "writes", "own_tests"], 'needs a "reference". Add one here or at the top.')
+
+
+def _check_rules(task: Task, rules: Fields | None) -> None:
+    if rules is None:
+        return
+    for alternatives in task.rules.require:
+        if set(alternatives) <= set(task.rules.forbid):
+            rules.report("require", f"{quoted(alternatives[0])} is both required and forbidden. Keep one of the two.")
+    if not any(name in rules for name in ("forbid", "require", "fixed")):
+        rules.refuse(["cost"], 'needs a rule to go with it. Add "forbid", "require" or "fixed".')

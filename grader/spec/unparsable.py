@@ -1,0 +1,109 @@
+"""Why YAML could not parse a line, and how to write it so that it can."""
+
+import re
+
+import yaml
+
+from grader.model.errors import Place, Problem
+from grader.model.text import clip
+from grader.spec.nodes import Document
+
+LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
+
+_ENTRY = re.compile(r" *(?:- +)*(?:(?P<key>[\w./-]+): +|(?<=- ))(?P<value>\S.*)")
+_INDENT = re.compile(r"[\s-]*")
+
+
+class Unparsable(Exception):
+    def __init__(self, reason: str, marks: list[tuple[int, int]], certain: bool = False) -> None:
+        self.reason = reason
+        self.marks = marks
+        """The line and column where YAML gave up, then those of the construct that it was in."""
+        self.certain = certain
+        """The fault is in the value at the mark, although its syntax is sound."""
+
+
+def as_block(key: str, value: str) -> str:
+    """The lines that always work, to end a message with."""
+    return f"\n    {key}: |\n      {clip(value, 200)}" if key else f"\n    - |\n      {clip(value, 200)}"
+
+
+def explain(document: Document, failure: Unparsable) -> tuple[Problem, str | None]:
+    """The problem, and if one value is to blame, the text with filler for that value so that reading can go on."""
+    lines = document.text.split("\n")
+    marks = [(min(line, len(lines)), column) for line, column in failure.marks]
+    # YAML notices an open quote or bracket only later, so the earlier line is the first suspect.
+    for number, _ in sorted(marks):
+        line = lines[number - 1]
+        entry = _ENTRY.fullmatch(line)
+        if (
+            entry
+            and number not in document.unreadable_lines
+            and (failure.certain or _is_to_blame(entry, lines, number))
+        ):
+            place = Place(document.file, number, entry.start("value") + 1)
+            lines[number - 1] = line[: entry.start("value")] + "x"
+            return Problem(place, _remedy(entry["key"] or "", entry["value"].rstrip(), failure)), "\n".join(lines)
+    number, column = marks[0]
+    return Problem(Place(document.file, number, column), _layout_remedy(lines, marks, failure.reason)), None
+
+
+def _is_to_blame(entry: re.Match[str], lines: list[str], number: int) -> bool:
+    """It can't be parsed alone, nor is it the start of brackets or quotes that carry on below."""
+    if _parses(f"key: {entry['value']}"):
+        return False
+    below = next((line for line in lines[number:] if line.strip()), "")
+    carries_on = len(below) - len(below.lstrip()) > entry.start("key" if entry["key"] else "value")
+    return not (carries_on and entry["value"][0] in "[{'\"")
+
+
+def _parses(text: str) -> bool:
+    try:
+        for _ in yaml.parse(text[:5000], LOADER):
+            pass
+    except (yaml.YAMLError, ValueError, OverflowError):
+        return False
+    return True
+
+
+def _remedy(key: str, value: str, failure: Unparsable) -> str:
+    if value[0] in "[{" and sum(map(value.count, "[{")) > sum(map(value.count, "]}")):
+        return f'the "{value[0]}" here is never closed. Close it, or if it is text, write:{as_block(key, value)}'
+    if not failure.certain and re.match(r"\{\s*[^\W\d]\w*: ", value):
+        return (
+            "YAML can't read this: between { and }, it takes brackets, commas and colons for its own. "
+            "Put each key on a line of its own, without the braces, or put quotes around the value."
+        )
+    if value[0] in "|>" and key:
+        return (
+            f'after "{value[0]}", the text starts on the next line, indented. '
+            f"If the sign is part of the text, write:{as_block(key, value)}"
+        )
+    reason = failure.reason if failure.certain else _cause(value)
+    return f"YAML can't read this unquoted: {reason}. Quote it with a | block:{as_block(key, value)}"
+
+
+def _cause(value: str) -> str:
+    if value[0] in "'\"":
+        return "it takes the opening quote for its own"
+    if value[0] in "[{*&!%@`-?,]}":
+        return f'it gives a meaning to the "{value[0]}" at the start'
+    return 'it takes ": " for the start of a map' if ":" in value else "it has a tab or sign that means something else"
+
+
+def _layout_remedy(lines: list[str], marks: list[tuple[int, int]], reason: str) -> str:
+    number = marks[0][0]
+    line = lines[number - 1]
+    indent = _INDENT.match(line)
+    if "\t" in (indent[0] if indent else "") or ("\t" in line and "any token" in reason):
+        return "there is a tab here, and YAML indents only with spaces. Replace each tab with spaces."
+    if "\xa0" in line:
+        return "this line has a non-breaking space, as text pasted from a web page does. Retype its spaces."
+    suspect = marks[-1][0]
+    if found := re.match(r"[ -]*(\w+):(?=\S)", lines[suspect - 1]) or re.match(r"[ -]*(\w+):(?=\S)", lines[number - 2]):
+        return f'YAML needs a space after the colon in "{found[1]}:".'
+    where = f" in what starts on line {suspect}" if suspect != number else ""
+    return (
+        f"YAML can't read this ({reason}){where}. Check that it lines up with the lines beside it, that each key "
+        'has ": " after it, and that quotes and brackets are closed. Python or text of several lines needs a | block.'
+    )
