@@ -159,7 +159,7 @@ class _Composer:
         inner: Any
         while type(inner := self._next()) not in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
             node.items.append(self._node(inner, depth + 1))
-            node.end = inner.end_mark.index if type(inner) is yaml.AliasEvent else node.items[-1].end
+            node.end = max(inner.end_mark.index, node.items[-1].end)  # An alias ends after its node.
         # Only a closing bracket has a width: other ends are reported at whatever comes next.
         if inner.end_mark.index > inner.start_mark.index:
             node.end = inner.end_mark.index

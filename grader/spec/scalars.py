@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from grader.model.text import clip
 from grader.spec.nodes import Node, Scalar, Sequence
+from grader.spec.times import parse_time
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -147,15 +148,7 @@ def read_number(node: Node) -> Fraction:
 
 
 def read_time(node: Node) -> datetime:
-    """A date with a time of day, and an offset if one is written."""
-    word = read_word(node)
-    example = "2026-03-01 17:00, or with an offset, 2026-03-01 17:00+01:00"
-    if not re.match(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d", word):
-        raise node.error(f"expected a date and a time of day, not {quoted(word)}. Write it as {example}.")
     try:
-        time = datetime.fromisoformat(re.sub(r" +(?=[-+Z])", "", word))
-    except ValueError:
-        raise node.error(f"{quoted(word)} is not a real date and time. Write it as {example}.") from None
-    if not 1970 <= time.year <= 9000:
-        raise node.error(f"the year {time.year} can't be meant. Write it as {example}.")
-    return time
+        return parse_time(read_word(node))
+    except ValueError as error:
+        raise node.error(str(error)) from None

@@ -1,13 +1,13 @@
 """Keys whose values have a small language of their own."""
 
 import re
-from datetime import UTC, datetime, timezone
 from fractions import Fraction
 
 from grader.model.spec import Deadline, PenaltyRegime
 from grader.spec.nodes import Node, Sequence
 from grader.spec.scalars import nearest, quoted, read_word
 from grader.spec.shapes import Fields
+from grader.spec.times import with_offset
 
 _RULE = re.compile(r"(?:import +|\.)?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
@@ -59,23 +59,11 @@ def read_zone(node: Node) -> str:
 
 
 def make_deadline(fields: Fields) -> Deadline | None:
-    due = fields.get("due")
-    if due is not None and due.tzinfo is None:
-        due = _in_zone(due, fields)
-    if due is None:
+    if fields.get("due") is None or ("zone" in fields and not fields.get("zone")):
+        return None
+    try:
+        due = with_offset(fields.get("due"), fields.get("zone", ""))
+    except ValueError as error:
+        fields.report("due", str(error))
         return None
     return Deadline(due, **fields.pick("zone", "grace_minutes", "penalty_percent", "per", "cap_percent"))
-
-
-def _in_zone(due: datetime, fields: Fields) -> datetime | None:
-    from zoneinfo import ZoneInfo
-
-    if "zone" not in fields:
-        fields.report("due", 'this time has no zone. Add "zone: Europe/London" or the like, or an offset: 17:00+01:00.')
-    if not fields.get("zone"):
-        return None
-    local = due.replace(tzinfo=ZoneInfo(fields.get("zone")))
-    if local.utcoffset() != local.replace(fold=1).utcoffset():
-        fields.report("due", "the clocks change then, so this time comes twice or never. Add its offset, as in +01:00.")
-    # A fixed offset, because Python's arithmetic within one zone ignores a change of the clocks.
-    return local.astimezone(timezone(due - local.astimezone(UTC).replace(tzinfo=None)))
