@@ -1,0 +1,9 @@
+def isStraight(hand):
+    copy = hand[:]
+    if max(copy) - min(copy) == len(copy) - 1:
+        unique = 0
+        for value in copy:
+            if copy.count(value) == 1:
+                unique = unique + 1
+        return unique == len(copy)
+    return False
