@@ -1,0 +1,72 @@
+"""Given code must appear unchanged and in order, comments and layout aside."""
+
+import ast
+from collections.abc import Iterator
+
+from grader.judge.parsing import line_text, parse
+from grader.model.files import Location, Source, line_name
+from grader.model.results import Note
+from grader.model.text import clip
+
+
+def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:
+    given_tree = parse(given.text)
+    wanted = _statements(given_tree.body) if given_tree else []
+    written = _statements(tree.body)
+    shapes = [_shape(statement) for statement in written]
+    position = 0
+    for statement in wanted:
+        shape = _shape(statement)
+        if shape not in shapes[position:]:
+            problem = "is out of order" if shape in shapes[:position] else "is missing or changed"
+            return _note(given, statement, problem, main, written[position - 1] if position else None)
+        position = shapes.index(shape, position) + 1
+    return None
+
+
+def _note(given: Source, statement: ast.stmt, problem: str, main: Source, previous: ast.stmt | None) -> Note:
+    first = clip(line_text(given, statement.lineno).strip(), 100)
+    part = f"`{first}`" if statement.end_lineno == statement.lineno else f"The part that starts `{first}`"
+    message = f"The given code must stay as it is. {part} {problem}."
+    if not previous:
+        return Note("rule", f"{message} Copy it back from the task.")
+    line = previous.end_lineno or previous.lineno
+    return Note("rule", f"{message} It belongs after {line_name(main, line)}.", Location(main.name, line))
+
+
+def _statements(body: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements that a program runs at its top level. Putting them under a main guard is only layout."""
+    found: list[ast.stmt] = []
+    for statement in body:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), inner, []):
+                found += _statements(inner)
+            case _ if not _is_docstring(statement):
+                found.append(statement)
+    return found
+
+
+def _shape(statement: ast.stmt) -> tuple[object, ...]:
+    return tuple(_parts(statement))
+
+
+def _parts(statement: ast.stmt) -> Iterator[object]:
+    """As `ast.dump`, but without docstrings, and without recursion, which a very deep tree would overflow."""
+    pending: list[object] = [statement]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, ast.Constant):
+            yield type(part.value), part.value
+        elif isinstance(part, ast.AST):
+            yield type(part)
+            pending += [value for _, value in ast.iter_fields(part)]
+        elif isinstance(part, list):
+            items = [item for item in part if not _is_docstring(item)]
+            yield len(items)
+            pending += items
+        else:
+            yield part
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)

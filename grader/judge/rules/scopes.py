@@ -1,0 +1,180 @@
+"""Python's scopes, from the source alone: where each name in a module is bound."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from grader.judge.parsing import parse
+from grader.model.files import Source
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(eq=False)
+class Scope:
+    node: ast.AST
+    parent: "Scope | None" = None
+    bindings: "dict[str, list[Binding]]" = field(default_factory=dict)
+    declared: dict[str, type] = field(default_factory=dict)
+    """The names in its `global` and `nonlocal` statements, each with the kind of statement."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """One statement or parameter that gives a name a meaning."""
+
+    node: ast.AST
+    value: ast.expr | None = None
+    imported: str = ""
+    """A dotted name, with its leading dots if it is relative."""
+
+
+class Module:
+    def __init__(self, source: Source, tree: ast.Module) -> None:
+        self.source = source
+        self.tree = tree
+        self.top = Scope(tree)
+        self.scope_of: dict[ast.AST, Scope] = {}
+        """The scope in which each node is evaluated."""
+        self.opened_by: dict[ast.AST, Scope] = {}
+        self.starred: list[str] = []
+        """The modules of its `from … import *` statements."""
+        self._unconditional = set(tree.body)
+        self._assigned: dict[ast.AST, ast.expr] = {}
+        self._read()
+
+    def owner(self, name: ast.Name) -> Scope | None:
+        """The scope whose binding a use of a name sees. None for a built-in or undefined name."""
+        start = self.scope_of.get(name, self.top)
+        scope: Scope | None = start
+        while scope:
+            if scope.declared.get(name.id) is ast.Global:
+                return self.top if name.id in self.top.bindings else None
+            bindings = scope.bindings.get(name.id)
+            if bindings and _sees(name, start, scope, bindings[0]):
+                return scope
+            scope = scope.parent
+        return None
+
+    def _read(self) -> None:
+        # A stack, not recursion: a long chain of `elif` or `+` is a very deep tree.
+        pending: list[tuple[ast.AST, Scope]] = [(node, self.top) for node in reversed(self.tree.body)]
+        while pending:
+            node, scope = pending.pop()
+            self.scope_of[node] = scope
+            self._note_bindings(node, scope)
+            pending += reversed(self._children(node, scope))
+
+    def _children(self, node: ast.AST, scope: Scope) -> list[tuple[ast.AST, Scope]]:
+        if isinstance(node, ast.NamedExpr):
+            return [(node.value, scope), (node.target, _outside_comprehensions(scope))]
+        if not isinstance(node, (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)):
+            return [(child, scope) for child in evaluated_children(node)]
+        inner = self.opened_by[node] = Scope(node, scope)
+        outside = set(_evaluated_outside(node))
+        return [(child, scope if child in outside else inner) for child in evaluated_children(node)]
+
+    def _note_bindings(self, node: ast.AST, scope: Scope) -> None:
+        match node:
+            case ast.Name(name, ast.Store()):
+                self._bind(scope, name, Binding(node, self._assigned.get(node)))
+            case ast.Assign(targets, value):
+                self._assigned.update(pair for target in targets for pair in _paired(target, value))
+            case ast.AnnAssign(target, _, ast.expr() as value) | ast.NamedExpr(target, value):
+                self._assigned[target] = value
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                self._bind(scope, name, Binding(node))
+            case ast.arg(name) | ast.ExceptHandler(_, str(name)) | ast.MatchAs(_, str(name)) | ast.MatchStar(str(name)):
+                self._bind(scope, name, Binding(node))
+            case ast.Global(names) | ast.Nonlocal(names):
+                scope.declared.update(dict.fromkeys(names, type(node)))
+            case ast.Import() | ast.ImportFrom():
+                self._bind_imports(node, scope)
+
+    def _bind_imports(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+        for alias, dotted in zip(node.names, imported_names(node), strict=True):
+            if alias.name == "*":
+                self.starred.append(dotted.removesuffix(".*"))
+            elif alias.asname or isinstance(node, ast.ImportFrom):
+                self._bind(scope, alias.asname or alias.name, Binding(node, imported=dotted))
+            else:
+                package = dotted.partition(".")[0]
+                self._bind(scope, package, Binding(node, imported=package))
+
+    def _bind(self, scope: Scope, name: str, binding: Binding) -> None:
+        if scope.declared.get(name) is ast.Global:
+            scope = self.top
+        while scope.declared.get(name) is ast.Nonlocal and scope.parent:
+            scope = scope.parent
+        if binding.node in self._unconditional:
+            # Students keep earlier tries in the file. Only the last `def` of a name runs.
+            scope.bindings.pop(name, None)
+        scope.bindings.setdefault(name, []).append(binding)
+
+
+@lru_cache(maxsize=16)
+def read_module(source: Source) -> Module | None:
+    tree = parse(source.text)
+    return Module(source, tree) if tree else None
+
+
+def imported_names(node: ast.Import | ast.ImportFrom) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    prefix = "." * node.level + (f"{node.module}." if node.module else "")
+    return [prefix + alias.name for alias in node.names]
+
+
+def evaluated_children(node: ast.AST) -> list[ast.AST]:
+    """A node's children, but for type hints: `-> list` is no use of `list`."""
+    if isinstance(node, ast.Name | ast.Constant | ast.arg):
+        return []
+    hint = getattr(node, "returns", None) or getattr(node, "annotation", None)
+    children: list[ast.AST] = []
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.arguments | ast.comprehension):
+            children += ast.iter_child_nodes(child)
+        elif child is not hint and child._fields:
+            children.append(child)
+    return children
+
+
+def _evaluated_outside(node: ast.AST) -> list[ast.AST | None]:
+    """The parts of a definition or comprehension that belong to the scope around it."""
+    if isinstance(node, COMPREHENSIONS):
+        return [node.generators[0].iter]
+    if isinstance(node, FUNCTIONS):
+        return [*node.args.defaults, *node.args.kw_defaults, *getattr(node, "decorator_list", ())]
+    return [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt)]
+
+
+def _outside_comprehensions(scope: Scope) -> Scope:
+    while isinstance(scope.node, COMPREHENSIONS) and scope.parent:
+        scope = scope.parent
+    return scope
+
+
+def _paired(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, ast.expr]]:
+    match target, value:
+        case (ast.Tuple(names) | ast.List(names), ast.Tuple(values) | ast.List(values)) if len(names) == len(values):
+            yield from zip(names, values, strict=True)
+        case _:
+            yield target, value
+
+
+def _sees(name: ast.Name, start: Scope, scope: Scope, first: Binding) -> bool:
+    """Whether a name used in `start` finds a binding of `scope`, of which `first` is the earliest."""
+    if isinstance(scope.node, (*FUNCTIONS, *COMPREHENSIONS)):
+        return True
+    if scope is not start:
+        return scope.parent is None
+    # A module or class body runs from top to bottom, so `old = sorted` above `def sorted` takes the built-in.
+    bound = first.value or first.node
+    return not hasattr(name, "lineno") or _end(bound) < _end(name)
+
+
+def _end(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
