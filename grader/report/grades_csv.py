@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
 from grader.model.results import Run
 from grader.model.text import printable
@@ -20,13 +19,13 @@ def grades_csv(run: Run, summaries: Sequence[Summary]) -> str:
     writer = csv.writer(stream)
     writer.writerow([*_FIXED, *map(as_text, _headings(tasks))])
     for summary in summaries:
-        marks = {task.id: _mark(task.mark, task.max_mark) for task in summary.tasks}
+        marks = {task.id: mark_text(task.mark, task.max_mark) for task in summary.tasks}
         writer.writerow(
             [
                 as_text(summary.id),
                 as_text(summary.name),
                 summary.status.value,
-                _mark(summary.mark, summary.max_mark),
+                mark_text(summary.mark, summary.max_mark),
                 mark_text(summary.max_mark),
                 *(marks.get(task, "") for task in tasks),
             ]
@@ -48,7 +47,3 @@ def _headings(tasks: Sequence[str]) -> Iterable[str]:
         while task in _FIXED and heading in taken:
             heading = f"task_{heading}"
         yield heading
-
-
-def _mark(mark: Fraction | None, out_of: Fraction) -> str:
-    return "" if mark is None else mark_text(mark, out_of)

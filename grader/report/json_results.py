@@ -30,35 +30,40 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 
 def write_results(stream: TextIO, run: Run, submissions: Iterable[str]) -> None:
-    provenance = {
-        "name": run.name,
-        "title": run.title,
-        "grader_version": run.grader_version,
-        "python": run.python,
-        "confined": run.confined,
-        "spec_digest": run.spec_digest,
-        "reference_digest": run.reference_digest,
-        "hidden_released": run.hidden_released,
-    }
-    stream.write(f'{{"format": {FORMAT}, "run": {_encode(provenance)}, "submissions": [')
+    about = {"name": run.name, "title": run.title, "hidden_released": run.hidden_released, **_provenance(run)}
+    stream.write(f'{{"format": {FORMAT}, "run": {_encode(about)}, "submissions": [')
     for number, submission in enumerate(submissions):
         stream.write(",\n" if number else "\n")
         stream.write(submission)
     stream.write("\n]}\n")
 
 
-def submission_json(result: SubmissionResult) -> str:
-    """All of a result but its source; or, given a student's view, all of that."""
+def submission_json(result: SubmissionResult, run: Run | None = None) -> str:
+    """All of a result but its source; or, given a student's view, all of that.
+
+    With `run`, it carries its own provenance, which stays true when a later run regrades only some of the class.
+    """
     for_staff = not isinstance(result, StudentView)
     core = {"id": result.id, "name": result.name, "status": result.status.value, **_marks(result)}
     extras = _present(
         submitted_at=_time(result.submitted_at),
         digest=result.digest,
+        provenance=run and _provenance(run),
         files=[source.name for source in result.sources],
         review=result.review,
         attempts=[_attempt(attempt, result.max_mark) for attempt in result.attempts],
     )
     return _with_list(core | extras, "tasks", [_task_json(task, for_staff) for task in result.tasks])
+
+
+def _provenance(run: Run) -> _Object:
+    return {
+        "grader_version": run.grader_version,
+        "python": run.python,
+        "confined": run.confined,
+        "spec_digest": run.spec_digest,
+        "reference_digest": run.reference_digest,
+    }
 
 
 def _task_json(task: TaskResult, for_staff: bool) -> str:
@@ -133,7 +138,7 @@ def _finding(finding: Finding) -> _Object:
 
 
 def _shown(shown: Shown | None) -> _Object | None:
-    return shown and {"text": shown.text, **_present(marked=shown.marked)}
+    return {"text": shown.text, **_present(marked=shown.marked)} if shown else None
 
 
 def _note(note: Note) -> _Object:
@@ -141,7 +146,7 @@ def _note(note: Note) -> _Object:
 
 
 def _location(location: Location | None) -> _Object | None:
-    return location and {"file": location.file, "line": location.line}
+    return {"file": location.file, "line": location.line} if location else None
 
 
 def _time(time: datetime | None) -> str | None:

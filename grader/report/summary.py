@@ -43,9 +43,13 @@ class Summary:
     adjusted: tuple[str, ...] = ()
     """The kinds of its adjustments."""
 
+    @property
+    def needs_a_person(self) -> bool:
+        return bool(self.review) or self.status is not Status.GRADED
+
 
 def summarise(result: SubmissionResult) -> Summary:
-    kinds = [each.kind for owner in (*result.tasks, result) for each in owner.adjustments]
+    kinds = [each.kind for task in result.tasks for each in task.adjustments] + [a.kind for a in result.adjustments]
     return Summary(
         id=result.id,
         name=result.name,

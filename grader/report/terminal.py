@@ -21,12 +21,17 @@ _MOST_IN_BRIEF = 5
 """For each task."""
 
 
-def print_check(run: Run, view: StudentView, *, verbose: bool = False, stream: TextIO | None = None) -> None:
-    """Every task, the first failure in full (or with `verbose` all of them), and the mark."""
+def print_check(
+    run: Run, view: StudentView, *, verbose: bool = False, command: str = "grader check", stream: TextIO | None = None
+) -> None:
+    """Every task, the first failure in full (or with `verbose` all of them), and the mark.
+
+    `command` is what the student typed, for saying how to see more.
+    """
     require_view(view)
     stream = stream or sys.stdout
     console = Console.of(stream)
-    text = "\n".join(_Writer(console, view.sources).check(run, view, verbose))
+    text = "\n".join(_Writer(console, view.sources).check(run, view, verbose, command))
     click.echo(text, file=stream, color=console.colour)
 
 
@@ -45,13 +50,13 @@ class _Writer:
         self.console = console
         self.sources = sources
 
-    def check(self, run: Run, view: StudentView, verbose: bool) -> Iterator[str]:
+    def check(self, run: Run, view: StudentView, verbose: bool, command: str) -> Iterator[str]:
         yield from self._say(run.title or run.name, bold=True)
         yield from self.remarks(view, "")
         yield ""
         failures = [(task, case) for task in view.tasks for case in _distinct(wording.failures(task.cases))]
         in_full = failures if verbose else sorted(failures, key=lambda each: each[1].hidden)[:1]
-        for task in view.tasks:
+        for task in filter(_was_chosen, view.tasks):
             yield from self._task(task, [case for owner, case in in_full if owner is task])
         for task, case in in_full:
             yield ""
@@ -60,6 +65,8 @@ class _Writer:
             yield from self._say(f"{lead}{heading}", colour="red", bold=True)
             yield from self.case(case, "  ")
         yield ""
+        if len(in_full) < len(failures):
+            yield from self._say(f"To see every failure in full, add --all to `{command}`.")
         yield from self._total(view)
 
     def case(self, case: CaseResult, indent: str) -> Iterator[str]:
@@ -87,9 +94,9 @@ class _Writer:
     def _task(self, task: TaskResult, in_full: Sequence[CaseResult]) -> Iterator[str]:
         failures = wording.failures(task.cases)
         passed = sum(case.verdict is Verdict.PASSED for case in task.cases)
-        lost = failures or any(adjustment.amount < 0 for adjustment in task.adjustments)
-        sign, colour = ("fail", "red") if lost else ("pass", "green") if passed else ("other", None)
-        line = f"{task.title or task.id}: {_standing(task, passed, len(failures))}"
+        sign = wording.standing(task)
+        colour = {"pass": "green", "fail": "red"}.get(sign)
+        line = f"{task.title or task.id}: {_task_line(task, passed, len(failures))}"
         yield from self._say(line, f"{self.console.signs[sign]} ", colour=colour)
         yield from self.remarks(task, "    ")
         brief = [case for case in _distinct(failures) if not any(case is each for each in in_full)]
@@ -158,6 +165,12 @@ class _Writer:
         return [self.console.paint(line, colour, bold=bold) for line in self.console.prose(text, start)]
 
 
+def _was_chosen(task: TaskResult) -> bool:
+    """False for a task that the student left out: it has public cases, and none ran or has a reason not to."""
+    public = [case for case in task.cases if not case.hidden]
+    return not public or any(case.verdict is not Verdict.NOT_RUN or case.message for case in public)
+
+
 def _distinct(failures: Sequence[CaseResult]) -> list[CaseResult]:
     """Without the repeats of a fault that stopped every case."""
     runs = groupby(failures, lambda case: case.message if case.verdict in wording.NEVER_STARTED else id(case))
@@ -166,7 +179,7 @@ def _distinct(failures: Sequence[CaseResult]) -> list[CaseResult]:
     return [case for case in cases if not (case.hidden and case.verdict in told)]
 
 
-def _standing(task: TaskResult, passed: int, failed: int) -> str:
+def _task_line(task: TaskResult, passed: int, failed: int) -> str:
     if task.manual and (task.mark is None or task.unchecked_mark):
         return f"{wording.marks_text(task.max_mark)}, to be marked by a person"
     parts = [f"{passed:,} of {plural(passed + failed, 'case')} passed"] if passed + failed else []

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from grader.model.files import Location, Source, line_name
-from grader.model.results import Adjustment, CaseResult, Channel, Finding, Shown, SubmissionResult, Verdict
+from grader.model.results import Adjustment, CaseResult, Channel, Finding, Shown, SubmissionResult, TaskResult, Verdict
 from grader.model.rounding import show_mark
 from grader.model.text import clip
 
@@ -57,26 +57,43 @@ def case_title(case: CaseResult) -> str:
     return clip(f"{lines[0]} with input {', '.join(case.input)}" if case.input else lines[0], 200)
 
 
-def compared(finding: Finding) -> list[tuple[str, Shown]]:
-    """The sides of a comparison, each with the words that lead into it."""
-    name, before, expected, got = finding.name, finding.before, finding.expected, finding.got
-    sides: list[tuple[str, Shown | None]]
+def standing(task: TaskResult) -> str:
+    """`pass` if nothing is wrong with what was checked, `fail` if something is, and `other` if nothing was."""
+    if task.mark is None:
+        return "other"
+    if any(map(failed, task.cases)) or task.mark + task.unchecked_mark < task.max_mark:
+        return "fail"
+    return "pass" if task.mark or any(case.verdict is Verdict.PASSED for case in task.cases) else "other"
+
+
+def side_labels(finding: Finding) -> dict[str, str]:
+    """The words that lead into `before`, `expected` and `got`."""
+    name, before = finding.name, finding.before
     match finding.channel:
-        case Channel.ARGUMENT if before and expected and before.text == expected.text:
-            sides = [(f"{name} should stay", expected), (f"{name} became", got)]
-        case Channel.ARGUMENT if before and got and before.text == got.text:
-            sides = [(f"{name} should become", expected), (f"{name} is still", got)]
         case Channel.ARGUMENT:
-            sides = [(f"{name} was", before), (f"{name} should become", expected), (f"{name} became", got)]
+            should = "should stay" if _same_text(before, finding.expected) else "should become"
+            did = "is still" if _same_text(before, finding.got) else "became"
+            expected, got = f"{name} {should}", f"{name} {did}"
         case Channel.OUTPUT:
-            sides = [("should print", expected), ("printed", got)]
+            expected, got = "should print", "printed"
         case Channel.FILE:
-            sides = [(f"{name} should hold", expected), (f"{name} holds", got)]
+            expected, got = f"{name} should hold", f"{name} holds"
         case Channel.EXIT_CODE:
-            sides = [("should exit with", expected), ("exited with", got)]
+            expected, got = "should exit with", "exited with"
         case _:
-            sides = [("expected", expected), ("got", got)]
-    return [(label, shown) for label, shown in sides if shown is not None]
+            expected, got = "expected", "got"
+    return {"before": f"{name} was", "expected": expected, "got": got}
+
+
+def compared(finding: Finding) -> list[tuple[str, Shown]]:
+    """The sides of a comparison with their labels, leaving out a `before` that would only repeat another."""
+    repeats = _same_text(finding.before, finding.expected) or _same_text(finding.before, finding.got)
+    sides = (None if repeats else finding.before, finding.expected, finding.got)
+    return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
+
+
+def _same_text(one: Shown | None, other: Shown | None) -> bool:
+    return one is not None and other is not None and one.text == other.text
 
 
 def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
@@ -136,8 +153,10 @@ def line_text(location: Location, sources: Sequence[Source]) -> str:
     return clip(lines[location.line - 1].strip(), 200) if 0 < location.line <= len(lines) else ""
 
 
-def mark_text(mark: Fraction, out_of: Fraction | None = None) -> str:
-    """`show_mark`, remembered: a class has few different marks, and every output shows each of them."""
+def mark_text(mark: Fraction | None, out_of: Fraction | None = None) -> str:
+    """`show_mark`, remembered: a class has few different marks, and every output shows them. No mark is ""."""
+    if mark is None:
+        return ""
     return _mark_text(mark.as_integer_ratio(), None if out_of is None else out_of.as_integer_ratio())
 
 

@@ -1,0 +1,94 @@
+"""A student's source on their page, and links to its lines."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from grader.model.files import Location, Source
+from grader.model.results import SubmissionResult
+from grader.model.text import clip
+from grader.report import markup, wording
+from grader.report.highlight import highlight
+from grader.report.memo import by_identity
+
+MOST_FILES = 10
+MOST_LINES = 5000
+MOST_CHARACTERS = 200_000
+"""Of each file."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    lines: Markup
+    left_out: bool
+
+
+def listed_sources(result: SubmissionResult) -> tuple[Source, ...]:
+    """Those that were graded come first."""
+    if len(result.sources) < 2:
+        return result.sources
+    graded = {task.file for task in result.tasks}
+    return tuple(sorted(result.sources, key=lambda source: source.name not in graded)[:MOST_FILES])
+
+
+def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[Listing]:
+    flags: dict[str, dict[int, str]] = {}
+    for location, message in _flagged(result):
+        if location:
+            flags.setdefault(location.file, {}).setdefault(location.line, message)
+    return [_listing(source, flags.get(source.name, {})) for source in sources]
+
+
+def link(location: Location | None, sources: Sequence[Source]) -> Markup:
+    """The line's name, linked to it if it is on the page."""
+    if location is None:
+        return Markup()
+    name = markup.text(wording.place_name(location, sources))
+    source = wording.source_of(location, sources)
+    if source is None or not 0 < location.line <= len(_rows(source)):
+        return Markup(f'<span class="place">{name}</span>')
+    return Markup(f'<a class="place" href="#{_anchor(source.name)}{location.line}">{name}</a>')
+
+
+def _flagged(result: SubmissionResult) -> Iterator[tuple[Location | None, str]]:
+    for task in result.tasks:
+        for case in task.cases:
+            if case.diagnoses or case.location:
+                yield from ((note.location, note.message) for note in case.diagnoses)
+                yield case.location, case.message
+        yield from ((each.location, each.message) for each in task.adjustments)
+    yield from ((each.location, each.message) for each in result.adjustments)
+
+
+def _listing(source: Source, flags: Mapping[int, str]) -> Listing:
+    rows = list(_rows(source))
+    for line, message in flags.items():
+        if 0 < line <= len(rows):
+            said = markup.inline(clip(message.partition("\n")[0], 300))
+            row = rows[line - 1].replace('<div id="', '<div class="at" id="', 1)
+            rows[line - 1] = f'{row}<p class="flag">{said}</p>'
+    left_out = len(source.text) > MOST_CHARACTERS or source.text.count("\n") > MOST_LINES
+    return Listing(source.name, Markup("\n".join(rows)), left_out)
+
+
+@by_identity(2 * MOST_FILES)
+def _rows(source: Source) -> list[str]:
+    lines = source.text[:MOST_CHARACTERS].removesuffix("\n").split("\n", MOST_LINES)[:MOST_LINES]
+    anchor, starts = _anchor(source.name), dict(source.cells)
+    rows, first = [], 1
+    for number, line in enumerate(highlight("\n".join(lines)), 1):
+        heading = ""
+        if number in starts:
+            first = number
+            heading = f'<p class="cell">Cell {starts[number]}</p>'
+        rows.append(f'{heading}<div id="{anchor}{number}"><b>{number - first + 1}</b><code>{line}</code></div>')
+    return rows
+
+
+@lru_cache(maxsize=256)
+def _anchor(name: str) -> str:
+    return quote(name, safe="", errors="surrogatepass").replace("%", "~") + "-L"

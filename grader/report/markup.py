@@ -1,0 +1,145 @@
+"""The Jinja2 environment, and the filters that turn users' raw text into HTML."""
+
+import base64
+import hashlib
+import re
+from datetime import datetime
+from fractions import Fraction
+from functools import cache, lru_cache
+from html import escape
+from importlib import resources
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from grader.model.results import Run, Shown
+from grader.model.text import plural, printable
+from grader.report import wording
+from grader.report.names import page_link
+
+_CODE = re.compile(r"`([^`\n]+)`")
+_GAP = '<mark class="gap"><span class="unseen">(something is missing here)</span></mark>'
+
+
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+def macros(name: str) -> Any:
+    return template(name).module
+
+
+@lru_cache(maxsize=256)
+def bar(filled: int, unchecked: int = 0) -> Markup:
+    """Both are percentages, and `unchecked` includes `filled`. A bar always stands beside the same fact in words."""
+    more = f'<rect class="more" width="{unchecked}%" height="100%"/>' if unchecked > filled else ""
+    return Markup(f'<svg class="bar" aria-hidden="true">{more}<rect width="{filled}%" height="100%"/></svg>')
+
+
+@lru_cache(maxsize=8)
+def provenance(run: Run) -> Markup:
+    said = f"Marked by grader {run.grader_version} on Python {run.python}"
+    said += "." if run.confined else ", without confinement."
+    for name, digest in (("Spec", run.spec_digest), ("Reference", run.reference_digest)):
+        said += f" {name} `{digest[:12]}`." if digest else ""
+    return inline(said)
+
+
+def text(raw: str) -> str:
+    """Raw text as HTML."""
+    return escape(printable(raw))
+
+
+@lru_cache(maxsize=1024)
+def prose(message: str) -> Markup:
+    """A paragraph for each line. What is between backticks is code."""
+    return Markup("".join(f"<p>{inline(line)}</p>" for line in message.split("\n") if line.strip()))
+
+
+def inline(message: str) -> Markup:
+    return Markup(_CODE.sub(r"<code>\1</code>", text(message)))
+
+
+def value(shown: Shown) -> Markup:
+    """A value or text, with what differs marked."""
+    if not shown.text:
+        return Markup('<p class="nothing">(nothing)</p>')
+    inside = "".join(
+        (f"<mark>{text(wording.draw_blanks(piece))}</mark>" if piece else _GAP) if marked else text(piece)
+        for piece, marked in wording.pieces(shown)
+    )
+    # The inner element stops a browser from dropping a first newline.
+    return Markup(f"<pre><samp>{inside}</samp></pre>")
+
+
+def percent(part: Fraction | int, whole: Fraction | int) -> int:
+    """Never 100 unless it is all, nor 0 unless it is none."""
+    if not whole or part <= 0:
+        return 0
+    return 100 if part >= whole else min(max(round(100 * float(part) / float(whole)), 1), 99)
+
+
+def _time(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
+
+
+def _finalise(result: object) -> object:
+    return printable(result) if type(result) is str else result
+
+
+@cache
+def _head(*names: str) -> Markup:
+    """The style sheets, under a policy that lets the page load nothing and run only our own script."""
+    style = "".join(re.sub(r"/\*.*?\*/|\n\s*", "", _asset(name), flags=re.DOTALL) for name in names if ".css" in name)
+    policy = f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src {_hash(style)}"
+    tags = f"<style>{style}</style>"
+    for name in names:
+        if name.endswith(".js"):
+            policy += f"; script-src {_hash(_asset(name))}"
+            tags += f'\n<script type="module">{_asset(name)}</script>'
+    return Markup(f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n{tags}')
+
+
+def _asset(name: str) -> str:
+    return resources.files("grader.report").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def _hash(content: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("grader.report"),
+        autoescape=True,
+        auto_reload=False,
+        finalize=_finalise,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+    )
+    environment.globals.clear()
+    environment.filters.update(
+        amount=wording.amount_text,
+        bar=bar,
+        case_name=wording.case_name,
+        head=lambda names: _head(*names),
+        inline=inline,
+        labels=wording.side_labels,
+        legend=wording.blanks_legend,
+        mark=wording.mark_text,
+        marks=wording.marks_text,
+        page_link=lambda id, folder: page_link(folder, id),
+        percent=percent,
+        plural=plural,
+        prose=prose,
+        provenance=provenance,
+        thousands="{:,}".format,
+        time=_time,
+        value=value,
+        verdict=wording.verdict_label,
+    )
+    return environment

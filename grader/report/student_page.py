@@ -1,0 +1,140 @@
+"""One student's page, and the staff's view of the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from grader.model.files import Source
+from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
+from grader.report import listing, wording
+from grader.report.groups import group_id
+from grader.report.markup import bar, macros, percent, template
+from grader.report.memo import by_identity
+from grader.report.summary import review_reasons
+from grader.report.view import StudentView, require_view
+
+_SIGNS = {
+    "pass": Markup('<span class="sign pass" role="img" aria-label="Passed">✓</span>'),
+    "fail": Markup('<span class="sign fail" role="img" aria-label="Not all right">✗</span>'),
+    "other": Markup('<span class="sign" role="img" aria-label="Not marked">–</span>'),
+}
+
+
+@dataclass(frozen=True)
+class _Section:
+    """A task, with its cases rendered."""
+
+    task: TaskResult
+    sign: Markup
+    mark: str
+    bar: Markup
+    failures: Markup
+    passes: Markup
+    failed: int
+    passed: int
+    not_run: int
+    stopped: Markup
+    """The fault that kept every case from starting, if there is one."""
+    group: str | None
+
+
+def student_page(run: Run, view: StudentView) -> str:
+    require_view(view)
+    return _page(run, view, staff=False)
+
+
+def staff_page(run: Run, result: SubmissionResult) -> str:
+    """With hidden cases in full, and what a person should look at."""
+    return _page(run, result, staff=True)
+
+
+def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
+    sources = listing.listed_sources(result)
+    sections = [_section(task, sources, staff) for task in result.tasks]
+    return template("student.html").render(
+        run=run,
+        result=result,
+        staff=staff,
+        review=review_reasons(result) if staff else (),
+        sections=sections,
+        passed=sum(section.passed for section in sections),
+        failed=sum(section.failed for section in sections),
+        unchecked=wording.unchecked_text(result),
+        listings=listing.listings(result, sources),
+        link=lambda location: listing.link(location, sources),
+    )
+
+
+def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Section:
+    failures = wording.failures(task.cases)
+    passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]
+    stopped = bool(failures) and not passes and _one_fault(failures)
+    return _Section(
+        task=task,
+        sign=_SIGNS[wording.standing(task)],
+        mark=f"{wording.mark_text(task.mark, task.max_mark) or '–'} / {wording.mark_text(task.max_mark)}",
+        bar=_bar(task),
+        failures=Markup("" if stopped else _failed_rows(failures, sources)),
+        passes=Markup("".join(passes)),
+        failed=len(failures),
+        passed=len(passes),
+        not_run=len(task.cases) - len(failures) - len(passes),
+        stopped=Markup(_explanation(failures[0], sources) if stopped else ""),
+        group=group_id(task) if staff else None,
+    )
+
+
+def _bar(task: TaskResult) -> Markup:
+    mark = task.mark or 0
+    unchecked = percent(mark + task.unchecked_mark, task.max_mark) if task.unchecked_mark else 0
+    return bar(percent(mark, task.max_mark), unchecked)
+
+
+def _one_fault(failures: Sequence[CaseResult]) -> bool:
+    first = failures[0]
+    return first.verdict in wording.NEVER_STARTED and all(
+        case.verdict is first.verdict and (case.hidden or case.message == first.message) for case in failures
+    )
+
+
+def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) -> str:
+    rows = []
+    said: dict[str, CaseResult] = {}
+    for case in failures:
+        # A row that points at no line is the same on every classmate's page.
+        points = case.location or case.traceback or any(note.location for note in case.diagnoses)
+        explanation = _explanation(case, sources if points else ())
+        # One mistake often fails many cases. Saying so once is easier to read.
+        earlier = said.setdefault(explanation, case)
+        if earlier is not case and (case.diagnoses or case.traceback):
+            explanation = _same_as(earlier)
+        rows.append(f'<tbody class="bad">{_failed_row(case)}<tr class="why"><td colspan="3">{explanation}</tbody>\n')
+    return "".join(rows)
+
+
+@by_identity(1024)
+def _passed_row(case: CaseResult) -> str:
+    return str(macros("cases.html").passed(case))
+
+
+@by_identity(512)
+def _failed_row(case: CaseResult) -> str:
+    findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
+    return str(macros("cases.html").failed(case, findings))
+
+
+@by_identity(256)
+def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
+    locations = dict.fromkeys(filter(None, (case.location, *(note.location for note in case.diagnoses))))
+    links = [listing.link(location, sources) for location in locations]
+    frames = [
+        (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources))
+        for frame in case.traceback
+    ]
+    return str(macros("cases.html").explanation(case, links, frames))
+
+
+@by_identity(256)
+def _same_as(case: CaseResult) -> str:
+    return str(macros("cases.html").same_as(case))

@@ -1,0 +1,94 @@
+// The table of students. Everybody is held as data and only some rows are drawn, so that a large class stays quick.
+const byId = (id) => document.getElementById(id);
+const table = document.querySelector("#students table");
+const step = Number(table.dataset.step);
+const collator = new Intl.Collator(undefined, { numeric: true });
+const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const count = (number) => number.toLocaleString("en");
+const students = JSON.parse(byId("rows").textContent).map(([id, name, page, remarks, groups, marks]) => (
+  { id, name, page: page || id, remarks, groups, marks }
+));
+let group = null;
+let limit = step;
+
+function add(parent, tag, text = "", properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }, properties));
+}
+
+function drawRow(body, student) {
+  const row = add(body, "tr");
+  const link = `${encodeURIComponent(student.page)}.html`;
+  const heading = add(row, "th", "", { scope: "row" });
+  add(heading, "a", student.name || student.id, { href: `staff/${link}` });
+  if (student.name) add(heading, "span", ` ${student.id}`, { className: "muted" });
+  for (const mark of student.marks) add(row, "td", mark || "–", { className: "number" });
+  add(row, "td", student.remarks);
+  add(add(row, "td"), "a", "Their page", { href: `students/${link}` });
+}
+
+function matches(student, words) {
+  if (group && !student.groups.includes(Number(group.group))) return false;
+  return words.every((word) => (student.text ??= fold(`${student.id} ${student.name} ${student.remarks}`)).includes(word));
+}
+
+function draw(most = step) {
+  limit = most;
+  const words = fold(byId("search").value).split(/\s+/).filter(Boolean);
+  const found = students.filter((student) => matches(student, words));
+  const body = document.createElement("tbody");
+  for (const student of found.slice(0, limit)) drawRow(body, student);
+  table.tBodies[0].replaceWith(body);
+  const first = found.length > limit ? `The first ${count(limit)} of ` : "";
+  const whose = (group ? ` in group ${group.id}` : "") + (words.length ? " found" : "");
+  byId("shown").textContent = `${first}${count(found.length)} student${found.length === 1 ? "" : "s"}${whose}`;
+  byId("more").parentNode.hidden = !first;
+  byId("everyone").hidden = !group;
+}
+
+function order(key) {
+  if (key === "name") return (a, b) => collator.compare(a.name || a.id, b.name || b.id);
+  if (key === "remarks") return (a, b) => !a.remarks - !b.remarks || collator.compare(a.remarks, b.remarks);
+  // No mark is not a zero: it sorts below it.
+  const mark = (student) => (student.marks[key] === "" ? -Number.MAX_SAFE_INTEGER : Number(student.marks[key]));
+  return (a, b) => mark(a) - mark(b);
+}
+
+for (const heading of table.querySelectorAll("[data-sort]")) {
+  const label = [...heading.childNodes];
+  const button = add(heading, "button", "", { type: "button" });
+  button.append(...label);
+  button.addEventListener("click", () => {
+    const ascending = heading.getAttribute("aria-sort") !== "ascending";
+    table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+    heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+    const compare = order(heading.dataset.sort);
+    students.sort(ascending ? compare : (a, b) => compare(b, a));
+    draw();
+  });
+}
+
+function showGroup(chosen) {
+  group = chosen;
+  byId("search").value = "";
+  draw();
+  byId("students").scrollIntoView();
+  table.parentNode.focus({ preventScroll: true });
+}
+
+async function copy(button) {
+  const snippet = button.parentNode.previousElementSibling;
+  getSelection().selectAllChildren(snippet);
+  const copied = await navigator.clipboard?.writeText(`${snippet.textContent}\n`).then(() => true, () => false);
+  button.textContent = copied ? "Copied" : "Selected: now copy it";
+}
+
+for (const button of document.querySelectorAll(".actions button")) {
+  button.hidden = false;
+  button.addEventListener("click", () => (button.dataset.group ? showGroup(button.dataset) : copy(button)));
+}
+byId("search").hidden = false;
+byId("search").addEventListener("input", () => draw());
+byId("everyone").addEventListener("click", () => showGroup(null));
+byId("more").addEventListener("click", () => draw(limit + 5 * step));
+addEventListener("beforeprint", () => draw(Math.max(limit, 10 * step)));
+draw();
