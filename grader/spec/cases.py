@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from grader.model.files import File
 from grader.model.spec import Case, CaseKind, Compare, Generate, Stated
 from grader.spec.keys import CASE
 from grader.spec.shapes import Fields
@@ -22,7 +21,7 @@ def make_case(fields: Fields, position: int, task: Fields, compare: Compare) -> 
         compare=merged_compare(compare, fields),
         stated=Stated(**fields.pick(*_STATED)),
         generate=_generate(fields) if kind is CaseKind.GENERATE else None,
-        files=merged_files(fields),
+        files=tuple(each.file for each in fields.get("files", ())),
         place=fields.node.place,
         **fields.pick("input", "argv", "hidden", "weight", "hint"),
         **(task.pick("check", "repeat", "writes") | fields.pick("check", "repeat", "writes")),
@@ -34,11 +33,6 @@ def merged_compare(compare: Compare, *levels: Fields) -> Compare:
         if own := level.get("compare"):
             compare = replace(compare, **own.values)
     return compare
-
-
-def merged_files(*levels: Fields) -> tuple[File, ...]:
-    """A later level's file takes the place of an earlier one of the same name."""
-    return tuple({each.file.name: each.file for level in levels for each in level.get("files", ())}.values())
 
 
 def _kind(fields: Fields, task: Fields) -> CaseKind:

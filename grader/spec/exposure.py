@@ -17,7 +17,6 @@ def check_exposure(spec: Fields, data: bytes) -> None:
     secrets.pop("", None)
     lock = Path(spec.node.document.file).with_suffix(".inputs.json").resolve()
     for level in levels:
-        _refuse_clashing_names(level)
         for each, reader in _given(level):
             what = "the file of generated inputs" if each.path.resolve() == lock else secrets.get(_text(each.file.data))
             if what:
@@ -44,13 +43,3 @@ def _given(level: Fields) -> Iterator[tuple[Attachment, str]]:
     for each in (level.get("starter"), level.get("rules") and level.get("rules").get("fixed")):
         if each:
             yield each, "students"
-
-
-def _refuse_clashing_names(level: Fields) -> None:
-    seen: set[str] = set()
-    for each in level.get("files", ()):
-        if each.file.name in seen:
-            each.node.report(
-                f'two files would be laid as {quoted(each.file.name)}. Name them with a map: "name: path" for each.'
-            )
-        seen.add(each.file.name)

@@ -33,13 +33,28 @@ from grader.spec.shapes import (
 
 FORMAT = 1
 SECTIONS: list[Section] = []
+_OTHER_WORDS = {
+    "args": "call argv arguments",
+    "expect": "returns prints",
+    "expected": "returns prints",
+    "name": "id title",
+    "output": "prints returns",
+    "points": "marks weight",
+    "score": "marks weight",
+    "solution": "reference",
+    "stdin": "input",
+    "stdout": "prints",
+    "tests": "cases tasks",
+    "timeout": "seconds limits",
+    "version": "format",
+}
 
 
 def _section(name: str, keys: dict[str, tuple[Shape, str]], **options: Any) -> Section:
     def homes(key: str) -> list[str]:
         return [section.name for section in SECTIONS if key in section.keys]
 
-    SECTIONS.append(Section(name, keys, homes=homes, **options))
+    SECTIONS.append(Section(name, keys, homes=homes, other_words=_OTHER_WORDS, **options))
     return SECTIONS[-1]
 
 

@@ -9,7 +9,7 @@ import yaml
 from grader.model.decoding import decode_text
 from grader.model.errors import InputError, Place, Problem
 from grader.spec.nodes import Collection, Document, Mapping, Node, Scalar, Sequence
-from grader.spec.unparsable import LOADER, Unparsable, explain
+from grader.spec.unparsable import LOADER, NON_BREAKING, Unparsable, explain
 
 MAX_BYTES = 2 * 2**20
 MAX_DEPTH = 50
@@ -150,6 +150,8 @@ class _Composer:
         start, end = event.start_mark.index, event.end_mark.index
         if not event.value.isascii() and re.search("[\ud800-\udfff]", event.value):
             raise self._unparsable(event, "found an escape that is no Unicode character")
+        if not event.style and re.match(r"(-|\w+:)?\xa0", event.value):
+            raise self._refusal(event, NON_BREAKING)
         return Scalar(self.document, self._place(event), start, end, text=event.value, style=event.style or "")
 
     def _collection(self, event: Any, depth: int) -> Collection:

@@ -80,7 +80,7 @@ def read_value(node: Node) -> str:
     if isinstance(node, Sequence) and not node.flow:
         return f"[{', '.join(_element(item) for item in node.items)}]"
     if isinstance(node, Mapping) and not node.flow:
-        pairs = [f"{_key(key)}: {_element(value)}" for key, value in entries(node, lambda key: key.source)]
+        pairs = [f"{_key(key)}: {_element(value)}" for key, value in entries(node, _key)]
         return f"{{{', '.join(pairs)}}}"
     return _literal(node)
 

@@ -57,6 +57,8 @@ class Section:
     """Keys that start so are not read: a place to define anchors."""
     homes: Callable[[str], list[str]] = lambda _: []
     """The names of the sections that do take a key."""
+    other_words: dict[str, str] = field(default_factory=dict)
+    """For a word that other tools use: our keys for the same thing."""
 
     @property
     def shape(self) -> Shape:
@@ -84,7 +86,11 @@ class Section:
         return fields
 
     def _unknown(self, name: str, key: Node, fields: Fields) -> None:
-        if homes := self.homes(name):
+        usual = [each for each in self.other_words.get(name, "").split() if each in self.keys]
+        if usual:
+            remedy = f"Did you mean {' or '.join(map(quoted, usual))}?"
+            fields.keys.setdefault(usual[0], key)
+        elif homes := self.homes(name):
             remedy = f"It belongs in {' or '.join(homes)}, not {self.name}: move it, or check its indentation."
         else:
             remedy = suggestion(name, self.keys)

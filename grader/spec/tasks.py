@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import PurePosixPath
 from typing import Any
 
 from grader.model.files import Source
 from grader.model.spec import Compare, Limits, OwnTests, Rules, Task
-from grader.spec.cases import make_case, merged_compare, merged_files
+from grader.spec.cases import make_case, merged_compare
 from grader.spec.paths import Attachment
 from grader.spec.scalars import quoted
 from grader.spec.shapes import Fields
@@ -27,7 +28,7 @@ def make_task(fields: Fields, spec: Fields) -> Task:
         references=tuple(each.source for each in inherited.pop("reference", ())),
         starter=_source(inherited.pop("starter", None)),
         cases=cases,
-        files=merged_files(spec, fields),
+        files=tuple(each.file for each in _laid(spec, fields).values()),
         limits=Limits(**(_values(spec, "limits") | _values(fields, "limits"))),
         rules=_rules(fields),
         pytest=_source(fields.get("pytest")),
@@ -37,6 +38,8 @@ def make_task(fields: Fields, spec: Fields) -> Task:
         **fields.pick("title", "description", "function", "all_or_nothing", "manual", *_ABOUT_CALLS),
     )
     _check_task(task, fields, spec)
+    for levels in ([], *([case] for case in listed if "files" in case)):
+        _check_laid(_laid(spec, fields, *levels), task.file)
     return task
 
 
@@ -48,6 +51,27 @@ def refuse_repeated_ids(named: Iterable[tuple[Fields, str]], noun: str) -> None:
         elif name and seen.setdefault(name, fields) is not fields:
             line = seen[name].node.place.line
             fields.report("id", f"duplicate id {quoted(name)}: the {noun} on line {line} has it. Give each its own.")
+
+
+def _laid(*levels: Fields) -> dict[str, Attachment]:
+    """The files of the scratch folder. A lower level's file takes the place of one of the same name."""
+    laid: dict[str, Attachment] = {}
+    for level in levels:
+        own: dict[str, Attachment] = {}
+        for each in level.get("files", ()):
+            if own.setdefault(each.file.name, each) is not each:
+                each.node.report(f'two files would be laid as {quoted(each.file.name)}. Use a map of "name: path".')
+        laid |= own
+    return laid
+
+
+def _check_laid(laid: dict[str, Attachment], handed_in: str) -> None:
+    for name, each in laid.items():
+        if name == handed_in:
+            each.node.report(f"{quoted(name)} is what students hand in, so it can't be given too. Rename or remove it.")
+        for folder in map(str, PurePosixPath(name).parents):
+            if folder in laid:
+                each.node.report(f"{quoted(folder)} would be both a file and a folder. Rename one of them.")
 
 
 def _source(attachment: Attachment | None) -> Source | None:
@@ -94,9 +118,8 @@ def _check_task(task: Task, fields: Fields, spec: Fields) -> None:
         _check_test_task(fields)
     else:
         _check_cases(task, fields)
-    if (not task.references and fields.get("reference", spec.get("reference")) == ()) or (
-        "reference" not in fields and "reference" not in spec
-    ):
+    level = fields if "reference" in fields else spec
+    if "reference" not in level or level.get("reference") == ():
         _check_without_reference(fields)
     _check_rules(task, fields.get("rules"))
 

@@ -11,7 +11,12 @@ from grader.spec.nodes import Document
 LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 
 _ENTRY = re.compile(r" *(?:- +)*(?:(?P<key>[\w./-]+): +|(?<=- ))(?P<value>\S.*)")
-_INDENT = re.compile(r"[\s-]*")
+NON_BREAKING = "there is a non-breaking space here, as in text pasted from a web page. Retype the line's spaces."
+_SLIPS = (
+    (r"[ -]*(\w+: *)?\t", "there is a tab here, and YAML lays out only with spaces. Replace each tab with spaces."),
+    (r"[ -]*(\w+:)?\xa0", NON_BREAKING),
+    (r"[ -]*[a-z_]+:(?=\S)", "YAML needs a space after the colon. Add one."),
+)
 
 
 class Unparsable(Exception):
@@ -33,7 +38,11 @@ def explain(document: Document, failure: Unparsable) -> tuple[Problem, str | Non
     lines = document.text.split("\n")
     marks = [(min(line, len(lines)), column) for line, column in failure.marks]
     # YAML notices an open quote or bracket only later, so the earlier line is the first suspect.
-    for number, _ in sorted(marks):
+    suspects = sorted(line for line, _ in marks)
+    above = next((number for number in range(suspects[0] - 1, 0, -1) if lines[number - 1].strip()), 0)
+    if above and lines[above - 1].rstrip().endswith(("[", "{", ",", ":", "?")):
+        suspects.append(above)
+    for number in suspects:
         line = lines[number - 1]
         entry = _ENTRY.fullmatch(line)
         if (
@@ -44,8 +53,7 @@ def explain(document: Document, failure: Unparsable) -> tuple[Problem, str | Non
             place = Place(document.file, number, entry.start("value") + 1)
             lines[number - 1] = line[: entry.start("value")] + "x"
             return Problem(place, _remedy(entry["key"] or "", entry["value"].rstrip(), failure)), "\n".join(lines)
-    number, column = marks[0]
-    return Problem(Place(document.file, number, column), _layout_remedy(lines, marks, failure.reason)), None
+    return _layout_problem(document.file, lines, marks, failure.reason), None
 
 
 def _is_to_blame(entry: re.Match[str], lines: list[str], number: int) -> bool:
@@ -74,6 +82,8 @@ def _remedy(key: str, value: str, failure: Unparsable) -> str:
             "YAML can't read this: between { and }, it takes brackets, commas and colons for its own. "
             "Put each key on a line of its own, without the braces, or put quotes around the value."
         )
+    if "nesting" in failure.reason:
+        return "this is nested too deeply for YAML. Put the value in a | block."
     if value[0] in "|>" and key:
         return (
             f'after "{value[0]}", the text starts on the next line, indented. '
@@ -91,19 +101,15 @@ def _cause(value: str) -> str:
     return 'it takes ": " for the start of a map' if ":" in value else "it has a tab or sign that means something else"
 
 
-def _layout_remedy(lines: list[str], marks: list[tuple[int, int]], reason: str) -> str:
-    number = marks[0][0]
-    line = lines[number - 1]
-    indent = _INDENT.match(line)
-    if "\t" in (indent[0] if indent else "") or ("\t" in line and "any token" in reason):
-        return "there is a tab here, and YAML indents only with spaces. Replace each tab with spaces."
-    if "\xa0" in line:
-        return "this line has a non-breaking space, as text pasted from a web page does. Retype its spaces."
-    suspect = marks[-1][0]
-    if found := re.match(r"[ -]*(\w+):(?=\S)", lines[suspect - 1]) or re.match(r"[ -]*(\w+):(?=\S)", lines[number - 2]):
-        return f'YAML needs a space after the colon in "{found[1]}:".'
-    where = f" in what starts on line {suspect}" if suspect != number else ""
-    return (
+def _layout_problem(file: str, lines: list[str], marks: list[tuple[int, int]], reason: str) -> Problem:
+    (number, column), (start, _) = marks[0], marks[-1]
+    for suspect in (number, start, max(number - 1, 1)):
+        for pattern, message in _SLIPS:
+            if found := re.match(pattern, lines[suspect - 1]):
+                return Problem(Place(file, suspect, found.end()), message)
+    where = f" in what starts on line {start}" if start != number else ""
+    return Problem(
+        Place(file, number, column),
         f"YAML can't read this ({reason}){where}. Check that it lines up with the lines beside it, that each key "
-        'has ": " after it, and that quotes and brackets are closed. Python or text of several lines needs a | block.'
+        'has ": " after it, and that quotes and brackets are closed. Python or text of several lines needs a | block.',
     )
