@@ -50,7 +50,7 @@ class Limits:
     threads: int = 64
     result_kb: int = 1024
     result_depth: int = 1000
-    iterator_items: int = 10_000
+    iterator_items: int = 1000
     source_kb: int = 512
     after_timeout: Literal["short", "full"] = "short"
 
@@ -228,3 +228,5 @@ class Spec:
     deadline: Deadline | None = None
     digest: str = ""
     """SHA-256 of the spec's file."""
+    reference_paths: tuple[str, ...] = ()
+    """Where its references were read from: absolute, or relative to the working folder."""

@@ -9,6 +9,7 @@ from grader.model.errors import InputError
 from grader.model.spec import Example, Spec, Task
 from grader.spec.exposure import check_exposure
 from grader.spec.keys import FORMAT, SPEC
+from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, Node
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
 from grader.spec.scalars import quoted, suggestion
@@ -40,23 +41,13 @@ def _is_spec(path: Path) -> bool:
 def load_spec(path: Path) -> Spec:
     data = read_yaml_bytes(path)
     root = parse_yaml(data, str(path))
-    _check_format(root)
+    if not isinstance(root, Mapping):
+        raise root.error(f'this is not a spec. A spec is YAML that starts with "format: {FORMAT}" and has "tasks".')
+    refuse_newer_format(root, FORMAT)
     spec = root.attempt(lambda node: _make_spec(SPEC.read(node), path, data))
     root.document.finish()
     assert spec is not None
     return spec
-
-
-def _check_format(root: Node) -> None:
-    """First, because in a newer format every other complaint could be wrong."""
-    if not isinstance(root, Mapping):
-        raise root.error(f'this is not a spec. A spec is YAML that starts with "format: {FORMAT}" and has "tasks".')
-    for key, value in root.pairs:
-        version = value.source.strip("'\"")
-        if key.source.strip("'\"") == "format" and version[:9].isdecimal() and int(version[:9]) > FORMAT:
-            raise value.error(
-                f"this spec has format {version[:9]}, and this grader reads only format {FORMAT}. Upgrade the grader."
-            )
 
 
 def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
@@ -72,6 +63,9 @@ def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
         tasks=tasks,
         path=str(path),
         examples=tuple(_example(node, at, marks, tasks) for (node, at), marks in fields.get("examples", ())),
+        reference_paths=tuple(
+            dict.fromkeys(str(each.path) for level in (fields, *listed) for each in level.get("reference", ()))
+        ),
         digest=hashlib.sha256(data).hexdigest(),
         **fields.pick("description", "syntax_errors", "syntax_error_cost", "penalty_regime", "deadline"),
     )

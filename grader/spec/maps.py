@@ -12,6 +12,16 @@ def entries(node: Node, name_of: Callable[[Node], str] = read_word) -> list[tupl
     return list(_by_name(node, name_of).values())
 
 
+def refuse_newer_format(root: Mapping, newest: int) -> None:
+    """Call this first, because in a newer format every other complaint could be wrong."""
+    for key, value in root.pairs:
+        version = value.source.strip("'\"")[:9]
+        if key.source.strip("'\"") == "format" and version.isdecimal() and int(version) > newest:
+            raise value.error(
+                f"this file has format {version}, and this grader reads format {newest}. Upgrade the grader."
+            )
+
+
 def _by_name(node: Node, name_of: Callable[[Node], str]) -> dict[str, tuple[Node, Node]]:
     if not isinstance(node, Mapping):
         raise node.error(_not_a_map(node))

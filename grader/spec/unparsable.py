@@ -40,7 +40,7 @@ def explain(document: Document, failure: Unparsable) -> tuple[Problem, str | Non
     # YAML notices an open quote or bracket only later, so the earlier line is the first suspect.
     suspects = sorted(line for line, _ in marks)
     above = next((number for number in range(suspects[0] - 1, 0, -1) if lines[number - 1].strip()), 0)
-    if above and lines[above - 1].rstrip().endswith(("[", "{", ",", ":", "?")):
+    if above and re.search(r"[:-] +[\[{]", lines[above - 1]):
         suspects.append(above)
     for number in suspects:
         line = lines[number - 1]

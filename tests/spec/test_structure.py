@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,7 @@ def test_tasks_and_cases_inherit(load):
     task, other = spec.tasks
     assert (spec.title, task.id, task.marks, task.file) == ("spec", "f", Fraction(1, 3), "work.py")
     assert (task.setup, task.echo, task.starter) == ("x = 1", False, Source("start.py", "# José\n"))
+    assert [Path(each).read_text() for each in spec.reference_paths] == [task.references[0].text]
     assert task.limits == Limits(seconds=0.5, memory_mb=100)
     assert task.files == (File("a.txt", b"\xff"), File("b.txt", b"\xff"))
     assert task.arguments == (("a", Contract.IN_PLACE),)
