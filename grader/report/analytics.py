@@ -65,9 +65,9 @@ class Group:
     def gist(self) -> str:
         """One line that tells this group from the others."""
         fault = self.fault
-        if not fault.test or "\n" in fault.test or not fault.sides or any("\n" in text for _, text in fault.sides):
+        if not fault.test or "\n" in fault.test or not fault.sides or any("\n" in s.text for _, s in fault.sides):
             return clip(fault.message.rpartition("\n")[2], 160)
-        sides = ", ".join(f"{label} `{clip(text, 40)}`" for label, text in fault.sides[-2:] if text)
+        sides = ", ".join(f"{label} `{clip(s.text, 40)}`" for label, s in fault.sides[-2:] if s.text)
         return f"`{clip(fault.test, 70)}`: {sides}"
 
 

@@ -73,14 +73,14 @@ def _by_reason(waiting: Sequence[Summary]) -> list[tuple[str, list[Summary]]]:
 def _row(summary: Summary, tasks: Sequence[Task], numbers: dict[str, int]) -> list[object]:
     """[id, name, page if it is not the id, remarks, the numbers of its groups, [mark, each task's mark…]]"""
     marks = {task.id: mark_text(task.mark, task.max_mark) for task in summary.tasks}
-    status = [] if summary.status is Status.GRADED else [summary.status.value]
-    remarks = [*(status or ["look"] * bool(summary.review)), *summary.adjusted]
+    status = "needs a look" if summary.status is Status.GRADED else summary.status.value
+    remarks = [status, *summary.adjusted] if summary.needs_a_person else summary.adjusted
     page = page_name(summary.id)
     return [
         printable(summary.id),
         "" if summary.name == summary.id else printable(summary.name),
         "" if page == summary.id else page,
-        ", ".join(remarks).replace("_", " "),
+        printable(", ".join(remarks).replace("_", " ")),
         [numbers[task.fault.group] for task in summary.tasks if task.fault and task.fault.group in numbers],
         [mark_text(summary.mark, summary.max_mark), *(marks.get(task.id, "") for task in tasks)],
     ]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 from grader.model.results import Run
@@ -10,6 +11,8 @@ from grader.report.summary import Summary
 from grader.report.wording import mark_text
 
 _FIXED = ("id", "name", "status", "mark", "max_mark")
+# In many countries Excel splits rows at semicolons, so a cell may also start after one.
+_FORMULA = re.compile(r"""(?:\A|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 def grades_csv(run: Run, summaries: Sequence[Summary]) -> str:
@@ -35,8 +38,7 @@ def grades_csv(run: Run, summaries: Sequence[Summary]) -> str:
 
 def as_text(cell: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
-    cell = printable(cell).replace("\n", " ").replace("\t", " ")
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+    return _FORMULA.sub("'", printable(cell).replace("\n", " ").replace("\t", " "))
 
 
 def _headings(tasks: Sequence[str]) -> Iterable[str]:

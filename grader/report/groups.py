@@ -10,6 +10,7 @@ from grader.model.results import CaseResult, Shown, TaskResult, Verdict
 from grader.model.text import clip
 from grader.report.wording import NEVER_STARTED, compared, failed
 
+_SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
 _SAMPLE_CHARACTERS = 1000
 _DEFINITION = re.compile(r"^(?:async +def|def|class) +(\w+)", re.MULTILINE)
@@ -28,7 +29,7 @@ class Fault:
     hidden: bool = False
     test: str = ""
     input: str = ""
-    sides: tuple[tuple[str, str], ...] = ()
+    sides: tuple[tuple[str, Shown], ...] = ()
     """What was expected and what came, each with its label."""
     sample: str = ""
     sample_line: int = 0
@@ -86,9 +87,13 @@ def _signature(task: TaskResult, wrong: Sequence[CaseResult]) -> tuple[str, ...]
     return tuple(f"{case.id} {case.verdict.value} {case.behaviour}" for case in wrong)
 
 
-def _near_difference(shown: Shown) -> str:
-    start = max(shown.marked[0][0] - 60, 0) if shown.marked and len(shown.text) > 160 else 0
-    return clip(("…" if start else "") + shown.text[start:], 160)
+def _near_difference(shown: Shown) -> Shown:
+    if len(shown.text) <= _SIDE_CHARACTERS:
+        return Shown(shown.text, shown.marked[:5])
+    start = max(shown.marked[0][0] - _SIDE_CHARACTERS // 2, 0) if shown.marked else 0
+    text = clip("…" + shown.text[start + 1 :] if start else shown.text, _SIDE_CHARACTERS)
+    marked = ((first - start, min(end - start, len(text))) for first, end in shown.marked[:5])
+    return Shown(text, tuple(each for each in marked if each[0] <= len(text)))
 
 
 def _sample(source: Source, test: str, line: int) -> tuple[str, int]:

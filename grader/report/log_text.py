@@ -7,7 +7,7 @@ from grader.model.text import printable
 # GitHub Actions obeys a line that starts with `::` after any whitespace, and `##[` anywhere in a line. Azure Pipelines
 # and TeamCity put a word between `##` and `[`.
 _LEADING_COLONS = re.compile(r"^([^\S\n]*+)::", re.MULTILINE)
-_HASHES = re.compile(r"#(?=#\w{0,20}\[)")
+_HASHES = re.compile(r"#(?=#\w*+\[)")
 
 
 def log_safe(text: str) -> str:

@@ -137,9 +137,11 @@ def _environment() -> Environment:
         plural=plural,
         prose=prose,
         provenance=provenance,
+        quoted=wording.quoted_id,
         thousands="{:,}".format,
         time=_time,
         value=value,
         verdict=wording.verdict_label,
+        without_gaps=wording.without_gaps,
     )
     return environment

@@ -5,7 +5,6 @@ Start-up time counts here, so nothing that this imports may import Jinja2 or Pyg
 
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import TextIO
 
 import click
@@ -54,13 +53,14 @@ class _Writer:
         yield from self._say(run.title or run.name, bold=True)
         yield from self.remarks(view, "")
         yield ""
-        failures = [(task, case) for task in view.tasks for case in _distinct(wording.failures(task.cases))]
-        in_full = failures if verbose else sorted(failures, key=lambda each: each[1].hidden)[:1]
+        failures = _distinct([(task, case) for task in view.tasks for case in wording.failures(task.cases)])
+        in_full = failures if verbose else failures[:1]
         for task in filter(_was_chosen, view.tasks):
-            yield from self._task(task, [case for owner, case in in_full if owner is task])
+            yield from self._task(task, [case for owner, case in failures[len(in_full) :] if owner is task])
         for task, case in in_full:
             yield ""
-            heading = f"{task.title or task.id}, {wording.case_name(case).replace('Case', 'case', 1)}"
+            which = "" if case.verdict in wording.NEVER_STARTED else f", case {wording.quoted_id(case.id)}"
+            heading = f"{task.title or task.id}{which}"
             lead = "First failure: " if len(in_full) < len(failures) else ""
             yield from self._say(f"{lead}{heading}", colour="red", bold=True)
             yield from self.case(case, "  ")
@@ -70,8 +70,9 @@ class _Writer:
         yield from self._total(view)
 
     def case(self, case: CaseResult, indent: str) -> Iterator[str]:
-        for line in self.console.value(Shown(case.test.rstrip() or wording.case_name(case)), indent, indent):
-            yield self.console.paint(line, bold=True)
+        if case.verdict not in wording.NEVER_STARTED:
+            title = Shown(case.test.rstrip() or wording.case_name(case))
+            yield from (self.console.paint(line, bold=True) for line in self.console.value(title, indent, indent))
         findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
         yield from self._sides(case, findings, indent + "  ")
         if legend := wording.blanks_legend(findings, self.console.signs):
@@ -91,7 +92,7 @@ class _Writer:
         for comment in owner.comments:
             yield from self._say(comment, f"{indent}Comment: ")
 
-    def _task(self, task: TaskResult, in_full: Sequence[CaseResult]) -> Iterator[str]:
+    def _task(self, task: TaskResult, brief: Sequence[CaseResult]) -> Iterator[str]:
         failures = wording.failures(task.cases)
         passed = sum(case.verdict is Verdict.PASSED for case in task.cases)
         sign = wording.standing(task)
@@ -99,7 +100,6 @@ class _Writer:
         line = f"{task.title or task.id}: {_task_line(task, passed, len(failures))}"
         yield from self._say(line, f"{self.console.signs[sign]} ", colour=colour)
         yield from self.remarks(task, "    ")
-        brief = [case for case in _distinct(failures) if not any(case is each for each in in_full)]
         for case in brief[:_MOST_IN_BRIEF]:
             yield from self.console.prose(_in_brief(case), "    - ")
         if len(brief) > _MOST_IN_BRIEF:
@@ -110,12 +110,13 @@ class _Writer:
         sides += [side for finding in findings for side in wording.compared(finding)]
         sides += [("your code printed", Shown(case.printed))] if case.printed else []
         labels = [self.console.clean(label.replace("\n", " ")) for label, _ in sides]
+        expected = {wording.side_labels(finding)["expected"] for finding in findings}
         wide = max(map(columns, labels), default=0) + 2
         room = self.console.width - len(indent) - wide
         # Values are easiest to compare when they start in the same column, so all are beside their labels or none is.
         beside = all("\n" not in s.text.removesuffix("\n") and columns(s.text) <= room for _, s in sides) and room > 9
         for label, (_, shown) in zip(labels, sides, strict=True):
-            colour = "green" if any(shown is finding.expected for finding in findings) else "red"
+            colour = "green" if label in expected else "red"
             if beside:
                 shown = shown if shown.text else Shown("(nothing)")
                 start = indent + label + " " * (wide - columns(label))
@@ -171,12 +172,12 @@ def _was_chosen(task: TaskResult) -> bool:
     return not public or any(case.verdict is not Verdict.NOT_RUN or case.message for case in public)
 
 
-def _distinct(failures: Sequence[CaseResult]) -> list[CaseResult]:
-    """Without the repeats of a fault that stopped every case."""
-    runs = groupby(failures, lambda case: case.message if case.verdict in wording.NEVER_STARTED else id(case))
-    cases = [next(run) for _, run in runs]
-    told = {case.verdict for case in cases if not case.hidden} & wording.NEVER_STARTED
-    return [case for case in cases if not (case.hidden and case.verdict in told)]
+def _distinct(failures: Sequence[tuple[TaskResult, CaseResult]]) -> list[tuple[TaskResult, CaseResult]]:
+    """Public ones first, and without the repeats of a fault that stopped many cases from starting."""
+    distinct: dict[object, tuple[TaskResult, CaseResult]] = {}
+    for number, (task, case) in enumerate(sorted(failures, key=lambda each: each[1].hidden)):
+        distinct.setdefault(case.message if case.verdict in wording.NEVER_STARTED else number, (task, case))
+    return list(distinct.values())
 
 
 def _task_line(task: TaskResult, passed: int, failed: int) -> str:

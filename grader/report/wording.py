@@ -46,7 +46,11 @@ def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
 
 
 def case_name(case: CaseResult) -> str:
-    return f"{'Hidden case' if case.hidden else 'Case'} {case.id}"
+    return f"{'Hidden case' if case.hidden else 'Case'} {quoted_id(case.id)}"
+
+
+def quoted_id(id: str) -> str:
+    return id if id.isdecimal() else f'"{id}"'
 
 
 def case_title(case: CaseResult) -> str:
@@ -88,8 +92,13 @@ def side_labels(finding: Finding) -> dict[str, str]:
 def compared(finding: Finding) -> list[tuple[str, Shown]]:
     """The sides of a comparison with their labels, leaving out a `before` that would only repeat another."""
     repeats = _same_text(finding.before, finding.expected) or _same_text(finding.before, finding.got)
-    sides = (None if repeats else finding.before, finding.expected, finding.got)
+    sides = (None if repeats else finding.before, without_gaps(finding.expected), finding.got)
     return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
+
+
+def without_gaps(expected: Shown | None) -> Shown | None:
+    """Nothing is missing from what was expected: the extra part is marked on the other side."""
+    return expected and Shown(expected.text, tuple((start, end) for start, end in expected.marked if start < end))
 
 
 def _same_text(one: Shown | None, other: Shown | None) -> bool:
