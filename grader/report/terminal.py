@@ -10,7 +10,7 @@ from typing import TextIO
 import click
 
 from grader.model.files import Location, Source
-from grader.model.results import CaseResult, Finding, Run, Shown, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.results import CaseResult, Finding, Run, Shown, SubmissionResult, TaskResult, Verdict
 from grader.model.text import clip, plural
 from grader.report import wording
 from grader.report.console import Console, columns
@@ -141,19 +141,9 @@ class _Writer:
             yield from self.console.value(Shown(code), gutter, gutter)
 
     def _total(self, view: StudentView) -> Iterator[str]:
-        if view.status is Status.GRADER_ERROR:
-            yield from self._say("No mark: the grader itself failed. That is not your fault.", bold=True)
-        elif view.mark is None:
-            yield from self._say("No mark yet: a person needs to look at this work.", bold=True)
-        else:
-            mark = f"{wording.mark_text(view.mark, view.max_mark)} of {wording.mark_text(view.max_mark)}"
-            if view.unchecked_mark:
-                perfect = view.mark + view.unchecked_mark >= view.max_mark
-                line = f"Mark so far: {mark}.{' Everything that was checked passed.' if perfect else ''}"
-            else:
-                perfect = view.mark >= view.max_mark
-                line = f"Mark: {mark}."
-            yield from self._say(line, colour="green" if perfect else None, bold=True)
+        yield from self._say(
+            wording.total_text(view), colour="green" if wording.lost_nothing(view) else None, bold=True
+        )
         if unchecked := wording.unchecked_text(view):
             yield from self._say(unchecked)
 

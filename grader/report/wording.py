@@ -5,7 +5,17 @@ from fractions import Fraction
 from functools import lru_cache
 
 from grader.model.files import Location, Source, line_name
-from grader.model.results import Adjustment, CaseResult, Channel, Finding, Shown, SubmissionResult, TaskResult, Verdict
+from grader.model.results import (
+    Adjustment,
+    CaseResult,
+    Channel,
+    Finding,
+    Shown,
+    Status,
+    SubmissionResult,
+    TaskResult,
+    Verdict,
+)
 from grader.model.rounding import show_mark
 from grader.model.text import clip
 
@@ -182,6 +192,22 @@ def marks_text(mark: Fraction) -> str:
 
 def amount_text(adjustment: Adjustment) -> str:
     return ("-" if adjustment.amount < 0 else "+" if adjustment.amount else "") + mark_text(abs(adjustment.amount))
+
+
+def lost_nothing(result: SubmissionResult) -> bool:
+    return result.mark is not None and result.mark + result.unchecked_mark >= result.max_mark
+
+
+def total_text(result: SubmissionResult) -> str:
+    if result.status is Status.GRADER_ERROR:
+        return "No mark: the grader itself failed. That is not your fault."
+    if result.mark is None:
+        return "No mark yet: a person needs to look at this work."
+    mark = f"{mark_text(result.mark, result.max_mark)} of {mark_text(result.max_mark)}"
+    if not result.unchecked_mark:
+        return f"Mark: {mark}."
+    praise = " Everything that was checked passed." if result.mark and lost_nothing(result) else ""
+    return f"Mark so far: {mark}.{praise}"
 
 
 def unchecked_text(result: SubmissionResult) -> str:
