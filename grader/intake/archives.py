@@ -6,6 +6,7 @@ import stat
 import struct
 import tempfile
 import zipfile
+from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from typing import IO
 
@@ -16,12 +17,13 @@ _DIRECTORY_BYTES_EACH = 250
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 
 
-def open_zip(stream: IO[bytes], name: str, most_entries: int) -> zipfile.ZipFile:
+def open_zip(file: str | IO[bytes], name: str, most_entries: int) -> zipfile.ZipFile:
     try:
-        entries, directory_bytes = _directory_size(stream)
+        with open(file, "rb") if isinstance(file, str) else nullcontext(file) as stream:
+            entries, directory_bytes = _directory_size(stream)
         if entries > most_entries or directory_bytes > most_entries * _DIRECTORY_BYTES_EACH:
             raise Unreadable(f"{name} is past the limit of {most_entries:,} files and folders.")
-        return zipfile.ZipFile(stream)
+        return zipfile.ZipFile(file)
     except Unreadable:
         raise
     except Exception as error:  # A damaged zip raises half a dozen unrelated types.
@@ -36,13 +38,7 @@ def open_download(path: str) -> zipfile.ZipFile:
 
 @lru_cache(maxsize=2)
 def _download(path: str, *_identity: int) -> zipfile.ZipFile:
-    with open(path, "rb") as stream:
-        if max(_directory_size(stream)[0], _directory_size(stream)[1] // _DIRECTORY_BYTES_EACH) > limits.DOWNLOAD_ENTRIES:
-            raise Unreadable(f"The zip is past the limit of {limits.DOWNLOAD_ENTRIES:,} files and folders.")
-    try:
-        return zipfile.ZipFile(path)
-    except Exception as error:
-        raise Unreadable(f"The zip is damaged, or is not a zip: {cause(error)}.") from error
+    return open_zip(path, os.path.basename(path), limits.DOWNLOAD_ENTRIES)
 
 
 def _directory_size(stream: IO[bytes]) -> tuple[int, int]:
@@ -63,17 +59,17 @@ def member_name(info: zipfile.ZipInfo) -> str:
     """With forward slashes. macOS writes UTF-8 without saying so, and PowerShell writes backslashes."""
     name = info.filename
     if not name.isascii() and not info.flag_bits & _UTF8_NAME:
-        try:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-        except UnicodeError:
-            pass
     name = readable_name(name).replace("\\", "/")
     while "//" in name or "/./" in name or name.startswith("./"):
         name = name.replace("//", "/").replace("/./", "/").removeprefix("./")
     return name
 
 
-def list_members(listing: Listing, archive: zipfile.ZipFile, members: list[tuple[zipfile.ZipInfo, str]], where: str) -> None:
+def list_members(
+    listing: Listing, archive: zipfile.ZipFile, members: list[tuple[zipfile.ZipInfo, str]], where: str
+) -> None:
     """Add these members, each under its given name."""
     if not listing.admit(len(members), where):
         return

@@ -15,6 +15,7 @@ from grader.model.submission import Submission
 
 _ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
 _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})
+_FROM_THE_BUNDLE = frozenset({"selfcheck.py", "TASKS.md", "report.html", "result.json"})
 _MOST_REASONS = 8
 
 
@@ -27,14 +28,14 @@ def assemble(
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     reader = Reader(max(want.source_kb for want in wanted))
     given = {file.name for want in wanted for task in want.tasks for file in task.files}
-    items = _distinctly_named(listing.items)
+    items = _distinctly_named([item for item in listing.items if item.base not in _FROM_THE_BUNDLE])
     candidates = [it for it in items if it.base not in given or any(want.pattern == it.base for want in wanted)]
     choice = Chooser([only] if only else candidates, wanted, reader, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader)
     gathered = gather(choice.chosen, items, reader, named_only=only is not None)
     notes = [Note("file", message) for message in choice.notes] + _reading_notes(gathered, reader)
     if choice.unanswered:
-        rescuable = _rescuable(choice, listing, own)
+        rescuable = _rescuable(choice, items, listing.unread, own)
         if rescuable and not (use or (own and choice.chosen)):
             patterns = names_of([want.pattern for want in choice.unanswered])
             review += [f"Nothing answers {patterns}. {reason}" for reason in rescuable[:_MOST_REASONS]]
@@ -93,12 +94,12 @@ def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
     return notes
 
 
-def _rescuable(choice: Choice, listing: Listing, own: bool) -> list[str]:
+def _rescuable(choice: Choice, items: list[Item], unread: list[str], own: bool) -> list[str]:
     """Where a person might yet find a missing answer."""
-    reasons = [] if own and any(item.suffix != ".zip" for item in listing.items) else list(listing.unread)
-    for item in listing.items:
+    reasons = [] if own and any(item.suffix != ".zip" for item in items) else list(unread)
+    for item in items:
         is_named = any(want.resembles(item.base) for want in choice.unanswered)
-        if own and not is_named and len(listing.items) > 1:
+        if own and not is_named and len(items) > 1:
             continue
         if item.suffix in _ARCHIVES:
             reasons.append(f"{item.name} is a kind of archive that is not read. Unpack it, or make it a .zip.")

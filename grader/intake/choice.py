@@ -47,9 +47,7 @@ class Chooser:
         """Take a file that a person named, as `FILE` or `TASK=FILE`."""
         task_id, _, name = text.partition("=")
         wants = [want for want in self._wanted if name and any(task.id == task_id.strip() for task in want.tasks)]
-        name = readable_name(name.strip() if wants else text).replace("\\", "/").removeprefix("./")
-        found = [item for item in self._items if item.name == name]
-        found = found or [item for item in self._items if item.name.endswith("/" + name)]
+        name, found = name.strip() if wants else text, files_named(text, self._items)
         if len(found) == 1:
             wants = wants or self._claimants(found[0]) or (self._wanted if len(self._wanted) == 1 else [])
             if not wants and not only_if_plain:
@@ -188,6 +186,16 @@ class Chooser:
         self._choice.chosen[want] = item = items[0]
         if not want.matches(item.name):
             self._choice.notes.append(f"{item.name} was graded as {want.pattern}. Next time, give it that name.")
+
+
+def files_named(text: str, items: list[Item]) -> list[Item]:
+    """What a person may mean by `FILE` or `TASK=FILE`: a path, or the end of one."""
+    for name in (text, text.partition("=")[2]):
+        name = readable_name(name.strip()).replace("\\", "/").removeprefix("./")
+        found = [item for item in items if item.name == name] or [it for it in items if it.name.endswith("/" + name)]
+        if found:
+            return found
+    return []
 
 
 def _may_be_source(item: Item) -> bool:

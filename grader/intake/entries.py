@@ -36,8 +36,8 @@ class Entry:
     name: str = ""
     hand_ins: tuple[HandIn, ...] = ()
     """Oldest first."""
-    moodle_folder: str = ""
-    """The name under which Moodle takes this student's feedback files."""
+    moodle_prefix: str = ""
+    """What Moodle wants before the name of a feedback file for this student."""
 
 
 @dataclass(frozen=True)

@@ -24,3 +24,10 @@ NOTEBOOK_BYTES = 32 * MB
 COMPANIONS = 200
 """The other modules and the data files that go with the chosen ones."""
 COMPANION_BYTES = 8 * MB
+
+COMMITS = 100_000
+"""Made since the deadline."""
+GIT_FILES = 200_000
+GIT_OBJECT_BYTES = 128 * MB
+GIT_SECONDS = 30
+"""For one call to git."""

@@ -1,5 +1,6 @@
 """A class: who is in it, and each one's attempts."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -7,10 +8,16 @@ from pathlib import Path
 
 from grader.intake.archives import expand
 from grader.intake.assembly import assemble
-from grader.intake.entries import Entry, HandIn, Intake, Part
-from grader.intake.folders import list_path
-from grader.intake.items import Listing, is_litter
+from grader.intake.choice import files_named
+from grader.intake.dates import zone_of
+from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.hand_ins import list_hand_in
+from grader.intake.items import Listing, Unreadable, cause, names_of
+from grader.intake.layouts import Layouts, is_download, might_be_students
+from grader.intake.nodes import DiskNode, Node, zip_root
+from grader.intake.wanted import wanted_by
 from grader.model.errors import InputError
+from grader.model.results import Note
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 
@@ -18,20 +25,91 @@ from grader.model.submission import Submission
 def find_students(
     path: Path, spec: Spec, *, git_before: Callable[[str], datetime | None] | None = None, zone: str = ""
 ) -> Intake:
-    if not path.is_dir():
-        raise InputError.at(path, "there is no such folder.")
-    entries = [
-        Entry(it.name if it.is_dir() else it.stem, "", (HandIn((Part(str(it), "" if it.is_dir() else it.name),)),))
-        for it in sorted(path.absolute().iterdir())
-        if not is_litter(it.name)
-    ]
-    return Intake("folders", tuple(entries))
+    """`git_before` gives a student's cut-off for commits. `zone` is that of an LMS's times, if not the deadline's."""
+    try:
+        root, outside = _root(path)
+    except (Unreadable, OSError) as error:
+        raise InputError.at(path, f"this can't be read: {cause(error)}.") from error
+    wanted = wanted_by(spec)
+    intake = Layouts(wanted, zone_of(spec, zone), git_before).read(root, zipped=not isinstance(root, DiskNode))
+    if not intake.entries:
+        raise InputError.at(path, "there is no submission here. Give an LMS's download, or a folder of students.")
+    warnings = list(intake.warnings)
+    if outside:
+        warnings.append(f"Not read, because they point outside the zip: {names_of(outside)}.")
+    if own := [it.name for it in root.children() if any(want.pattern == it.name for want in wanted)]:
+        warnings.append(f"{names_of(own)} was taken for a student. For one student's own folder, use `grader check`.")
+    return replace(intake, warnings=tuple(warnings))
+
+
+def _root(path: Path) -> tuple[Node, list[str]]:
+    real = os.path.realpath(path)
+    if not os.path.exists(real):
+        raise InputError.at(path, "there is no such file or folder.")
+    if not os.path.isdir(real):
+        if path.suffix.lower() in (".py", ".ipynb"):
+            raise InputError.at(path, "this is one file, not a class. Give its folder, or use `grader check`.")
+        return zip_root(real)
+    os.scandir(real).close()
+    root = DiskNode("", True, real)
+    # An LMS's zip that was saved into an empty folder is the class, not a student.
+    zips = [node.name for node in root.children() if node.name.lower().endswith(".zip") and not node.is_folder]
+    if len(zips) == 1 and len(might_be_students(root.children())) == 1 and not (path / zips[0]).is_symlink():
+        try:
+            inner = zip_root(os.path.join(real, zips[0]))
+            if is_download(inner[0]):
+                return inner
+        except (Unreadable, OSError):
+            pass  # Then it is one student's broken zip, and gets its row.
+    return root, []
 
 
 def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Submission, ...]:
-    listing = Listing()
-    with listing.opened:
-        for part in entry.hand_ins[0].parts:
-            list_path(listing, part.path, part.name)
-        expand(listing)
-        return (replace(assemble(entry.id, listing, spec, use), name=entry.name),)
+    """Oldest first. `use` holds the files that a person chose, each as `FILE` or `TASK=FILE`."""
+    attempts = []
+    unused = list(use)
+    hand_ins = entry.hand_ins or (HandIn(()),)
+    for hand_in in hand_ins:
+        listing = Listing()
+        with listing.opened:
+            time, notes = _list(listing, hand_in)
+            expand(listing)
+            held = [text for text in use if files_named(text, listing.items)]
+            unused = [text for text in unused if text not in held]
+            # A choice that fits no attempt is reported with the last.
+            submission = assemble(entry.id, listing, spec, held + unused if hand_in is hand_ins[-1] else held)
+        notes += submission.notes
+        attempts.append(
+            replace(submission, name=entry.name, notes=notes, submitted_at=time, flagged_late=hand_in.flagged_late)
+        )
+    return tuple(attempts)
+
+
+def _list(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
+    """When it was handed in, and which commit was taken."""
+    if hand_in.is_clone:
+        try:
+            return _list_clone(listing, hand_in)
+        except Unreadable as error:
+            if hand_in.before:
+                listing.refused.append(str(error))
+                return None, ()
+            list_hand_in(listing, hand_in)
+            return None, (Note("commit", f"{error} Its files were graded as they are, with no time."),)
+    list_hand_in(listing, hand_in)
+    return hand_in.submitted_at, ()
+
+
+def _list_clone(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
+    from grader.intake.clones import open_clone
+
+    clone = listing.opened.enter_context(open_clone(hand_in.parts[0].path))
+    commit = clone.last_commit(hand_in.before)
+    if not hand_in.before:
+        list_hand_in(listing, hand_in)
+        return commit.time if commit else None, ()
+    if not commit:
+        return None, (Note("commit", f"There is no commit from before {hand_in.before:%Y-%m-%d %H:%M %Z}."),)
+    clone.list_files(listing, commit)
+    message = f"Commit {commit.id[:10]} of {commit.time:%Y-%m-%d %H:%M} UTC was graded: the last before the deadline."
+    return commit.time, (Note("commit", message),)

@@ -49,7 +49,7 @@ class Wanted:
         return tail == self.pattern or fnmatchcase(tail, self.pattern)
 
     def resembles(self, base: str) -> bool:
-        """`Lists.py`, `lists (1).py`, `s01_lists.ipynb` and `lists.docx` resemble `lists.py`; `test_lists.py` doesn't."""
+        """`Lists (1).py`, `s01_lists.ipynb` and `lists.docx` resemble `lists.py`; `test_lists.py` doesn't."""
         stem = stem_of(base)
         if is_test(base) and not is_test(self.pattern.rpartition("/")[2]):
             return False
@@ -59,7 +59,9 @@ class Wanted:
         if any(task.own_tests for task in self.tasks):
             return re.search(r"^[ \t]*def test", text, re.MULTILINE) is not None
         names = "|".join(map(re.escape, self.names))
-        found = names and re.search(rf"^(?:(?:async )?def|class)[ \t]+(?:{names})\b|^(?:{names}) *= *lambda", text, re.M)
+        found = names and re.search(
+            rf"^(?:(?:async )?def|class)[ \t]+(?:{names})\b|^(?:{names}) *= *lambda", text, re.M
+        )
         return bool(found)
 
     def is_starter(self, text: str) -> bool:

@@ -1,0 +1,235 @@
+"""Who is in a class's folder or zip. Whatever might be a student becomes an entry or a warning."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, tzinfo
+
+from grader.intake import limits
+from grader.intake.downloads import LABELLERS, Label, blackboard_title, read_receipt, without_collision
+from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.hand_ins import list_hand_in
+from grader.intake.items import Listing, Unreadable, is_litter, names_of, suffix_of
+from grader.intake.nodes import Node
+from grader.intake.wanted import Wanted, stem_of
+from grader.model.decoding import decode_text
+
+_README = re.compile(r"(?:readme|licen[cs]e)(?:\.(?:md|txt|rst|html|pdf))?|index\.html?", re.IGNORECASE)
+_TABLES = frozenset({".csv", ".tsv", ".xlsx", ".xls", ".ods", ".yaml", ".yml", ".json", ".log"})
+_ATTEMPT = re.compile(r"attempt[ _-]?(\d{1,9})(?:\.zip|\.py|\.ipynb)?", re.IGNORECASE)
+_RECEIPT_BYTES = limits.MB
+
+Labelled = list[tuple[Node, Label]]
+
+
+class Layouts:
+    def __init__(self, wanted: list[Wanted], zone: tzinfo, git_before: Callable[[str], datetime | None] | None) -> None:
+        self._wanted, self._zone, self._git_before = wanted, zone, git_before
+        self._warnings: list[str] = []
+
+    def read(self, root: Node, *, zipped: bool) -> Intake:
+        nodes = self._unwrapped(root, zipped)
+        layout, labelled = _recognise(nodes)
+        if labelled:
+            known = {id(node) for node, _ in labelled}
+            entries = self._from_download(layout, labelled)
+            others = self._students([node for node in nodes if id(node) not in known])
+            if others:
+                names = names_of([node.name for node in others])
+                self._warnings.append(f"Not named as {layout.title()} names its files, so graded apart: {names}.")
+            entries += [self._plain(node) for node in others]
+        else:
+            nodes = self._students(nodes)
+            entries = [self._plain(node) for node in nodes]
+            clones = sum(entry.hand_ins[0].is_clone for entry in entries)
+            layout = "git" if clones else "folders"
+            if self._git_before and (plain := [entry.id for entry in entries if not entry.hand_ins[0].is_clone]):
+                self._warnings.append(f"Not git clones, so graded as they are, with no time: {names_of(plain)}.")
+        return Intake(layout, self._with_distinct_ids(entries), tuple(self._warnings))
+
+    def _unwrapped(self, root: Node, zipped: bool) -> list[Node]:
+        """Zipping a class's folder, or unpacking a download, often puts one more folder around it."""
+        nodes = root.children()
+        for _ in range(limits.FOLDER_DEPTH):
+            real = might_be_students(nodes)
+            if len(real) != 1 or not real[0].is_folder or _recognise(real)[1] or real[0].clone():
+                break
+            inner = real[0].children()
+            if not _recognise(inner)[1] and not (zipped and self._is_class(inner)):
+                break
+            self._students([node for node in nodes if node is not real[0]])
+            nodes = inner
+        return nodes
+
+    def _is_class(self, nodes: list[Node]) -> bool:
+        """Rather than one student's files."""
+        real = [node for node in nodes if not _is_stray(node)]
+        own = (it for it in real if _ATTEMPT.fullmatch(it.name) or any(want.matches(it.name) for want in self._wanted))
+        return (len(real) > 1 or any(node.is_folder for node in real)) and not any(own)
+
+    def _students(self, nodes: list[Node]) -> list[Node]:
+        odd = [node for node in nodes if _is_table(node) or _is_hidden_work(node)]
+        if odd:
+            self._warnings.append(f"Not taken for students: {names_of([node.name for node in odd], 20)}.")
+        return might_be_students(nodes)
+
+    def _plain(self, node: Node) -> Entry:
+        if not node.is_folder:
+            id = stem_of(node.name)
+            return Entry(id, "", (HandIn(tuple(node.parts(self._file_name(node.name, id)))),))
+        if clone := node.clone():
+            before = self._git_before(node.name) if self._git_before else None
+            return Entry(node.name, "", (HandIn((clone,), is_clone=True, before=before),))
+        children = [child for child in node.children() if not _is_stray(child)]
+        numbers = [int(found[1]) for child in children if (found := _ATTEMPT.fullmatch(child.name))]
+        if not numbers or len(set(numbers)) < len(children):
+            if len(numbers) > 1:
+                self._warnings.append(f"{node.name} holds more than numbered attempts, so it counts as one attempt.")
+            return Entry(node.name, "", (HandIn(tuple(node.parts(""))),))
+        attempts = [child for _, child in sorted(zip(numbers, children, strict=True), key=lambda pair: pair[0])]
+        names = ["" if it.is_folder else self._file_name(it.name, stem_of(it.name)) for it in attempts]
+        return Entry(
+            node.name, "", tuple(HandIn(tuple(it.parts(as_))) for it, as_ in zip(attempts, names, strict=True))
+        )
+
+    def _file_name(self, name: str, stem: str) -> str:
+        """`s01.py` is named for its student, who did nothing wrong in that: call it what the spec does."""
+        if len(self._wanted) == 1 and not self._wanted[0].is_glob:
+            pattern = self._wanted[0].pattern
+            if name == stem + suffix_of(pattern):
+                return pattern
+        return name
+
+    def _from_download(self, layout: str, labelled: Labelled) -> list[Entry]:
+        if layout == "blackboard":
+            labelled = _with_receipts(labelled)
+        if layout == "brightspace" and len({it.id for _, it in labelled}) < len({it.assignment for _, it in labelled}):
+            # Nothing official says which of its two numbers is the student's. It is the one that varies.
+            labelled = [(node, replace(it, id=it.assignment, assignment=it.id)) for node, it in labelled]
+        if len(assignments := {label.assignment for _, label in labelled}) > 1:
+            self._warnings.append(f"The download mixes {len(assignments)} assignments, which were graded as one.")
+        if layout == "brightspace" and (undated := [node.name for node, label in labelled if not label.time]):
+            self._warnings.append(f"No date could be read in {names_of(undated)}, so attempts may be out of order.")
+        students: dict[str, Labelled] = {}
+        for node, label in labelled:
+            students.setdefault(label.id, []).append((node, label))
+        return [self._entry(layout, files) for files in students.values()]
+
+    def _entry(self, layout: str, files: Labelled) -> Entry:
+        attempts: dict[datetime | None, Labelled] = {}
+        for node, label in files:
+            attempts.setdefault(label.time, []).append((node, label))
+        hand_ins = tuple(
+            HandIn(
+                tuple(part for node, name in self._named(layout, attempts[time]) for part in node.parts(name)),
+                time and time.replace(tzinfo=self._zone),
+                any(label.late for _, label in attempts[time]),
+            )
+            for time in sorted(attempts, key=lambda time: time or datetime.min)
+        )
+        labels = [label for _, label in files]
+        return Entry(labels[0].id, max((it.name for it in labels), key=len), hand_ins, labels[0].moodle_prefix)
+
+    def _named(self, layout: str, files: Labelled) -> list[tuple[Node, str]]:
+        named = [(node, label.file) for node, label in files if not label.is_receipt]
+        if layout == "blackboard" and not named:
+            return [(node, "receipt.html") for node, _ in files]
+        if layout != "canvas":
+            return named
+        # An import needs the module's own name back, unless the number is what tells two files apart.
+        counts = Counter(without_collision(name) for _, name in named)
+        return [
+            (node, name if counts[plain] > 1 or self._is_asked_for(name, plain) else plain)
+            for node, name in named
+            for plain in [without_collision(name)]
+        ]
+
+    def _is_asked_for(self, name: str, plain: str) -> bool:
+        return any(want.resembles(name) and not want.resembles(plain) for want in self._wanted)
+
+    def _with_distinct_ids(self, entries: list[Entry]) -> tuple[Entry, ...]:
+        """Distinct even where a file system ignores case, since each id names a page."""
+        every, seen = {entry.id.casefold() for entry in entries}, set()
+        distinct = []
+        for entry in entries:
+            if entry.id.casefold() in seen:
+                id = next(it for n in range(2, len(entries) + 2) if (it := f"{entry.id}~{n}").casefold() not in every)
+                every.add(id.casefold())
+                self._warnings.append(f"More than one hand-in has the id {entry.id}. The later by name is now {id}.")
+                entry = replace(entry, id=id)
+            seen.add(entry.id.casefold())
+            distinct.append(entry)
+        return tuple(distinct)
+
+
+def might_be_students(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not _is_stray(node) and not _is_table(node)]
+
+
+def is_download(root: Node) -> bool:
+    return bool(_recognise(root.children())[1])
+
+
+def _recognise(nodes: list[Node]) -> tuple[str, Labelled]:
+    nodes = [node for node in nodes if not node.name.startswith(("._", "~$"))]
+    real = len(might_be_students(nodes))
+    for layout, labeller in LABELLERS.items():
+        labelled = [(node, label) for node in nodes if (label := labeller(node.name, node.is_folder))]
+        if labelled and (layout != "canvas" or _is_canvas(labelled, real)):
+            return layout, labelled
+    return "folders", []
+
+
+def _is_canvas(labelled: Labelled, real: int) -> bool:
+    """`s01_2025_10_lists.py` and `s02_2025_10_lists.py` look like Canvas's names, but one id would have two owners."""
+    files = [label for node, label in labelled if not node.is_folder]
+    owners = {(label.id, label.name) for label in files}
+    attachments = [re.findall(r"_\d+_(\d+)_", node.name)[:1] for node, _ in labelled if not node.is_folder]
+    repeats = len(attachments) > 1 and attachments[0] and attachments.count(attachments[0]) == len(attachments)
+    return 2 * len(files) >= real > 0 and len(owners) == len({label.id for label in files}) and not repeats
+
+
+def _with_receipts(labelled: Labelled) -> Labelled:
+    """Blackboard's receipts hold the students' names, and the files' names before it changed them."""
+    names, usernames, originals = {}, {}, {}
+    for node, label in labelled:
+        if label.is_receipt:
+            name, username, files = read_receipt(_receipt_text(node))
+            originals.update(files)
+            if username:
+                names[label.id], usernames[label.id] = name, username
+    title = blackboard_title({label.id for _, label in labelled}, usernames)
+    return [
+        (
+            node,
+            replace(
+                it, id=it.id.removeprefix(title), name=names.get(it.id, ""), file=originals.get(node.name) or it.file
+            ),
+        )
+        for node, it in labelled
+    ]
+
+
+def _receipt_text(node: Node) -> str:
+    listing = Listing()
+    list_hand_in(listing, HandIn(tuple(node.parts("receipt.txt"))))
+    try:
+        return "".join(decode_text(item.read())[0] for item in listing.items if item.size <= _RECEIPT_BYTES)
+    except Unreadable:
+        return ""
+
+
+def _is_stray(node: Node) -> bool:
+    return is_litter(node.name) or (not node.is_folder and _README.fullmatch(node.name) is not None)
+
+
+def _is_table(node: Node) -> bool:
+    return not node.is_folder and suffix_of(node.name) in _TABLES and ".ipynb" not in node.name
+
+
+def _is_hidden_work(node: Node) -> bool:
+    if not is_litter(node.name) or node.name.startswith(("._", "__")) or node.name == ".git":
+        return False
+    names = [child.name for child in node.children()] if node.is_folder else [node.name]
+    return node.name != ".ipynb_checkpoints" and any(suffix_of(name) in (".py", ".ipynb", ".zip") for name in names)
