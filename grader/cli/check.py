@@ -1,0 +1,143 @@
+"""`grader check`: one submission, as its student may see it.
+
+Most imports are inside the functions, so that the sandbox's own Python boots while they happen.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.exchange.bundle.layout import LAUNCHER, bundle_around, is_bundle
+from grader.model.errors import InputError
+from grader.model.text import printable
+from grader.sandbox.sandbox import Sandbox, can_confine
+
+if TYPE_CHECKING:
+    from grader.model.key import Key
+
+_WORK = (".py", ".ipynb", ".zip")
+
+
+def _output(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    # `--html lists.py` is an easy slip, and would put the page in place of the work.
+    if path and (path.suffix.lower() in (*_WORK, ".yaml", ".yml") or path.name == "bundle.json"):
+        example = "report.html" if parameter.name == "html" else "result.json"
+        raise click.BadParameter(f"this option names a file to write, such as {example}, and not one to check.")
+    return path
+
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("check")
+@click.argument("source", metavar="[SPEC_OR_BUNDLE]", required=False, type=click.Path(path_type=Path))
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.option("--task", "tasks", metavar="ID", multiple=True, help="Check only this task.")
+@click.option("--case", "cases", metavar="ID", multiple=True, help="Check only this case.")
+@click.option("--all", "verbose", is_flag=True, help="Show every failure in full, not just the first.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
+@click.option("--html", type=_OUTPUT, callback=_output, help="Also write the report as a page.")
+@click.option("--json", type=_OUTPUT, callback=_output, help="Also write the results as JSON.")
+@click.option("--classroom50", type=_OUTPUT, callback=_output, help="Also write Classroom 50's result.json.")
+@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+def command(
+    source: Path | None,
+    path: Path | None,
+    tasks: tuple[str, ...],
+    cases: tuple[str, ...],
+    verbose: bool,
+    watch: bool,
+    python: str | None,
+    **outputs: Path | None,
+) -> None:
+    """Check one submission on the public cases.
+
+    PATH is a folder, a file or a zip. In an assignment's folder, no arguments are needed. The exit code is 0 if no
+    mark was lost, and otherwise 1.
+
+    \b
+    Examples:
+      grader check
+      grader check --task remove_triplets --watch
+      grader check specs/lists.yaml submissions/lists/s01 --html report.html
+    """
+    source, work = _locate(source, path)
+    wanted = {kind: file for kind, file in outputs.items() if file}
+    with Sandbox(python, confined=can_confine()) as sandbox:
+        from grader.exchange.selection import select
+        from grader.exchange.self_check import open_key
+
+        key = open_key(source, sandbox)
+        only = select(key, tasks, cases)
+
+        def check() -> int:
+            return _check(key, work, sandbox, only, verbose, wanted)
+
+        code = _watch(check, work, list(wanted.values())) if watch else check()
+    sys.exit(code)
+
+
+def _locate(source: Path | None, path: Path | None) -> tuple[Path, Path]:
+    """The spec or bundle, and the work."""
+    if source and path:
+        return source, path
+    if source and source.is_dir() and is_bundle(source):
+        return source, source
+    if source and not source.is_dir() and source.suffix.lower() not in _WORK:
+        return source, (source.name == "bundle.json" and bundle_around(source)) or Path()
+    # Either nothing is named, or only the work, as in `grader check lists.py`.
+    bundle = (source and bundle_around(source)) or bundle_around(Path())
+    if bundle is None:
+        raise InputError.at(
+            source or "",
+            f"There is no assignment here. Use `cd` to go to the folder that has {LAUNCHER} in it, "
+            "or name one: grader check SPEC_OR_BUNDLE PATH",
+        )
+    return bundle, source or bundle
+
+
+def _check(
+    key: Key, work: Path, sandbox: Sandbox, only: set[tuple[str, str]] | None, verbose: bool, wanted: dict[str, Path]
+) -> int:
+    from grader.exchange.self_check import exit_code, run_of, self_check
+    from grader.intake.submission import read_submission
+    from grader.report.terminal import print_check
+
+    submission = read_submission(work, key.spec)
+    view = self_check(key, submission, sandbox, only)
+    run = run_of(key, sandbox)
+    # A bundle's launcher says what its user typed, so that advice can be followed as it stands.
+    print_check(run, view, verbose=verbose, command=os.environ.get("GRADER_CHECK_COMMAND", "grader check"))
+    if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):
+        from grader.exchange.ci.github import tell_github
+
+        tell_github(run, view, work, dict(submission.paths))
+    if wanted:
+        from grader.exchange.check_files import write_check_files
+
+        write_check_files(run, view, wanted)
+    return exit_code(view)
+
+
+def _watch(check: Callable[[], int], work: Path, outputs: list[Path]) -> int:
+    from grader.exchange.watch import changes
+
+    code = 1
+    try:
+        for _ in changes(work, outputs):
+            click.clear()
+            try:
+                code = check()
+            except InputError as error:
+                code = 2
+                click.echo(printable(str(error)), err=True)
+            click.echo("\nWatching. Save your file to check again, or press Ctrl-C to stop.")
+    except KeyboardInterrupt:
+        click.echo()
+    return code

@@ -1,0 +1,93 @@
+"""`grader export`: what students or a platform get."""
+
+from pathlib import Path
+
+import click
+
+from grader.exchange.bundle.export import export_bundle
+from grader.exchange.bundle.layout import LAUNCHER
+from grader.exchange.gradescope.export import export_gradescope
+from grader.exchange.gradescope.settings import VISIBILITIES, Settings
+from grader.key.build import build_key
+from grader.model.key import Key
+from grader.model.text import plural, printable
+from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.spec.load import load_spec
+
+_spec = click.argument("spec", type=click.Path(path_type=Path))
+_python = click.option("--python", metavar="PYTHON", help="Run the reference with this interpreter.")
+
+
+@click.group("export")
+def command() -> None:
+    """Make what students or a platform get.
+
+    \b
+    Examples:
+      grader export student specs/lists.yaml --out lists-for-students
+      grader export gradescope specs/lists.yaml --out lists.zip
+    """
+
+
+@command.command()
+@_spec
+@click.option("--out", required=True, metavar="FOLDER", type=click.Path(path_type=Path), help="The bundle's folder.")
+@_python
+def student(spec: Path, out: Path, python: str | None) -> None:
+    """Write a bundle: starter files, the public cases and a self-check.
+
+    It holds no reference and no hidden case, and works as a template repo. Exporting to the same folder again updates
+    it, and keeps every file that someone has edited.
+
+    \b
+    Example:
+      grader export student specs/lists.yaml --out lists-for-students
+    """
+    public = export_bundle(*_key(spec, python), out, _warn)
+    withheld = [each.withheld for task in public.tasks for each in task.cases]
+    counts = f"{plural(withheld.count(False), 'case')} to check, and {withheld.count(True):,} kept back"
+    click.echo(printable(f"Wrote {out}: {counts}.\nIn that folder, students run: python {LAUNCHER}"))
+
+
+@command.command()
+@_spec
+@click.option("--out", required=True, metavar="ZIP", type=click.Path(path_type=Path), help="The zip to upload.")
+@click.option(
+    "--hidden-visibility",
+    type=click.Choice(VISIBILITIES),
+    default=VISIBILITIES[0],
+    show_default=True,
+    help="When students see the verdicts of hidden cases, and their total.",
+)
+@click.option("--release-hidden", is_flag=True, help="At that time, also show those cases' inputs and answers.")
+@click.option(
+    "--requirements",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A pip requirements file of the packages that students' code imports.",
+)
+@_python
+def gradescope(
+    spec: Path, out: Path, hidden_visibility: str, release_hidden: bool, requirements: Path | None, python: str | None
+) -> None:
+    """Write a Gradescope autograder. It holds the whole key, so it is for staff only.
+
+    \b
+    Example:
+      grader export gradescope specs/lists.yaml --out lists.zip
+    """
+    if release_hidden and hidden_visibility == "visible":
+        raise click.UsageError("With --hidden-visibility visible, --release-hidden would give the hidden cases away.")
+    export_gradescope(*_key(spec, python), out, Settings(hidden_visibility, release_hidden), requirements)
+    click.echo(
+        printable(f"Wrote {out}. Upload it under Configure Autograder. It holds the key: keep it from students.")
+    )
+
+
+def _key(spec: Path, python: str | None) -> tuple[Key, str]:
+    """The key, and the version of Python that made it."""
+    with Sandbox(python, confined=can_confine()) as sandbox:
+        return build_key(load_spec(spec), sandbox), sandbox.python_version
+
+
+def _warn(message: str) -> None:
+    click.echo(printable(f"Note: {message}"), err=True)

@@ -1,0 +1,105 @@
+"""Writes a bundle's folder. Exporting again updates it, and never replaces a file that a person has changed."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from grader.exchange.bundle.layout import KEY_FILE, LAUNCHER, MANIFEST, OWN_FOLDER, is_bundle
+from grader.exchange.bundle.public_key import Warn, public_key
+from grader.exchange.bundle.starters import file_names, starter_files
+from grader.exchange.bundle.task_text import task_text
+from grader.exchange.key_file import dump_key
+from grader.exchange.markdown import escaped
+from grader.exchange.template import template
+from grader.exchange.wheel import own_wheel
+from grader.model.errors import InputError
+from grader.model.files import File
+from grader.model.key import Key
+
+
+def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
+    """Gives the public key that it wrote. `python` is the version that ran the reference."""
+    public = public_key(key, warn)
+    files = _own_files(public, python)
+    support = [file for task in public.spec.tasks for file in task.files]
+    for file in starter_files(key, public):
+        if file.name in files or not _stays_inside(file.name):
+            raise InputError.at(key.spec.path, f"a bundle can't hold a student's file named {file.name}. Rename it.")
+        files[file.name] = file.data
+    files = {file.name: file.data for file in support if _stays_inside(file.name)} | files
+    _refuse_wrong_folder(folder, Path(key.spec.path), files)
+    _update(folder, files, warn)
+    return public
+
+
+def _own_files(public: Key, python: str) -> dict[str, bytes]:
+    wheel = own_wheel()
+    version = ".".join(python.split(".")[:2])
+    names = ", ".join(f"`{name}`" for name in dict.fromkeys(file_names(public).values())) or "your files"
+    return {
+        "README.md": template(
+            "README.md", python=version, wheel=wheel.name, files=names, title=escaped(public.spec.title)
+        ),
+        "TASKS.md": task_text(public).encode(),
+        LAUNCHER: template(LAUNCHER),
+        ".gitignore": template("gitignore"),
+        ".github/workflows/check.yml": template("check.yml", python=version),
+        f"{OWN_FOLDER}/launch.py": template("launch.py", wheel=wheel.name),
+        f"{OWN_FOLDER}/autograder.py": template("autograder.py"),
+        f"{OWN_FOLDER}/{wheel.name}": wheel.data,
+        KEY_FILE: dump_key(public, python),
+    }
+
+
+def _stays_inside(name: str) -> bool:
+    return not {"", "..", ".git"} & set(name.replace("\\", "/").split("/")) and ":" not in name
+
+
+def _refuse_wrong_folder(folder: Path, spec: Path, files: dict[str, bytes]) -> None:
+    remedy = "Give --out a new or empty folder."
+    if folder.exists() and not folder.is_dir():
+        raise InputError.at(folder, f"this is a file, and a bundle is a folder. {remedy}")
+    if spec.resolve().is_relative_to(folder.resolve()):
+        raise InputError.at(folder, f"this folder holds the spec, which students must not get. {remedy}")
+    if not is_bundle(folder) and (taken := [name for name in files if (folder / name).exists()]):
+        raise InputError.at(folder, f"this folder is not a bundle, and already has {', '.join(taken)}. {remedy}")
+
+
+def _update(folder: Path, files: dict[str, bytes], warn: Warn) -> None:
+    exported = _read_manifest(folder)
+    for name in exported.keys() - files.keys():
+        if _digest_at(folder / name) == exported[name]:
+            (folder / name).unlink()
+        elif (folder / name).exists():
+            warn(f"{name} is no longer part of the bundle, but it has been edited, so it is kept.")
+    digests = {name: _digest(data) for name, data in files.items()}
+    for name, data in files.items():
+        if name.startswith(OWN_FOLDER) or _digest_at(folder / name) in ("", exported.get(name), digests[name]):
+            _write(folder, File(name, data))
+        else:
+            warn(f"{name} has been edited, so it is kept. To get a new one, delete it and export again.")
+    _write(folder, File(MANIFEST, json.dumps(digests, indent=1).encode() + b"\n"))
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    """The digest of each file as it was exported. Without it, every file counts as somebody's work."""
+    try:
+        digests = json.loads((folder / MANIFEST).read_bytes()).items()
+        return {name: digest for name, digest in digests if digest and _stays_inside(name)}
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _digest_at(path: Path) -> str:
+    return _digest(path.read_bytes()) if path.is_file() else ""
+
+
+def _digest(data: bytes) -> str:
+    # Git's conversion of line endings is not an edit.
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _write(folder: Path, file: File) -> None:
+    path = folder / file.name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(file.data)

@@ -1,0 +1,179 @@
+"""The part of a key that students may hold.
+
+Everything is built anew from the fields named here, never copied and then trimmed, so that a field which the model
+gains later stays out of bundles until someone decides that it is public.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import PureWindowsPath
+
+from grader.exchange.bundle.secrets import Secrets
+from grader.model.files import File, Source
+from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
+from grader.model.observation import Observation
+from grader.model.spec import Case, Generate, Rules, Spec, Task
+
+Warn = Callable[[str], None]
+
+_OBSERVED = ("end", "value", "calls", "printed", "exit_code", "written")
+
+
+def public_key(key: Key, warn: Warn) -> Key:
+    """`warn` is told of whatever is left out that the instructor may have expected students to get."""
+    secrets = Secrets(key)
+    tasks = tuple(_task_key(each, secrets, warn) for each in key.tasks)
+    spec = Spec(
+        name=key.spec.name,
+        title=key.spec.title,
+        tasks=tuple(each.task for each in tasks),
+        description=key.spec.description,
+        syntax_errors=key.spec.syntax_errors,
+        syntax_error_cost=key.spec.syntax_error_cost,
+        digest=key.spec.digest,
+    )
+    return Key(spec, tasks)
+
+
+def _task_key(task_key: TaskKey, secrets: Secrets, warn: Warn) -> TaskKey:
+    task = task_key.task
+
+    def warn_of_task(message: str) -> None:
+        warn(f"Task {task.id}: {message}")
+
+    if reason := _why_task_is_withheld(task_key, secrets):
+        warn_of_task(f"students can't check it, because {reason}.")
+    cases = tuple(
+        _withheld(each.case) if reason or _is_withheld(each, secrets, warn_of_task) else _case_key(each)
+        for each in task_key.cases
+    )
+    runs = not all(each.withheld for each in cases)
+    public = Task(
+        id=task.id,
+        marks=task.marks,
+        file=task.file,
+        title=task.title,
+        description=task.description,
+        function=task.function,
+        parameters=task.parameters,
+        arguments=task.arguments,
+        result=task.result,
+        cases=tuple(each.case for each in cases),
+        setup=task.setup if runs else "",
+        files=_files(task_key, secrets, warn_of_task) if runs else (),
+        limits=task.limits,
+        echo=task.echo,
+        all_or_nothing=task.all_or_nothing,
+        manual=task.manual,
+        rules=Rules(task.rules.forbid, task.rules.require, _given(task.rules.fixed, secrets), task.rules.cost),
+        starter=_given(task.starter, secrets),
+        pytest=_given(task.pytest, secrets) if runs else None,
+    )
+    if task.starter and not public.starter:
+        warn_of_task("its starter holds a reference's code, so students get one made from the signatures.")
+    readings = (Reading(parameters=each.parameters, prints=each.prints, exits=each.exits) for each in task_key.readings)
+    return TaskKey(public, tuple(readings), cases)
+
+
+def _why_task_is_withheld(task_key: TaskKey, secrets: Secrets) -> str:
+    task = task_key.task
+    if task.own_tests:
+        return "their tests run on the reference"
+    if task.pytest and any(each.case.hidden for each in task_key.cases):
+        return "its pytest file holds hidden tests"
+    given = {"`fixed` code": task.rules.fixed, "pytest file": task.pytest, "`setup`": Source("", task.setup)}
+    for name, source in given.items():
+        if source and secrets.in_code(source.text):
+            return f"its {name} holds a reference's code"
+    modules = (file for file in task.files if file.name.endswith(".py") and secrets.in_file(file))
+    return next((f"its support file {file.name} holds a reference's code" for file in modules), "")
+
+
+def _is_withheld(case_key: CaseKey, secrets: Secrets, warn: Warn) -> bool:
+    case = case_key.case
+    if case.hidden or case_key.withheld:
+        return True
+    if case.check:
+        warn(f"students can't check case {case.id}, because its checker is part of the reference.")
+        return True
+    if any(map(secrets.in_file, case.files)):
+        warn(f"students can't check case {case.id}, because one of its files holds a reference's code.")
+        return True
+    return False
+
+
+def _files(task_key: TaskKey, secrets: Secrets, warn: Warn) -> tuple[File, ...]:
+    kept = []
+    for file in task_key.task.files:
+        if secrets.in_file(file):
+            warn(f"{file.name} is left out, because it may hold a reference's code.")
+        elif _is_hidden_input(file, task_key):
+            warn(f"{file.name} is left out, because only hidden cases name it.")
+        else:
+            kept.append(File(file.name, file.data))
+    return tuple(kept)
+
+
+def _is_hidden_input(file: File, task_key: TaskKey) -> bool:
+    """In `count_words("long.txt")`, the input is the file."""
+    task = task_key.task
+    name = PureWindowsPath(file.name).name
+    naming = [each.case for each in task_key.cases if name in _text_of(each)]
+    shared = [task.setup, task.description, *(each.text for each in (*task.references, task.pytest) if each)]
+    return bool(naming) and all(case.hidden for case in naming) and not any(name in text for text in shared)
+
+
+def _text_of(case_key: CaseKey) -> str:
+    case = case_key.case
+    return "\n".join((case.source, *case.input, *case.argv, *(case_key.inputs.values if case_key.inputs else ())))
+
+
+def _given(source: Source | None, secrets: Secrets) -> Source | None:
+    if source is None or secrets.in_code(source.text):
+        return None
+    return Source(PureWindowsPath(source.name).name, source.text, source.cells)
+
+
+def _withheld(case: Case) -> CaseKey:
+    return CaseKey(Case(id=case.id, kind=case.kind, hidden=case.hidden, weight=case.weight), withheld=True)
+
+
+def _case_key(case_key: CaseKey) -> CaseKey:
+    case, inputs = case_key.case, case_key.inputs
+    public = Case(
+        id=case.id,
+        kind=case.kind,
+        source=case.source,
+        input=case.input,
+        argv=case.argv,
+        weight=case.weight,
+        hint=case.hint,
+        compare=case.compare,
+        stated=case.stated,
+        # A strategy or a precondition can spell out the rule that the task asks for.
+        generate=case.generate and Generate(count=case.generate.count, may_raise=case.generate.may_raise),
+        repeat=case.repeat,
+        files=case.files,
+        writes=case.writes,
+    )
+    return CaseKey(
+        case=public,
+        answers=tuple(map(_answer, case_key.answers)),
+        stated=case_key.stated and _observation(case_key.stated),
+        inputs=inputs and Inputs(inputs.names, inputs.values, inputs.spare),
+    )
+
+
+def _answer(answer: Answer) -> Answer:
+    return Answer(tuple(map(_observation, answer.runs)), tuple(map(_observation, answer.spare)), answer.fingerprints)
+
+
+def _observation(observation: Observation) -> Observation:
+    """What the reference did, without the file names, lines and function names that say how."""
+    seen = json.loads(observation.wire)
+    public = {name: value for name, value in seen.items() if name in _OBSERVED}
+    if "error" in seen:
+        types, message, *_ = seen["error"]
+        public["error"] = [types, message, [], 0, ""]
+    wire = observation.wire if public == seen else json.dumps(public, separators=(",", ":"))
+    return Observation(wire, round(observation.cpu, 5))

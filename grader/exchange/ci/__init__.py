@@ -1,0 +1,1 @@
+"""A self-check as CI services want it."""

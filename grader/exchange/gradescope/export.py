@@ -1,0 +1,43 @@
+"""The zip that an instructor uploads."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+from grader.exchange.gradescope.settings import KEY_FILE, SETTINGS_FILE, Settings
+from grader.exchange.key_file import dump_key
+from grader.exchange.template import template
+from grader.exchange.wheel import own_wheel, zipped
+from grader.model.errors import InputError
+from grader.model.files import File
+from grader.model.key import Key
+from grader.model.records import dump_record
+
+
+def export_gradescope(key: Key, python: str, out: Path, settings: Settings, requirements: Path | None) -> None:
+    if out.exists() and not _is_autograder(out):
+        raise InputError.at(out, "this exists, and is not an autograder that was exported before. Choose another name.")
+    wheel = own_wheel()
+    files = [
+        File("setup.sh", template("setup.sh", wheel=wheel.name, python=".".join(python.split(".")[:2]))),
+        File("run_autograder", template("run_autograder")),
+        File("requirements.txt", requirements.read_bytes() if requirements else b""),
+        File(KEY_FILE, dump_key(replace(key, spec=replace(key.spec, examples=(), reference_paths=())), python)),
+        File(SETTINGS_FILE, dump_record(settings)),
+        wheel,
+    ]
+    out.parent.mkdir(parents=True, exist_ok=True)
+    partial = out.with_name(f".{out.name}.partial")
+    try:
+        partial.write_bytes(zipped(files))
+        partial.replace(out)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _is_autograder(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return {KEY_FILE, SETTINGS_FILE, "run_autograder"} <= set(archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return False

@@ -1,0 +1,98 @@
+"""A pytest run whose tests are an assignment's cases. The work runs in the sandbox, as it does for `grader check`."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import pytest
+
+from grader.exchange.bundle.layout import is_bundle
+from grader.exchange.self_check import Selection, all_remarks, open_key, self_check
+from grader.intake.submission import read_submission
+from grader.model.errors import GraderFault, InputError
+from grader.model.key import Key
+from grader.model.spec import Rules
+from grader.pytest_plugin.items import CaseItem, CostItem, GraderItem, marks_of
+from grader.report.log_text import log_safe
+from grader.report.view import StudentView
+from grader.report.wording import total_text, unchecked_text
+from grader.sandbox.sandbox import Sandbox, can_confine
+
+
+class Checking:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._only: Selection | None = None
+        self._has_run = False
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        option, here = self._config.getoption, self._config.invocation_params.dir
+        source = here / option("grader_spec")
+        default = source if source.is_dir() and is_bundle(source) else here
+        work = here / option("grader_submission") if option("grader_submission") else default
+        try:
+            self._sandbox = Sandbox(option("grader_python"), confined=can_confine())
+            self._config.add_cleanup(self._sandbox.close)
+            self.key: Key = open_key(source, self._sandbox)
+            self._submission = read_submission(work, self.key.spec)
+        except (InputError, GraderFault) as error:
+            pytest.exit(log_safe(str(error)), returncode=2 if isinstance(error, InputError) else 3)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
+        """Takes the place of pytest's search for files, which would import a student's test_*.py."""
+        if not isinstance(collector, pytest.Session):
+            return None
+        name = self.key.spec.name
+        assignment = Assignment.from_parent(
+            collector, name=name, nodeid=name, path=collector.path / name, checking=self
+        )
+        return pytest.CollectReport(collector.nodeid, "passed", None, [assignment])
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        chosen = [item for item in session.items if isinstance(item, GraderItem)]
+        self._only = {case for item in chosen for case in item.needs(self.key)}
+
+    def pytest_runtest_logreport(self) -> None:
+        self._has_run = True
+
+    @cached_property
+    def view(self) -> StudentView:
+        """The selected cases are graded together, as a task's marks and its choice of reference need."""
+        return self_check(self.key, self._submission, self._sandbox, self._only)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._has_run:
+            terminalreporter.section("marks")
+            parts = (all_remarks(self.view), total_text(self.view), unchecked_text(self.view))
+            terminalreporter.line("\n".join(filter(None, parts)))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_json_runtest_metadata(self, item: pytest.Item, call: pytest.CallInfo[None]) -> dict[str, object]:
+        return dict(item.user_properties) if call.when == "call" else {}
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_json_modifyreport(self, json_report: dict[str, object]) -> None:
+        if self._has_run:
+            view = self.view
+            tasks = [{"id": task.id, **marks_of(task)} for task in view.tasks]
+            json_report["grader"] = {"format": 1, "status": view.status.value, **marks_of(view), "tasks": tasks}
+
+
+class Assignment(pytest.Collector):
+    def __init__(self, *, checking: Checking, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._checking = checking
+
+    def collect(self) -> Iterator[pytest.Item]:
+        key = self._checking.key
+        shared: dict[str, Any] = {"view": lambda: self._checking.view}
+        for task_key in key.tasks:
+            task = task_key.task
+            for case in (each.case for each in task_key.cases):
+                yield CaseItem.from_parent(self, name=f"{task.id}[{case.id}]", task=task.id, case=case.id, **shared)
+            if task.rules != Rules():
+                yield CostItem.from_parent(self, name=f"{task.id}-rules", task=task.id, **shared)
+        if key.spec.syntax_error_cost:
+            yield CostItem.from_parent(self, name="syntax", task="", **shared)

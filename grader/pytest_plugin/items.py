@@ -1,0 +1,87 @@
+"""The tests that pytest shows: one for each case, and one for each other way to lose marks."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.exchange.self_check import Selection, is_unsettled, worth
+from grader.model.key import Key
+from grader.model.results import SubmissionResult, TaskResult, Verdict
+from grader.model.rounding import round_mark
+from grader.report.log_text import log_safe
+from grader.report.terminal import case_text, task_remarks
+from grader.report.view import StudentView
+
+
+class GraderItem(pytest.Item):
+    def __init__(self, *, view: Callable[[], StudentView], task: str, name: str, **arguments: Any) -> None:
+        super().__init__(name=log_safe(name), **arguments)
+        self._view, self._task = view, task
+
+    def needs(self, key: Key) -> Selection:
+        """The cases that must run for this test to have its answer."""
+        raise NotImplementedError
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def _fail_if_unsettled(self, view: StudentView) -> None:
+        if is_unsettled(view):
+            pytest.fail(task_remarks(view, view.sources) or "This work can't be marked as it is.", pytrace=False)
+
+
+class CaseItem(GraderItem):
+    def __init__(self, *, case: str, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._case = case
+
+    def needs(self, key: Key) -> Selection:
+        return {(self._task, self._case)}
+
+    def runtest(self) -> None:
+        view = self._view()
+        self._fail_if_unsettled(view)
+        task = next(each for each in view.tasks if each.id == self._task)
+        case = next(each for each in task.cases if each.id == self._case)
+        share = worth(task, case)
+        earned = {Verdict.PASSED: float(share), Verdict.NOT_RUN: None, Verdict.GRADER_ERROR: None}.get(case.verdict, 0)
+        facts = {"task": task.id, "case": case.id, "hidden": case.hidden, "verdict": case.verdict.value}
+        self.user_properties += [*facts.items(), ("mark", earned), ("max_mark", float(share))]
+        if case.verdict is Verdict.NOT_RUN:
+            raise pytest.skip.Exception(log_safe(case.message) or "Not run.", _use_item_location=True)
+        if case.verdict is not Verdict.PASSED:
+            pytest.fail(case_text(case, view.sources), pytrace=False)
+
+
+class CostItem(GraderItem):
+    """Fails if its task breaks a rule; or, with no task, if a syntax error costs marks."""
+
+    def needs(self, key: Key) -> Selection:
+        tasks = [each for each in key.tasks if self._task in ("", each.task.id)]
+        return {(task.task.id, each.case.id) for task in tasks for each in task.cases}
+
+    def runtest(self) -> None:
+        view = self._view()
+        self._fail_if_unsettled(view)
+        kind = "rule" if self._task else "syntax_error"
+        own = (each for task in view.tasks if self._task in ("", task.id) for each in task.adjustments)
+        costs = [each for each in (*view.adjustments, *own) if each.kind == kind]
+        amount = _number(sum((each.amount for each in costs), Fraction(0)))
+        self.user_properties += [("task", self._task), ("adjustment", kind), ("amount", amount)]
+        if costs:
+            pytest.fail(log_safe("\n".join(each.message for each in costs)), pytrace=False)
+
+
+def marks_of(owner: SubmissionResult | TaskResult) -> dict[str, float | None]:
+    return {
+        "mark": None if owner.mark is None else _number(owner.mark, owner.max_mark),
+        "max_mark": _number(owner.max_mark),
+        "unchecked_mark": _number(owner.unchecked_mark),
+    }
+
+
+def _number(mark: Fraction, out_of: Fraction | None = None) -> float:
+    return float(round_mark(mark, out_of))

@@ -1,0 +1,140 @@
+"""CI on a submission repo: the workflow itself, and what `grader check` tells GitHub and Classroom 50."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.student.course import OFFLINE, RIGHT, WRONG, execute, lay, read_json
+
+WORKFLOW = ".github/workflows/check.yml"
+CLASSROOM = {
+    "CLASSROOM": "first-year",
+    "ASSIGNMENT": "sums",
+    "ASSIGNMENT_TYPE": "individual",
+    "OWNER": "s01",
+    "SUBMISSION_TAG": "submit/2026-03-01T10-00-00Z-abc1234",
+    "COMMIT_URL": "https://example.org/commit",
+    "RELEASE_URL": "https://example.org/release",
+}
+
+
+def commands_in(log):
+    """The lines that GitHub's runner would obey."""
+    return [line for line in re.split("\r\n?|\n", log) if line.lstrip().startswith("::") or "##[" in line]
+
+
+@pytest.fixture(scope="module")
+def clone(course, tmp_path_factory):
+    """As git checks it out on Windows, with CRLF."""
+    folder = tmp_path_factory.mktemp("ci")
+    origin = shutil.copytree(course / "bundle", folder / "origin")
+    git = ["git", "-c", "user.name=s01", "-c", "user.email=s01@example.org", "-c", "core.autocrlf=true"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "Start"], ["clone", ".", "../clone"]):
+        assert execute(*git, *step, cwd=origin).returncode == 0
+    return folder / "clone"
+
+
+def run_job(clone):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    summary = clone.parent / "summary.md"
+    summary.unlink(missing_ok=True)
+    env = {"PATH": path, "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(clone), "GITHUB_STEP_SUMMARY": str(summary)}
+    steps = yaml.safe_load((clone / WORKFLOW).read_bytes())["jobs"]["check"]["steps"]
+    *before, last = (execute("bash", "-ec", it["run"], cwd=clone, env=env | OFFLINE) for it in steps if "run" in it)
+    assert [step.returncode for step in before] == [0]
+    assert (clone / steps[-1]["with"]["path"]).is_file(), last.stderr
+    return last, summary.read_text("utf-8")
+
+
+def test_the_workflow_passes_actionlint(course):
+    assert shutil.which("actionlint"), "This test needs actionlint on PATH."
+    done = execute("actionlint", WORKFLOW, cwd=course / "bundle")
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_fresh_clone_installs_fails_and_passes(clone):
+    lay(clone, {"sums.py": WRONG, "random.py": "raise SystemExit(9)", "json.py": "raise SystemExit(9)"})
+    failed, summary = run_job(clone)
+    assert failed.returncode == 1
+    assert [line.split("::")[1] for line in commands_in(failed.stdout)] == [
+        "error file=sums.py,line=1,title=double%2C case five%3A wrong value"
+    ]
+    assert all(part in summary for part in ("Mark so far: 4 of 6.", "| double | ❌ Failed | 2 of 3 |", "double(5)"))
+    assert len(list(clone.glob(".grader/installed-*/grader/version.py"))) == 1
+
+    lay(clone, {"sums.py": RIGHT})
+    passed, summary = run_job(clone)
+    assert (passed.returncode, passed.stderr, commands_in(passed.stdout)) == (0, "", [])
+    assert "1 mark could not be checked" in summary
+    status = execute("git", "status", "--porcelain", cwd=clone).stdout
+    assert "installed" not in status
+    assert "report.html" not in status
+
+
+def test_classroom_50_gets_its_result_and_exit_0_for_wrong_work(clone, tmp_path):
+    lay(tmp_path, {"sums.py": WRONG})
+    done = execute(sys.executable, clone / ".grader/autograder.py", cwd=tmp_path, env=CLASSROOM | OFFLINE)
+    result = read_json(tmp_path / "result.json")
+    assert done.returncode == 0
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", result.pop("datetime"))
+    assert result == {
+        "schema": "classroom50/result/v1",
+        "classroom": "first-year",
+        "assignment": "sums",
+        "assignment_type": "individual",
+        "owner": "s01",
+        "submission": CLASSROOM["SUBMISSION_TAG"],
+        "commit": CLASSROOM["COMMIT_URL"],
+        "release": CLASSROOM["RELEASE_URL"],
+        "review": CLASSROOM["COMMIT_URL"],
+        "score": 400,
+        "max-score": 500,
+        "tests": [
+            {"test-name": "double", "passed": False, "score": 200, "max-score": 300},
+            {"test-name": "total", "passed": True, "score": 200, "max-score": 200},
+        ],
+    }
+
+
+def test_classroom_50_outside_its_runner(bundle, check):
+    code, output = check("--classroom50", "result.json", cwd=bundle, env=CLASSROOM | {"CLASSROOM": None})
+    assert code == 2
+    assert "Not set: CLASSROOM." in output
+
+
+def test_a_students_text_issues_no_command_and_stays_text(bundle, check):
+    text = "100%0A\n::add-mask::x\r::warning::y\n  ::notice::z ##[group]g\n```\n<img src=x>"
+    (bundle / "sums.py").unlink()
+    source = RIGHT.replace(
+        "return value * 2", f"print({text!r}); raise KeyError({text!r}) if value < 3 else OSError({text!r})"
+    )
+    lay(bundle, {"a,b/sums.py": source})
+    summary = bundle.parent / "summary.md"
+    code, log = check("--all", cwd=bundle, env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)})
+    commands = commands_in(log)
+    assert (code, len(commands)) == (1, 2)
+    assert all(line.startswith("::error file=a%2Cb/sums.py,line=4,title=") for line in commands)
+    assert all("100%250A" in line and "##[" not in line for line in commands)
+    written = summary.read_text("utf-8")
+    assert "<img" in written
+    assert "<img" not in re.sub(r"(?ms)^(`{3,})text$.*?^ {0,3}\1`*$", "", written)
+
+
+@pytest.mark.parametrize("missing", ["launch.py", "*.whl"])
+def test_the_launcher_names_a_damaged_bundle(bundle, missing):
+    next((bundle / ".grader").glob(missing)).unlink()
+    done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=OFFLINE)
+    assert done.returncode == 2
+    assert "This bundle is damaged" in done.stderr
+
+
+def test_an_install_that_fails_says_so_and_leaves_nothing(bundle):
+    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(bundle)}
+    done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=env)
+    assert (done.returncode, list(bundle.glob(".grader/installed-*"))) == (2, [])
+    assert "Check your internet connection" in done.stderr
