@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from grader.key.generating import draw_step, only_valid, reply, trace_step, validity_step
+from grader.key.generating import draw_step, only_valid, reply, trace_step, validity_step, with_generator
 from grader.key.neighbours import arguments_of
 from grader.key.pool import Pool, constants_in
 from grader.model.errors import InputError, Problem
-from grader.model.files import Source
 from grader.model.literals import write_literal
 from grader.model.observation import Outcome
 from grader.model.spec import Case, Generate, Task
 from grader.model.text import clip
 from grader.sandbox.sandbox import Sandbox
-from grader.sandbox.steps import Program
 
 _SPARE = 100
 _ROUNDS = 4
@@ -57,7 +55,7 @@ def draw_inputs(
 
 def _draw(task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sandbox) -> tuple[list[str], list[str]]:
     generate = cast(Generate, case.generate)
-    program = Program(task.references[0] if task.references else Source("reference.py", ""))
+    program = with_generator(task.references[0])
     sources = [program.main.text, generate.whole, generate.where, *(source for _, source in generate.strategies)]
     pool = Pool(constants_in(sources), seed)
     with sandbox.session() as session:

@@ -7,10 +7,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from grader.model.files import File
+from grader.model.files import Source
 from grader.model.observation import Ending, Observation
-from grader.model.spec import Generate, Task
-from grader.sandbox.steps import Mode, Step
+from grader.model.spec import Generate, Limits, Task
+from grader.sandbox.steps import Mode, Program, Step
 
 # The reference may print when it is called, and that is of no interest here.
 _ASK = """\
@@ -19,28 +19,28 @@ with _contextlib.redirect_stdout(_io.StringIO()):
     _reply = _generator.{function}(globals(), **_json.loads({request!r}))
 _json.dumps(_reply)
 """
-DRAW_SECONDS = 60
+_DRAW_SECONDS = 30
 
 
 @cache
-def _laid(module: str) -> tuple[File, ...]:
-    folder = files("grader.key.generator")
-    names = ("__init__.py", "scope.py", f"{module}.py")
-    return tuple(File(f"_generator/{name}", (folder / name).read_bytes()) for name in names)
+def _module(name: str) -> Source:
+    return Source(f"_generator/{name}.py", (files("grader.key.generator") / f"{name}.py").read_text(encoding="utf-8"))
 
 
-def _step(task: Task, module: str, function: str, seconds: float, **request: object) -> Step:
-    limits = replace(
-        task.limits,
-        seconds=seconds,
-        wall_seconds=None,
-        memory_mb=max(task.limits.memory_mb, 1024),
-        result_kb=32 * 1024,
-        scratch_mb=task.limits.scratch_mb + 16,
-        scratch_files=task.limits.scratch_files + 100,
-    )
+def with_generator(reference: Source) -> Program:
+    """The program in which these steps run. The reference's own cases run in it as they do without."""
+    return Program(reference, tuple(map(_module, ("__init__", "scope", "draw", "domains", "paths"))))
+
+
+def _step(task: Task, module: str, function: str, limits: Limits, **request: object) -> Step:
     source = _ASK.format(module=module, function=function, request=json.dumps(request))
-    return Step(Mode.CODE, source, limits, setup=task.setup, files=(*task.files, *_laid(module)))
+    limits = replace(limits, wall_seconds=None, result_kb=32 * 1024)
+    return Step(Mode.CODE, source, limits, setup=task.setup, files=task.files)
+
+
+def _quick(task: Task, inputs: Sequence[str]) -> Limits:
+    """With the task's own memory, so that the step can share a child with the task's cases."""
+    return replace(task.limits, seconds=2 + len(inputs) / 200)
 
 
 def _recipe(generate: Generate, names: Sequence[str]) -> dict[str, object]:
@@ -48,21 +48,25 @@ def _recipe(generate: Generate, names: Sequence[str]) -> dict[str, object]:
 
 
 def draw_step(task: Task, generate: Generate, names: Sequence[str], draws: int, seed: int) -> Step:
-    seconds = DRAW_SECONDS + draws / 50
-    return _step(task, "draw", "draw", seconds, **_recipe(generate, names), draws=draws, seed=seed)
+    limits = Limits(
+        seconds=_DRAW_SECONDS + draws / 50,
+        memory_mb=max(task.limits.memory_mb, 1024),
+        scratch_mb=task.limits.scratch_mb + 16,
+    )
+    return _step(task, "draw", "draw", limits, **_recipe(generate, names), draws=draws, seed=seed)
 
 
 def validity_step(
     task: Task, generate: Generate, names: Sequence[str], inputs: Sequence[str], origin: str = ""
 ) -> Step:
     """Its reply has True, False or None (can't tell) for each input. `origin` is an input known to be valid."""
-    seconds = 2 + len(inputs) / 200
-    return _step(task, "domains", "judge", seconds, **_recipe(generate, names), inputs=inputs, origin=origin)
+    limits = _quick(task, inputs)
+    return _step(task, "domains", "judge", limits, **_recipe(generate, names), inputs=inputs, origin=origin)
 
 
 def trace_step(task: Task, call: str, names: Sequence[str], inputs: Sequence[str]) -> Step:
     """Its reply has, for each input, the kind of the reference's result and the jumps that it made."""
-    return _step(task, "paths", "trace", 2 + len(inputs) / 200, call=call, names=names, inputs=inputs)
+    return _step(task, "paths", "trace", _quick(task, inputs), call=call, names=names, inputs=inputs)
 
 
 def reply(observation: Observation) -> Any:

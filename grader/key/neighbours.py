@@ -191,9 +191,9 @@ def _varied(part: Any, others: Sequence[Any], random: Random) -> Any:
     if type(part) is float:
         numbers = [float(other) for other in others if type(other) in (int, float) and abs(other) < 1e300]
         return random.choice([*numbers, part, 0.0]) + random.choice((-0.5, 0, 0, 0.5))
-    if isinstance(part, str) and (not part or random.random() < 0.5):
+    if isinstance(part, str) and (len(part) <= 1 or random.random() < 0.5):
         other = random.choice(alike)
-        return random.choice([other, other, part + other, part.swapcase(), part + part[-2::-1]])
+        return random.choice([other, other, part + other, part.swapcase(), part + part[-2::-1], part[1:]])
     if isinstance(part, (str, *_CONTAINERS)) and part:
         try:
             return _rebuilt(part, _rearranged(_items(part), random))

@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 from random import Random
 from typing import Any
 
+from grader.judge.parsing import parse
 from grader.key.neighbours import Size, arguments_of, nearby, size, walk
 from grader.model.literals import write_literal
 
@@ -24,12 +25,8 @@ class _Candidate:
 def constants_in(sources: Iterable[str]) -> list[object]:
     """The numbers and short strings written in some code: where its boundaries are likely to be."""
     found: dict[str, object] = {}
-    for source in sources:
-        try:
-            nodes = list(ast.walk(ast.parse(source)))
-        except (SyntaxError, ValueError):
-            continue
-        for node in nodes:
+    for tree in filter(None, map(parse, sources)):
+        for node in ast.walk(tree):
             match node:
                 case ast.Constant(int() | float() | str() as value) if len(repr(value)) < 20:
                     found[repr(value)] = value

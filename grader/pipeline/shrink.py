@@ -11,15 +11,16 @@ from functools import lru_cache
 from itertools import islice
 from typing import cast
 
-from grader.key.generating import only_valid, validity_step
+from grader.key.generating import only_valid, validity_step, with_generator
 from grader.key.neighbours import Size, arguments_of, size, smaller
 from grader.key.plan import step_on
 from grader.model.files import Source
 from grader.model.key import CaseKey, Inputs, TaskKey
 from grader.model.observation import Ending, Observation
 from grader.model.spec import Case, Generate, Task
-from grader.sandbox.sandbox import Sandbox, Session
-from grader.sandbox.steps import Program, Step
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.session import Session
+from grader.sandbox.steps import Step
 
 Example = tuple[str, Observation]
 """An input, and the reference's observation on it."""
@@ -76,7 +77,7 @@ def _memory(task: Task, case: Case, reference: Source, names: tuple[str, ...]) -
 class _Reference:
     def __init__(self, task_key: TaskKey, case_key: CaseKey, source: Source, start: Callable[[], Session]) -> None:
         self._task_key, self._case_key = task_key, case_key
-        self._program = Program(source)
+        self._program = with_generator(source)
         self._names = cast(Inputs, case_key.inputs).names
         self._start = start
         self._session: Session | None = None
