@@ -1,0 +1,56 @@
+"""Grading a class from Python."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.batch.options import Options
+from grader.batch.watcher import Watcher
+from grader.model.errors import InputError
+from grader.sandbox.sandbox import Sandbox, can_confine
+
+if TYPE_CHECKING:
+    from grader.batch.outcome import Outcome
+
+_PATHS = ("overrides", "roster")
+
+
+def grade(
+    spec: str | os.PathLike[str],
+    submissions: str | os.PathLike[str],
+    out: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> "list[Outcome]":
+    """Do what `grader grade` does, printing nothing, and return an outcome for each spec.
+
+    `options` are the command's flags, as in `jobs=4, release_hidden=True, students=["s01"]`. A bad spec or input
+    raises InputError before anyone is marked. As with any use of multiprocessing, a script calls this under
+    `if __name__ == "__main__":`.
+    """
+    options |= {name: Path(options[name]) for name in _PATHS if options.get(name)}
+    return list(batches(Path(spec), Path(submissions), Path(out) if out else None, Options(**options), Watcher()))
+
+
+def batches(spec: Path, submissions: Path, out: Path | None, options: Options, watcher: Watcher) -> "Iterator[Outcome]":
+    """Check every spec, and then grade each class in turn."""
+    if not options.unconfined and not can_confine():
+        raise InputError.at(
+            "",
+            "This machine can't confine students' code, which could then read the answers and your files. "
+            "`grader doctor` says why. Grade on Linux, or pass --unconfined if you trust every submission.",
+        )
+    # It is closed before any worker is forked, which must not inherit its socket.
+    with Sandbox(options.python, confined=not options.unconfined) as sandbox:
+        # These imports take as long as the sandbox takes to start, so they come second and the two overlap.
+        from grader.batch.outputs import write_course_page
+        from grader.batch.prepare import prepare
+        from grader.batch.run import run_batch
+
+        prepared = prepare(spec, submissions, out, options, sandbox, watcher)
+    outcomes = []
+    for batch in prepared:
+        outcomes.append(run_batch(batch, options, watcher))
+        yield outcomes[-1]
+    if spec.is_dir() and not options.students:
+        write_course_page(outcomes)

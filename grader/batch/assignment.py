@@ -1,0 +1,74 @@
+"""One spec, ready to be marked, and its class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grader.batch.cache import Cache
+from grader.batch.folder import Folder
+from grader.batch.stamps import stamp
+from grader.intake.entries import Entry
+from grader.intake.students import read_attempts
+from grader.marks.attempts import attempts_to_grade
+from grader.model.key import Key
+from grader.model.overrides import Override
+from grader.model.results import Run
+from grader.model.submission import Submission
+from grader.report.summary import Summary
+
+if TYPE_CHECKING:
+    from grader.exchange.roster import Gradebook
+
+_HANDED_IN_NOTHING = "On the roster, but handed in nothing."
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a worker needs besides the student."""
+
+    key: Key
+    run: Run
+    folder: Folder
+    cache: Cache
+    python: str | None
+    basis: Mapping[str, str]
+    """Stamps of what can change everyone's mark, under the names by which a change is reported."""
+    overrides: Mapping[str, Sequence[Override]]
+    """By student."""
+    group_comments: Sequence[Override]
+
+    @cached_property
+    def stamp(self) -> str:
+        """Of all that goes into every student's pages."""
+        return stamp(self.run, self.basis, self.cache.stamps, self.group_comments)
+
+    @cached_property
+    def scheme(self) -> str:
+        return stamp([(each.task.id, each.task.marks) for each in self.key.tasks])
+
+    def files_to_use(self, student: str) -> tuple[str, ...]:
+        return tuple(name for override in self.overrides.get(student, ()) for name in override.use)
+
+    def attempts(self, entry: Entry) -> list[Submission]:
+        if not entry.hand_ins:
+            return [Submission(entry.id, entry.name, review=(_HANDED_IN_NOTHING,))]
+        spec = self.key.spec
+        return attempts_to_grade(read_attempts(entry, spec, self.files_to_use(entry.id)), spec.penalty_regime)
+
+
+@dataclass(frozen=True)
+class Batch:
+    assignment: Assignment
+    entries: Sequence[Entry]
+    """Everybody who handed in, or is on the roster."""
+    layout: str
+    warnings: Sequence[str]
+    unlisted: Sequence[Entry] = ()
+    """Those who handed in, and are not on the roster."""
+    gradebook: "Gradebook | None" = None
+
+
+def is_absent(student: Summary) -> bool:
+    """They handed in nothing, and no person has given them a mark."""
+    return student.mark is None and _HANDED_IN_NOTHING in student.review

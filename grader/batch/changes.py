@@ -1,0 +1,81 @@
+"""What is different since the last batch: marks, and the submissions that overrides were made for."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from grader.batch.ledger import Row
+from grader.batch.stamps import stamp
+from grader.model.overrides import Override
+from grader.model.results import Status, SubmissionResult
+from grader.report.grades_csv import as_text
+
+_SHOWN_DIGITS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A mark that differs from the last batch's. Where there is no mark, its status stands in."""
+
+    id: str
+    name: str
+    before: str
+    after: str
+    causes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        student = f"{self.id} ({self.name})" if self.name else self.id
+        return f"{student}: {self.before} -> {self.after} ({self.why})"
+
+    @property
+    def why(self) -> str:
+        if self.causes:
+            return f"{', '.join(self.causes)} changed"
+        if Status.GRADER_ERROR in (self.before, self.after):
+            return "the grader failed in one of the runs"
+        return "nothing changed: the submission may be near a limit, or behave differently each time"
+
+
+def change_between(last: Row | None, row: Row) -> Change | None:
+    if last is None or (last.status, last.mark) == (row.status, row.mark):
+        return None
+    causes = [name for name, value in row.basis.items() if last.basis.get(name) != value]
+    if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
+        causes.remove("submission")  # The grader failed before it had read the submission.
+    return Change(row.id, row.name, last.mark or last.status.value, row.mark or row.status.value, tuple(causes))
+
+
+def changes_csv(changes: Iterable[Change]) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(["id", "name", "before", "after", "why"])
+    writer.writerows([as_text(each.id), as_text(each.name), each.before, each.after, each.why] for each in changes)
+    return "\ufeff" + stream.getvalue()
+
+
+def check_overrides(
+    result: SubmissionResult, overrides: Sequence[Override], use: tuple[str, ...], last: Row | None
+) -> tuple[SubmissionResult, dict[str, str]]:
+    """Ask for review of each override that was made for another submission. Also gives the row's `seen`."""
+    # A new override was written while reading the last batch's reports, unless it came with a choice of file.
+    looked_at = last.digest if last and last.digest and last.use == use else result.digest
+    seen, warnings = {}, []
+    for override in overrides:
+        if override.mark is None and not override.comment and not override.use:
+            continue
+        name = stamp(override)
+        seen[name] = override.submission or (last and last.seen.get(name)) or looked_at
+        if result.digest and not result.digest.startswith(seen[name]):
+            warnings.append(
+                f"The submission has changed since {_described(override)}. The override still applies. "
+                f"If it should, add `submission: {result.digest[:_SHOWN_DIGITS]}` to it."
+            )
+    return (replace(result, review=(*result.review, *warnings)) if warnings else result), seen
+
+
+def _described(override: Override) -> str:
+    subject = f"task `{override.task}`" if override.task else "the total"
+    if override.mark is not None:
+        return f"the override of {subject} was written"
+    return "its file was chosen" if override.use else f"the comment on {subject} was written"

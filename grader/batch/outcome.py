@@ -1,0 +1,28 @@
+"""How one assignment's batch went."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.batch.assignment import is_absent
+from grader.batch.changes import Change
+from grader.model.results import Run
+from grader.report.class_page import Notice
+from grader.report.summary import Summary
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    folder: Path
+    students: tuple[Summary, ...]
+    """In the order of their ids. Each has `id`, `name`, `status`, `mark`, `max_mark`, `tasks` and `review`."""
+    ran: int
+    """How many had code run. The others were cached, or identical to another."""
+    changes: tuple[Change, ...]
+    notices: tuple[Notice, ...]
+    uploads: tuple[str, ...]
+    """The names of the files written for the LMS."""
+
+    @property
+    def absent(self) -> list[Summary]:
+        return list(filter(is_absent, self.students))

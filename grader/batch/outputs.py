@@ -1,0 +1,65 @@
+"""The files that are about the whole class, or the whole course."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from grader.batch.assignment import Batch
+from grader.batch.changes import changes_csv
+from grader.batch.folder import Folder, is_our_page
+from grader.batch.notices import notices_of
+from grader.batch.outcome import Outcome
+from grader.batch.stamps import file_checksum
+from grader.batch.tally import Tally
+from grader.batch.uploads import upload_names, write_feedback, write_gradebook
+from grader.report.class_page import Notice, class_page
+from grader.report.course_page import course_page, overview
+from grader.report.grades_csv import grades_csv
+from grader.report.json_results import write_results
+
+WORKBOOK = "grades.xlsx"
+
+
+def report_names(batch: Batch, xlsx: bool) -> list[str]:
+    return ["index.html", "grades.csv", "results.json", *upload_names(batch), *([WORKBOOK] if xlsx else [])]
+
+
+def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool) -> tuple[Outcome, dict[str, int]]:
+    """Into the staging folder. Also gives the checksum of every file of the batch."""
+    assignment = batch.assignment
+    run, staging = assignment.run, assignment.folder.staging
+    summaries = tuple(tally.summaries[student] for student in sorted(tally.summaries))
+    changes = tuple(sorted(tally.changes, key=lambda change: change.id))
+    write_feedback(batch, summaries)
+    notices = notices_of(batch, tally, gone, write_gradebook(batch, summaries))
+    changed = Notice("Marks that changed", tuple(map(str, changes)), urgent=False)
+    _write(staging / "index.html", class_page(run, summaries, assignment.key, [*notices, changed]))
+    _write(staging / "grades.csv", grades_csv(run, summaries))
+    with (staging / "results.json").open("w", encoding="utf-8", newline="") as stream:
+        write_results(stream, run, tally.results())
+    names = report_names(batch, xlsx)
+    if changes:
+        _write(staging / "changes.csv", changes_csv(changes))
+        names.append("changes.csv")
+    if xlsx:
+        from grader.exchange.sheets import grades_xlsx
+
+        (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
+    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, tuple(upload_names(batch)))
+    return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
+
+
+def write_course_page(outcomes: Sequence[Outcome]) -> None:
+    """Beside the assignments' folders, unless somebody's own page or a class page is there."""
+    first = Folder(outcomes[0].folder)
+    course = Folder(first.path.parent)
+    page = course.path / "index.html"
+    if course.private.exists() or (os.path.lexists(page) and not is_our_page(page)):
+        return
+    with first.batch(lambda _: None):
+        _write(first.staging / page.name, course_page([overview(each.run, each.students) for each in outcomes]))
+        (first.staging / page.name).replace(page)
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_bytes(text.encode("utf-8", "backslashreplace"))

@@ -1,0 +1,159 @@
+"""All that is read and checked before anyone is marked."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from grader.batch.assignment import Assignment, Batch
+from grader.batch.cache import Cache
+from grader.batch.folder import Folder
+from grader.batch.notices import unknown_student
+from grader.batch.options import Options
+from grader.batch.outputs import report_names
+from grader.batch.stamps import grader_stamp, interpreter_stamp, stamp, task_stamps
+from grader.batch.watcher import Watcher
+from grader.intake.students import find_students
+from grader.key.build import build_key
+from grader.marks.lateness import last_moment, own_deadline
+from grader.model.errors import InputError, Problem
+from grader.model.key import Key
+from grader.model.overrides import Override
+from grader.model.results import Run
+from grader.model.spec import Spec
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.selftest import require_confinement
+from grader.spec.load import find_specs, load_spec
+from grader.spec.overrides_file import load_overrides
+from grader.version import __version__
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def prepare(
+    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, watcher: Watcher
+) -> list[Batch]:
+    """Raises InputError with the problems of every spec."""
+    course = spec_path.is_dir()
+    if course and options.overrides:
+        raise InputError.at(spec_path, "--overrides is for one spec. Put each NAME.overrides.yaml beside its spec.")
+    if options.xlsx:
+        from grader.exchange.sheets import require_xlsx
+
+        require_xlsx()
+    if not submissions.exists():
+        raise InputError.at(submissions, "there is no such file or folder of submissions.")
+    specs = _each(find_specs(spec_path), load_spec)
+    if sandbox.confined:
+        own_files = [Path(path) for spec in specs for path in (spec.path, *spec.reference_paths)]
+        require_confinement(sandbox, [*own_files, submissions, *([out] if out and out.exists() else [])])
+
+    def prepare_one(spec: Spec) -> Batch | None:
+        overrides = load_overrides(spec, options.overrides)
+        key = build_key(spec, sandbox)
+        handed_in = _class_of(spec, submissions) if course else submissions
+        if handed_in is None:
+            watcher.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
+            return None
+        folder = Folder(out if out and not course else (out or Path("reports")) / spec.name)
+        _refuse_inside(folder, handed_in)
+        batch = _batch(_assignment(key, overrides, folder, options, sandbox), handed_in, options)
+        if course and batch.gradebook:
+            raise InputError.at(options.roster, "an LMS's sheet is filled in for one assignment. Name one spec.")
+        folder.check(report_names(batch, options.xlsx))
+        return batch
+
+    batches = [batch for batch in _each(specs, prepare_one) if batch]
+    if not batches:
+        message = f"with a folder of specs, this needs a folder or zip named after each, such as {specs[0].name}."
+        raise InputError.at(submissions, message)
+    return _with_students(batches, options.students, submissions) if options.students else batches
+
+
+def _with_students(batches: Sequence[Batch], students: Sequence[str], submissions: Path) -> list[Batch]:
+    known = {entry.id for batch in batches for entry in batch.entries}
+    for student in students:
+        if student not in known:
+            raise InputError.at(submissions, unknown_student(student, sorted(known)))
+    return [batch for batch in batches if any(entry.id in students for entry in batch.entries)]
+
+
+def _each(items: Iterable[T], prepare_one: Callable[[T], U]) -> list[U]:
+    prepared: list[U] = []
+    problems: list[Problem] = []
+    for item in items:
+        try:
+            prepared.append(prepare_one(item))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(problems)
+    return prepared
+
+
+def _class_of(spec: Spec, course: Path) -> Path | None:
+    found = [path for path in (course / spec.name, course / f"{spec.name}.zip") if path.exists()]
+    if len(found) > 1:
+        raise InputError.at(found[0], f"both this and {found[1].name} hold submissions for {spec.name}. Move one.")
+    return found[0] if found else None
+
+
+def _refuse_inside(folder: Folder, submissions: Path) -> None:
+    out, handed_in = folder.path.resolve(), submissions.resolve()
+    if out.is_relative_to(handed_in):
+        message = f"this is inside {submissions}, where reports would be taken for a student. Choose another --out."
+        raise InputError.at(folder.path, message)
+
+
+def _assignment(key: Key, overrides: Sequence[Override], folder: Folder, options: Options, box: Sandbox) -> Assignment:
+    spec = key.spec
+    run = Run(
+        name=spec.name,
+        title=spec.title,
+        grader_version=__version__,
+        python=box.python_version,
+        confined=box.confined,
+        spec_digest=spec.digest,
+        reference_digest=key.reference_digest,
+        hidden_released=options.release_hidden,
+    )
+    setting = {
+        "Python": interpreter_stamp(options.python, box.python_version),
+        "grader": grader_stamp(),
+        "confinement": stamp(box.confined),
+    }
+    given = [(task.files, task.pytest, task.rules.fixed, [case.files for case in task.cases]) for task in spec.tasks]
+    inputs = [case.inputs and case.inputs.values for task in key.tasks for case in task.cases]
+    basis = {"spec": stamp(spec.digest, given, inputs), "reference": key.reference_digest, **setting}
+    cache = Cache(folder.cache, key, task_stamps(key, stamp(setting)))
+    group_comments = [override for override in overrides if override.group]
+    by_student: dict[str, list[Override]] = {}
+    for override in overrides:
+        if override.student:
+            by_student.setdefault(override.student, []).append(override)
+    return Assignment(key, run, folder, cache, options.python, basis, by_student, group_comments)
+
+
+def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
+    spec = assignment.key.spec
+    intake = find_students(handed_in, spec, git_before=_git_deadlines(assignment) if options.at_deadline else None)
+    if options.roster is None:
+        return Batch(assignment, intake.entries, intake.layout, intake.warnings)
+    from grader.exchange.roster import read_roster
+
+    roster = read_roster(options.roster, intake, spec, column=options.column)
+    entries, warnings = (*roster.entries, *roster.absent), (*intake.warnings, *roster.warnings)
+    return Batch(assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook)
+
+
+def _git_deadlines(assignment: Assignment) -> Callable[[str], datetime | None]:
+    spec = assignment.key.spec
+    if spec.deadline is None:
+        raise InputError.at(spec.path, '--at-deadline needs a "deadline" in the spec.')
+
+    def cut_off(student: str) -> datetime | None:
+        deadline = own_deadline(spec.deadline, assignment.overrides.get(student, ()))
+        return last_moment(deadline) if deadline else None
+
+    return cut_off

@@ -1,0 +1,95 @@
+"""One assignment's batch: who is marked, by which workers, and what is kept of the last batch."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from grader.batch.assignment import Assignment, Batch
+from grader.batch.ledger import find_lines, read_row
+from grader.batch.options import Options
+from grader.batch.outcome import Outcome
+from grader.batch.outputs import write_reports
+from grader.batch.pool import Lost, Pool
+from grader.batch.student import Done, Job, Marker, marking
+from grader.batch.tally import Tally
+from grader.batch.watcher import Watcher
+from grader.model.errors import InputError
+
+
+def run_batch(batch: Batch, options: Options, watcher: Watcher) -> Outcome:
+    assignment, folder = batch.assignment, batch.assignment.folder
+    with folder.batch(watcher.say):
+        last = find_lines(folder.ledger)
+        jobs = _jobs(batch, last, options)
+        _forget_cached(assignment, last, options)
+        run_elsewhere: set[str] = set()
+        if options.cluster:
+            from grader.batch.cluster import fill_cache
+
+            entries = [job.entry for job in jobs if not job.keep or job.position is None]
+            run_elsewhere = fill_cache(assignment, entries, options, watcher)
+        with (folder.staging / "ledger").open("w+b") as ledger:
+            tally = Tally(ledger, run_elsewhere)
+            with watcher.progress(assignment.run.name, len(jobs)) as advance:
+                for done in _mark(assignment, jobs, options.jobs or _cores()):
+                    tally.add(done)
+                    advance()
+            if options.students:
+                _keep_the_others(assignment, last, tally)
+            gone = last.keys() - tally.summaries.keys()
+            outcome, files = write_reports(batch, tally, gone, options.xlsx)
+        for message in folder.commit(files):
+            watcher.say(message)
+        assignment.cache.forget(lambda name: name not in tally.contents)
+    return outcome
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _jobs(batch: Batch, last: Mapping[str, int], options: Options) -> list[Job]:
+    chosen = options.students
+    if chosen:
+        _check_scheme(batch.assignment, last, chosen)
+    return [
+        Job(
+            entry,
+            last.get(entry.id),
+            reuse=not options.no_cache and entry.id not in chosen,
+            keep=bool(chosen) and entry.id not in chosen,
+        )
+        for entry in batch.entries
+    ]
+
+
+def _check_scheme(assignment: Assignment, last: Mapping[str, int], chosen: Collection[str]) -> None:
+    """Marks out of different totals can't stand in one table."""
+    other = next((position for student, position in last.items() if student not in chosen), None)
+    found = read_row(assignment.folder.ledger, other)
+    if found and found[1].scheme != assignment.scheme:
+        message = "the tasks or their marks have changed since the class was graded. Grade without --student."
+        raise InputError.at(assignment.key.spec.path, message)
+
+
+def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Options) -> None:
+    if options.no_cache:
+        assignment.cache.forget(lambda _: True)
+    elif options.students:
+        rows = (read_row(assignment.folder.ledger, last.get(student)) for student in options.students)
+        contents = {name for found in rows if found for name in found[1].contents}
+        assignment.cache.forget(contents.__contains__)
+
+
+def _mark(assignment: Assignment, jobs: Sequence[Job], workers: int) -> Iterator[Done]:
+    with Pool(partial(marking, assignment), workers) as pool, ExitStack() as stack:
+        for done in pool.map(jobs):
+            yield Marker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done
+
+
+def _keep_the_others(assignment: Assignment, last: Mapping[str, int], tally: Tally) -> None:
+    """Those who were graded last time, and are not among the submissions given this time."""
+    for student in last.keys() - tally.summaries.keys():
+        if found := read_row(assignment.folder.ledger, last[student]):
+            tally.add(Done(found[0]))

@@ -1,0 +1,187 @@
+"""A worker's job: one student, from what they handed in to their pages and their line of the ledger."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, partial
+
+from grader.batch.assignment import Assignment
+from grader.batch.cache import has_grader_error
+from grader.batch.changes import Change, change_between, check_overrides
+from grader.batch.ledger import Line, Row, read_row
+from grader.batch.stamps import checksum, content_stamp, file_checksum, stamp
+from grader.intake.entries import Entry
+from grader.marks.final import final_result
+from grader.marks.tasks import total
+from grader.model.key import Key
+from grader.model.results import CaseResult, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.rounding import show_mark
+from grader.model.submission import Submission
+from grader.pipeline.submission import assemble, grade_tasks
+from grader.report.json_results import submission_json
+from grader.report.names import page_name
+from grader.report.student_page import staff_page, student_page
+from grader.report.summary import group_id, summarise
+from grader.report.view import student_view
+from grader.sandbox.sandbox import Sandbox
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    entry: Entry
+    position: int | None
+    """Of the student's line in the last batch's ledger."""
+    reuse: bool = True
+    """The last batch's line and pages may stand if nothing has changed."""
+    keep: bool = False
+    """They stand whatever has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    line: Line
+    ran: bool = False
+    """Some of the student's code was run."""
+    change: Change | None = None
+
+
+class _NotWritten(Exception):
+    """A page could not be saved. Unlike any other fault, that is no one student's, and ends the batch."""
+
+
+@contextmanager
+def marking(assignment: Assignment) -> Iterator[Callable[[Job], Done]]:
+    with ExitStack() as stack:
+        yield Marker(assignment, stack).mark
+
+
+class Marker:
+    def __init__(self, assignment: Assignment, stack: ExitStack) -> None:
+        self._assignment = assignment
+        self._stack = stack
+        self._ran = False
+
+    @cached_property
+    def _sandbox(self) -> Sandbox:
+        """Started on first use, as a regrade may never need it."""
+        return self._stack.enter_context(Sandbox(self._assignment.python, self._assignment.run.confined))
+
+    def mark(self, job: Job) -> Done:
+        try:
+            try:
+                return self._mark(job)
+            except _NotWritten:
+                raise
+            except Exception as error:
+                if os.environ.get("GRADER_DEBUG"):
+                    raise
+                return self.give_up(job, repr(error))
+        except _NotWritten as error:
+            raise error.args[0] from None
+
+    def give_up(self, job: Job, cause: str) -> Done:
+        """The student's pages when the grader has failed them."""
+        submission = Submission(job.entry.id, job.entry.name)
+        result = _failure(self._assignment.key, submission, f"The grader failed on this submission: {cause}")
+        last = read_row(self._assignment.folder.ledger, job.position)
+        return self._finish([(submission, result)], "", last[1] if last else None)
+
+    def _mark(self, job: Job) -> Done:
+        assignment = self._assignment
+        line, last = read_row(assignment.folder.ledger, job.position) or (None, None)
+        if job.keep and line and last and self._pages_stand(last):
+            return Done(line)
+        attempts = assignment.attempts(job.entry)
+        inputs = stamp(assignment.stamp, assignment.overrides.get(job.entry.id), *map(_all_of, attempts))
+        if job.reuse and line and last and last.stamp == inputs and self._pages_stand(last):
+            return Done(line)
+        self._ran = False
+        graded = [(attempt, self._grade(attempt)) for attempt in attempts]
+        return replace(self._finish(graded, inputs, last), ran=self._ran)
+
+    def _pages_stand(self, row: Row) -> bool:
+        folder = self._assignment.folder.path
+        return all(file_checksum(f"{folder}/{name}") == value for name, value in row.pages.items())
+
+    def _grade(self, submission: Submission) -> SubmissionResult:
+        tasks = self._assignment.cache.tasks(submission, partial(self._run, submission))
+        return assemble(self._assignment.key.spec, submission, tasks)
+
+    def _run(self, submission: Submission, key: Key) -> tuple[TaskResult, ...]:
+        self._ran = True
+        return grade_tasks(key, submission, self._sandbox)
+
+    def _finish(self, graded: Sequence[tuple[Submission, SubmissionResult]], inputs: str, last: Row | None) -> Done:
+        assignment, spec = self._assignment, self._assignment.key.spec
+        student = graded[0][0].id
+        overrides, use = assignment.overrides.get(student, ()), assignment.files_to_use(student)
+        result, groups = self._with_group_comments(final_result(spec, graded, overrides))
+        result, seen = check_overrides(result, overrides, use, last)
+        failed = any(has_grader_error(task) for _, attempt in graded for task in attempt.tasks)
+        handed_in = [(attempt.digest, attempt.submitted_at, attempt.flagged_late) for attempt, _ in graded]
+        row = Row(
+            id=student,
+            name=result.name,
+            status=result.status,
+            mark="" if result.mark is None else show_mark(result.mark, result.max_mark),
+            stamp="" if failed else inputs,
+            basis={"submission": stamp(handed_in), "override": stamp(overrides), **assignment.basis},
+            scheme=assignment.scheme,
+            pages=self._write_pages(result),
+            contents=tuple(content_stamp(attempt) for attempt, _ in graded),
+            digest=result.digest,
+            use=use,
+            seen=seen,
+            groups=groups,
+            untimed=spec.deadline is not None and result.submitted_at is None and result.status is Status.GRADED,
+        )
+        line = Line.of(row, summarise(result), submission_json(result, assignment.run))
+        return Done(line, change=change_between(last, row))
+
+    def _with_group_comments(self, result: SubmissionResult) -> tuple[SubmissionResult, tuple[str, ...]]:
+        if not self._assignment.group_comments:
+            return result, ()
+        tasks, groups = [], []
+        for task in result.tasks:
+            group = group_id(task)
+            comments = [each for each in self._assignment.group_comments if each.group == group]
+            tasks.append(replace(task, comments=(*(each.comment for each in comments), *task.comments)))
+            groups += [each.group for each in comments]
+        return replace(result, tasks=tuple(tasks)), tuple(groups)
+
+    def _write_pages(self, result: SubmissionResult) -> dict[str, int]:
+        run, name = self._assignment.run, page_name(result.id)
+        pages = {
+            f"students/{name}.html": student_page(run, student_view(result, release_hidden=run.hidden_released)),
+            f"staff/{name}.html": staff_page(run, result),
+        }
+        checksums = {}
+        for path, page in pages.items():
+            data = page.encode("utf-8", "backslashreplace")
+            checksums[path] = checksum(data)
+            try:
+                with open(f"{self._assignment.folder.staging}/{path}", "wb") as stream:
+                    stream.write(data)
+            except OSError as error:
+                raise _NotWritten(error) from None
+        return checksums
+
+
+def _all_of(submission: Submission) -> tuple[object, ...]:
+    """Its digest stands for its contents."""
+    return content_stamp(submission), replace(submission, sources=(), files=())
+
+
+def _failure(key: Key, submission: Submission, message: str) -> SubmissionResult:
+    tasks = []
+    for each in key.tasks:
+        cases = [it.case for it in each.cases]
+        failed = tuple(CaseResult(case.id, case.hidden, case.weight, Verdict.GRADER_ERROR, message) for case in cases)
+        task = each.task
+        tasks.append(TaskResult(task.id, None, task.marks, cases=failed, title=task.title, manual=task.manual))
+    most = sum((task.max_mark for task in tasks), Fraction(0))
+    return total(
+        SubmissionResult(submission.id, Status.GRADER_ERROR, None, most, tasks=tuple(tasks), name=submission.name)
+    )

@@ -1,0 +1,107 @@
+"""The progress bar and the closing summary."""
+
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.batch.watcher import Watcher
+from grader.model.results import Status
+from grader.model.rounding import show_mark
+from grader.model.text import clip, plural, printable
+from grader.report.log_text import defuse_hashes
+
+if TYPE_CHECKING:
+    from grader.batch.outcome import Outcome
+
+_MOST_LINES = 10
+
+
+class Terminal(Watcher):
+    def say(self, message: str) -> None:
+        click.echo(_line(message), err=True)
+
+    @contextmanager
+    def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+        if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+            yield lambda: None
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+        # Refreshing by itself would take a thread, and workers are forked only while there is none.
+        bar = Progress(
+            *columns,
+            TimeRemainingColumn(),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        task, drawn = bar.add_task(_line(label), total=total), time.monotonic()
+
+        def advance() -> None:
+            nonlocal drawn
+            bar.advance(task)
+            if time.monotonic() - drawn > 0.1:
+                bar.refresh()
+                drawn = time.monotonic()
+
+        with bar:
+            yield advance
+
+    def summarise(self, outcome: "Outcome") -> None:
+        for line in _summary(outcome):
+            click.echo(_line(line))
+
+
+def _line(text: str) -> str:
+    return defuse_hashes(printable(text).replace("\n", "\\n"))
+
+
+def _summary(outcome: "Outcome") -> Iterator[str]:
+    students = outcome.students
+    counts = Counter(student.status for student in students)
+    statuses = [f"{counts[status]:,} {_STATUSES[status]}" for status in Status if counts[status]]
+    yield f"{outcome.run.name}: {', '.join([plural(len(students), 'student'), *statuses])}"
+    if marks := [student.mark for student in students if student.mark is not None]:
+        most, mean = students[0].max_mark, sum(marks, Fraction(0)) / len(marks)
+        yield f"  Mean {show_mark(mean, most)} out of {show_mark(most)}; {marks.count(most):,} with full marks."
+    if reused := len(students) - outcome.ran:
+        yield f"  Ran {outcome.ran:,}; {reused:,} needed no run (unchanged, or the same as another)."
+    if not outcome.run.confined:
+        yield "  Students' code was not confined."
+    absent = {each.id: each.name for each in outcome.absent}
+    review = [f"{each.id}: {each.review[0]}" for each in students if each.review and each.id not in absent]
+    yield from _listed("Handed in nothing", [f"{id} {name}" for id, name in absent.items()], "index.html")
+    yield from _listed("For a person to look at", review, "index.html")
+    for notice in outcome.notices:
+        yield from _listed(notice.heading, notice.lines, "index.html")
+    yield from _listed("Marks that changed", list(map(str, outcome.changes)), "changes.csv")
+    yield f"  Reports: {outcome.folder / 'index.html'}"
+    for name in outcome.uploads:
+        yield f"  To upload: {outcome.folder / name}"
+
+
+_STATUSES = {
+    Status.GRADED: "graded",
+    Status.NEEDS_REVIEW: "awaiting review",
+    Status.GRADER_ERROR: "with a grader error and no mark",
+}
+
+
+def _listed(title: str, lines: Sequence[str], rest_in: str) -> Iterator[str]:
+    if lines:
+        yield f"  {title} ({len(lines):,}):"
+        # The dash keeps a student's id from starting a line, where CI could take it for a command.
+        yield from (f"    - {clip(line, 400)}" for line in lines[:_MOST_LINES])
+    if len(lines) > _MOST_LINES:
+        yield f"    and {len(lines) - _MOST_LINES:,} more, in {rest_in}"

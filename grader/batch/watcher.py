@@ -1,0 +1,16 @@
+"""How a batch tells whoever started it what is going on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+class Watcher:
+    """This one is silent."""
+
+    def say(self, message: str) -> None:
+        """Something that can't wait for the end."""
+
+    @contextmanager
+    def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:
+        """Gives a function to call as each student is done."""
+        yield lambda: None

@@ -1,0 +1,84 @@
+"""`grader grade`: a class, or a whole course."""
+
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import click
+
+from grader.batch.api import batches
+from grader.batch.options import Cluster, Options
+from grader.batch.terminal import Terminal
+from grader.model.results import Status
+
+_PATH = click.Path(path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("grade")
+@click.argument("spec", type=_PATH)
+@click.argument("submissions", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="Where the reports go.  [default: reports/NAME]")
+@click.option("-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Worker processes.  [default: one a core]")
+@click.option("--roster", type=_FILE, help="A CSV of the class. A Moodle worksheet or Canvas gradebook is filled in.")
+@click.option("--column", default="", metavar="NAME", help="The assignment's column in a Canvas gradebook.")
+@click.option("--xlsx", is_flag=True, help="Also write grades.xlsx.")
+@click.option("--overrides", type=_FILE, help="The staff's decisions.  [default: NAME.overrides.yaml or .csv]")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Regrade this student; keep the others.")
+@click.option("--release-hidden", is_flag=True, help="Show hidden cases in full on students' pages.")
+@click.option("--at-deadline", is_flag=True, help="Grade git clones at their last commit before the deadline.")
+@click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again.")
+@click.option("--python", metavar="PATH", help="The Python that runs students' code.  [default: the grader's]")
+@click.option("--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files.")
+@click.option("--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers.")
+@click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority.")
+@click.option("--tls-cert", type=_FILE, help="For --cluster: this machine's certificate.")
+@click.option("--tls-key", type=_FILE, help="For --cluster: its private key.")
+def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None, **flags: Any) -> None:
+    """Grade a class, and write a page for each student, a class page, grades.csv and results.json.
+
+    SUBMISSIONS is an LMS's zip, or a folder with one folder, zip or file for each student. If SPEC is a folder of
+    specs, each NAME.yaml grades SUBMISSIONS/NAME into OUT/NAME.
+
+    \b
+    Examples:
+      grader grade specs/lists.yaml submissions/lists
+      grader grade specs/lists.yaml moodle.zip --roster worksheet.csv
+      grader grade specs submissions
+
+    Exits with 0 when done, 2 for a bad spec or input, and 3 if the grader failed on any student.
+    """
+    tls = [flags.pop(f"tls_{name}") for name in ("ca_file", "cert", "key")]
+    if any(tls) and not cluster:
+        raise click.UsageError("The --tls options are for --cluster.")
+    options = Options(cluster=Cluster(cluster, *tls) if cluster else None, **flags)
+    terminal = Terminal()
+    _stop_on_signals()
+    failed = False
+    try:
+        for outcome in batches(spec, submissions, out, options, terminal):
+            terminal.summarise(outcome)
+            failed |= any(student.status is Status.GRADER_ERROR for student in outcome.students)
+    except _Stopped as stopped:
+        terminal.say("Stopped. No report is half written. Run the same command to carry on from here.")
+        sys.exit(128 + stopped.args[0])
+    sys.exit(3 if failed else 0)
+
+
+class _Stopped(BaseException):
+    """Holds the number of the signal."""
+
+
+def _stop_on_signals() -> None:
+    def stop(number: int, _: FrameType | None) -> None:
+        for each in numbers:
+            signal.signal(each, signal.SIG_IGN)  # A second Ctrl-C must not cut the tidying up short.
+        raise _Stopped(number)
+
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As under nohup.
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        signal.signal(number, stop)

@@ -1,0 +1,34 @@
+"""Repeated attempts, under CodeRunner's penalty regime."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from grader.model.spec import PenaltyRegime
+from grader.model.submission import Submission
+
+
+def attempts_to_grade(handed_in: Sequence[Submission], regime: PenaltyRegime | None) -> list[Submission]:
+    """With no regime, the latest. With one, all but those that repeat the one before, which are no attempt."""
+    if regime is None:
+        return [handed_in[-1]]
+    attempts = [handed_in[0]]
+    for attempt in handed_in[1:]:
+        if (attempt.digest, attempt.review) != (attempts[-1].digest, attempts[-1].review):
+            attempts.append(attempt)
+    return attempts
+
+
+def attempt_penalty(regime: PenaltyRegime | None, number: int) -> Fraction:
+    """The percentage that attempt `number` loses. The first is free."""
+    if regime is None or number == 1 or not regime.percents:
+        return Fraction(0)
+    percents = regime.percents
+    beyond = number - 1 - len(percents)
+    if beyond <= 0:
+        percent = percents[number - 2]
+    elif regime.continues:
+        step = percents[-1] - (percents[-2] if len(percents) > 1 else 0)
+        percent = percents[-1] + beyond * step
+    else:
+        percent = percents[-1]
+    return min(max(percent, Fraction(0)), Fraction(100))

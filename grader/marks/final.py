@@ -1,0 +1,110 @@
+"""From a student's graded attempts to the mark that stands.
+
+The order is fixed: choose the attempt, apply the staff's marks for tasks, take off the penalty for the attempt and
+then for lateness, and last apply the staff's total.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from fractions import Fraction
+
+from grader.marks.attempts import attempt_penalty
+from grader.marks.lateness import late_penalty, lateness, own_deadline, show_lateness
+from grader.marks.overrides import known_mark, override_task, override_total
+from grader.marks.tasks import total
+from grader.model.overrides import Override
+from grader.model.results import Adjustment, Attempt, Note, Status, SubmissionResult
+from grader.model.rounding import show_mark
+from grader.model.spec import Deadline, Spec
+from grader.model.submission import Submission
+
+_HOW_LATE = (
+    "The LMS marks this as late but doesn't say when it was handed in. "
+    "Give the time as `submitted` in the overrides file."
+)
+
+
+@dataclass(frozen=True)
+class _Graded:
+    """An attempt, with the percentages that it loses."""
+
+    number: int
+    result: SubmissionResult
+    penalty: Fraction
+    late: timedelta
+    late_penalty: Fraction
+
+    @property
+    def multiplier(self) -> Fraction:
+        return (100 - self.penalty) * (100 - self.late_penalty) / 10_000
+
+    @property
+    def raw_mark(self) -> Fraction | None:
+        """What the grader gave. Manual tasks are left out, so that marking one never changes which attempt counts."""
+        unmarked = any(task.mark is None and not task.manual for task in self.result.tasks)
+        return None if unmarked else max(known_mark(self.result), Fraction(0))
+
+    @property
+    def best_possible(self) -> Fraction:
+        """An attempt with no mark might have been right, so it is passed over only if it could not have won."""
+        if self.raw_mark is not None:
+            return self.raw_mark * self.multiplier
+        return sum(task.max_mark for task in self.result.tasks if not task.manual) * self.multiplier
+
+
+def final_result(
+    spec: Spec, attempts: Sequence[tuple[Submission, SubmissionResult]], overrides: Sequence[Override]
+) -> SubmissionResult:
+    """`attempts` are oldest first, and `overrides` are this student's."""
+    if len(attempts) == 1 and not overrides and spec.deadline is None:
+        return attempts[0][1]
+    deadline = own_deadline(spec.deadline, overrides)
+    results = [result for _, result in attempts]
+    for override in overrides:
+        if override.submitted:
+            results[-1] = replace(results[-1], submitted_at=override.submitted)
+    graded = [_weigh(spec, deadline, number, result) for number, result in enumerate(results, 1)]
+    counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
+
+    result = replace(counted.result, tasks=tuple(override_task(task, overrides) for task in counted.result.tasks))
+    result = _penalise(total(result), counted)
+    if len(graded) > 1:
+        result = replace(result, attempts=tuple(_attempt(each, each is counted) for each in graded))
+    if attempts[counted.number - 1][0].flagged_late and result.submitted_at is None:
+        result = _ask_how_late(result, deadline)
+    return override_total(result, overrides)
+
+
+def _weigh(spec: Spec, deadline: Deadline | None, number: int, result: SubmissionResult) -> _Graded:
+    late = lateness(deadline, result.submitted_at) if deadline and result.submitted_at else timedelta(0)
+    lost = late_penalty(deadline, late) if deadline else Fraction(0)
+    return _Graded(number, result, attempt_penalty(spec.penalty_regime, number), late, lost)
+
+
+def _penalise(result: SubmissionResult, counted: _Graded) -> SubmissionResult:
+    late = f"Handed in {show_lateness(counted.late)} late"
+    if counted.late and not counted.late_penalty:
+        result = replace(result, notes=(*result.notes, Note("late", f"{late}.")))
+    for kind, percent, cause in (
+        ("penalty", counted.penalty, f"This was attempt {counted.number}"),
+        ("late", counted.late_penalty, late),
+    ):
+        if percent:
+            loss = max(known_mark(result), Fraction(0)) * percent / 100
+            adjustment = Adjustment(kind, -loss, f"{cause}, which costs {show_mark(percent)}% of the mark.")
+            result = total(replace(result, adjustments=(*result.adjustments, adjustment)))
+    return result
+
+
+def _attempt(graded: _Graded, counted: bool) -> Attempt:
+    raw = graded.raw_mark
+    mark = None if raw is None else raw * graded.multiplier
+    return Attempt(graded.number, raw, graded.multiplier, mark, counted, graded.result.submitted_at)
+
+
+def _ask_how_late(result: SubmissionResult, deadline: Deadline | None) -> SubmissionResult:
+    if deadline is None or not deadline.penalty_percent:
+        return result
+    status = Status.NEEDS_REVIEW if result.status is Status.GRADED else result.status
+    return replace(result, status=status, mark=None, review=(*result.review, _HOW_LATE))

@@ -1,0 +1,44 @@
+"""How late a submission is, and what that costs."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+
+from grader.model.overrides import Override
+from grader.model.spec import Deadline
+from grader.model.text import plural
+
+_PERIODS = {"hour": timedelta(hours=1), "day": timedelta(hours=24)}
+
+
+def own_deadline(deadline: Deadline | None, overrides: Iterable[Override]) -> Deadline | None:
+    """The deadline of the student whose overrides these are."""
+    due = next((override.due for override in overrides if override.due), None)
+    return replace(deadline, due=due) if deadline and due else deadline
+
+
+def last_moment(deadline: Deadline) -> datetime:
+    """The end of the grace period."""
+    return deadline.due.astimezone(UTC) + timedelta(minutes=deadline.grace_minutes)
+
+
+def lateness(deadline: Deadline, submitted_at: datetime) -> timedelta:
+    """Nothing within the grace period; after it, the time since the deadline itself."""
+    # Python subtracts two times of one zone by the wall clock, which is an hour out when the clocks change.
+    moment = submitted_at.astimezone(UTC)
+    return moment - deadline.due.astimezone(UTC) if moment > last_moment(deadline) else timedelta(0)
+
+
+def late_penalty(deadline: Deadline, late: timedelta) -> Fraction:
+    """The percentage lost. Each hour or day that has begun counts in full."""
+    periods = -(-late // _PERIODS[deadline.per])
+    return min(periods * deadline.penalty_percent, deadline.cap_percent, Fraction(100))
+
+
+def show_lateness(late: timedelta) -> str:
+    """Such as "1 day 5 minutes". Rounded up, so that it never seems to contradict the penalty."""
+    hours, minutes = divmod(-(-late // timedelta(minutes=1)), 60)
+    days, hours = divmod(hours, 24)
+    parts = ((days, "day"), (hours, "hour"), (minutes, "minute"))
+    return " ".join(plural(count, unit) for count, unit in parts if count)

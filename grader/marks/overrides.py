@@ -1,0 +1,46 @@
+"""Applying a person's marks and comments to one student's result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from grader.model.overrides import Override
+from grader.model.results import Adjustment, Status, SubmissionResult, TaskResult
+from grader.model.rounding import show_mark
+
+
+def override_task(task: TaskResult, overrides: Sequence[Override]) -> TaskResult:
+    for override in overrides:
+        if override.task != task.id:
+            continue
+        if override.comment:
+            task = replace(task, comments=(*task.comments, override.comment))
+        if override.mark is not None:
+            adjustment = _adjustment("manual" if task.manual else "override", override, task.mark, task.max_mark)
+            task = replace(task, mark=override.mark, adjustments=(*task.adjustments, adjustment))
+    return task
+
+
+def override_total(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
+    """A person's total is the last word: it stands whatever the penalties, and settles what was awaiting review."""
+    for override in overrides:
+        if override.task:
+            continue
+        if override.comment:
+            result = replace(result, comments=(*result.comments, override.comment))
+        if override.mark is not None:
+            adjustments = (*result.adjustments, _adjustment("override", override, known_mark(result), result.max_mark))
+            result = replace(result, status=Status.GRADED, mark=override.mark, adjustments=adjustments)
+    return result
+
+
+def known_mark(result: SubmissionResult) -> Fraction:
+    """The sum so far, leaving out the tasks that have no mark."""
+    tasks = sum((task.mark for task in result.tasks if task.mark is not None), Fraction(0))
+    return tasks + sum(adjustment.amount for adjustment in result.adjustments)
+
+
+def _adjustment(kind: str, override: Override, before: Fraction | None, out_of: Fraction) -> Adjustment:
+    assert override.mark is not None
+    message = f"The staff gave {show_mark(override.mark, out_of)} out of {show_mark(out_of)}: {override.reason}"
+    return Adjustment(kind, override.mark - (before or 0), message)

@@ -1,0 +1,35 @@
+"""Finding and reading an assignment's overrides."""
+
+from pathlib import Path
+
+from grader.model.errors import InputError
+from grader.model.overrides import Override
+from grader.model.spec import Spec
+from grader.spec.overrides import Cells, make_overrides
+from grader.spec.overrides_yaml import read_yaml_entries
+
+_SUFFIXES = (".yaml", ".yml", ".csv", ".tsv")
+
+
+def load_overrides(spec: Spec, path: Path | None) -> tuple[Override, ...]:
+    """From `path`, or else from every NAME.overrides.* beside the spec."""
+    return make_overrides([cells for each in ([path] if path else _beside(spec)) for cells in _read(each)], spec)
+
+
+def _beside(spec: Spec) -> list[Path]:
+    """A file that was meant for this but can't be read is an error, as leaving it out would lose marks in silence."""
+    stem = f"{spec.name}.overrides".casefold()
+    found = sorted(path for path in Path(spec.path).parent.iterdir() if path.name.casefold().startswith(stem))
+    readable = [path for path in found if path.stem.casefold() == stem and path.suffix.lower() in _SUFFIXES]
+    if found and not readable:
+        message = f"overrides are read only from {spec.name}.overrides.yaml or .csv. Save it as one, or move it away."
+        raise InputError.at(found[0], message)
+    return readable
+
+
+def _read(path: Path) -> list[Cells]:
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return read_yaml_entries(path)
+    from grader.spec.overrides_csv import read_csv_entries
+
+    return read_csv_entries(path)

@@ -1,0 +1,54 @@
+"""An overrides file in YAML."""
+
+from pathlib import Path
+
+from grader.spec.maps import entries
+from grader.spec.nodes import Mapping, Node, Scalar, Sequence
+from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, check_format
+from grader.spec.parsing import parse_yaml, read_yaml_bytes
+from grader.spec.scalars import read_prose, read_word
+from grader.spec.shapes import Section, Shape
+
+
+def read_yaml_entries(path: Path) -> list[Cells]:
+    root = parse_yaml(read_yaml_bytes(path), str(path))
+    if not isinstance(root, Mapping):
+        raise root.error(f'an overrides file starts with "format: {FORMAT}", then "overrides:" and a list of entries.')
+    for key, value in entries(root):
+        if read_word(key) == "format":
+            check_format(_word(value))
+    fields = _FILE.read(root)
+    root.document.finish()
+    found: list[Cells] = fields.get("overrides", [])
+    return found
+
+
+def _word(node: Node) -> Cell:
+    return Cell(read_word(node), node.place)
+
+
+def _prose(node: Node) -> Cell | None:
+    text = read_prose(node).strip()
+    return Cell(text, node.place) if text else None
+
+
+def _names(node: Node) -> Cell:
+    items = node.items if isinstance(node, Sequence) and node.items else [node]
+    return Cell("\n".join(map(read_word, items)), node.place)
+
+
+def _entries(node: Node) -> list[Cells]:
+    if isinstance(node, Scalar) and node.is_empty:
+        return []
+    if not isinstance(node, Sequence):
+        raise node.error('expected a list here. Start each entry with "- student: …", on a line of its own.')
+    return [Cells(item.place, fields.values) for item in node.items if (fields := item.attempt(_ENTRY.read))]
+
+
+_READERS = {"comment": _prose, "reason": _prose, "use": _names}
+_ENTRY = Section("an entry", {key: (Shape(_READERS.get(key, _word), {}), "") for key in KEYS})
+_FILE = Section(
+    "an overrides file",
+    {"format": (Shape(_word, {}), f'Start it with "format: {FORMAT}".'), "overrides": (Shape(_entries, {}), "")},
+    required=("format",),
+)
