@@ -4,7 +4,7 @@ An LMS writes headings in its user's language, so where they are not English its
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -88,13 +88,15 @@ def _moodle(table: Table) -> Form | None:
     name, group = table.column(*_FULL_NAMES), table.column(*_GROUPS)
     # Under blind marking there is no name, and the status comes second.
     if name is None and grade > 2 and 2 * len({row.text(1) for row in table.rows}) > len(table.rows):
-        name = 1
+        name = None if "@" in table.rows[0].cells[1] else 1
     members = []
     for row, found in zip(table.rows, matches, strict=True):
         if not found:
             raise table.error(f'"{row.text(identifier)}" is not an identifier such as "Participant 123".', row)
         _require_maximum(table, row, maximum)
-        members.append(Member(row, found[2], row.text(name), row.text(group), row.text(submitted), row.text(maximum)))
+        members.append(
+            Member(row, found[2], _name(row, [name]), row.text(group), row.text(submitted), row.text(maximum))
+        )
     others = (it for it in range(grade) if it != identifier)
     return Form("moodle", table, tuple(members), (identifier, *others), grade)
 
@@ -130,10 +132,16 @@ def _require_maximum(table: Table, row: Row, column: int) -> None:
 def _canvas(table: Table, spec: Spec, choice: str) -> Form | None:
     header = table.header
     assignments = {it: found for it in range(len(header.cells)) if (found := _ASSIGNMENT.fullmatch(header.text(it)))}
-    if not assignments or (id := table.column("id")) is None:
+    if (id := table.column("id")) is None:
         return None
     above = [row for row in table.rows[:3] if not row.text(id)]
     points = next((row for row in above if heading_key(row.cells[0]) == "pointspossible"), None)
+    if not assignments:
+        if not any(heading_key(row.cells[0]) == "pointspossible" for row in table.rows[:3]):
+            return None
+        raise table.error(
+            'this gradebook has no column headed like "Lab 1 (123)". Export it from Canvas again.', header
+        )
     points = points or next((it for it in above if any(read_number(it.text(at)) for at in assignments)), None)
     if not points:
         if table.column("SIS Login ID") is None and table.column("SIS User ID") is None:
@@ -178,7 +186,8 @@ def _list(table: Table, known_ids: Collection[str]) -> Form:
         # With no heading to go by, a name is what has a space in it.
         spaced = (at for at in range(len(cells)) if 2 * sum(" " in it.text(at) for it in table.rows) > len(table.rows))
         names = list(spaced)[:1]
-    members = tuple(Member(row, row.text(id), _name(row, names)) for row in table.rows)
+    rows = (row for row in table.rows if heading_key("".join(row.cells)))
+    members = tuple(Member(row, row.text(id), _name(row, names)) for row in rows)
     return Form("list", table, members, tuple(range(len(cells))), warnings=tuple(warnings))
 
 
@@ -189,5 +198,5 @@ def _name_columns(table: Table) -> list[int]:
     return [column for column in (full, last, first) if column is not None][:1]
 
 
-def _name(row: Row, columns: list[int]) -> str:
+def _name(row: Row, columns: Sequence[int | None]) -> str:
     return " ".join(" ".join(map(row.text, columns)).split())

@@ -85,11 +85,9 @@ def list_members(
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # `zipfile` can't bound what the other methods unpack to.
             listing.unread.append(f"{name} is compressed in an unusual way. Unpack it, or zip it again.")
-        elif name.count("/") > limits.FOLDER_DEPTH:
-            listing.unread.append(f"{name[:80]}… is past the limit of {limits.FOLDER_DEPTH} nested folders.")
         else:
             listing.unpacked += info.file_size
-            listing.items.append(Item(name, info.file_size, partial(archive.open, info)))
+            listing.add(Item(name, info.file_size, partial(archive.open, info)))
     if listing.unpacked > limits.UNPACKED_BYTES:
         listing.refused.append(f"{where} unpacks past the limit of {limits.UNPACKED_BYTES // limits.MB} MB.")
 

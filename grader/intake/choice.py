@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 from grader.intake import limits
 from grader.intake.items import Item, names_of, readable_name
 from grader.intake.sources import Reader
-from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of
+from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of, words_of
 
-_SET_ASIDE = re.compile(r"(?:^|/)(?:old|bak|backups?|archived?|starters?|templates?|skeletons?|build)/", re.IGNORECASE)
-_NUMBERED_COPY = re.compile(r"(?: ?\(\d+\)|-\d+)$")
+_SET_ASIDE = frozenset(
+    {"old", "bak", "backup", "backups", "archive", "draft", "starter", "template", "skeleton", "build"}
+)
 
 
 @dataclass
@@ -87,18 +88,25 @@ class Chooser:
             for item in claimed
             if not want.matches(item.name) and (looks_like_python(item.base) or self._defines(item, want))
         ]
-        if self._own and not want.is_glob:
-            exact = [item for item in exact if item.name == want.pattern] or exact
-        if not any(self._is_work(item, want) for item in exact):
-            worked = [item for item in near if self._is_work(item, want)]
-            if worked or self._spare_definers(want):
-                return self._narrow(want, worked)
+        exact_work, near_work = ([it for it in items if self._attempts(it, want)] for items in (exact, near))
+        if not exact_work:
+            if near_work or self._spare_definers(want):
+                return self._narrow(want, near_work)
             return self._narrow(want, exact or near)
-        copies = [] if self._own else [item for item in near if any(_is_copy(item, it) for it in exact)]
-        found = self._narrow(want, exact + copies)
+        if self._own:
+            exact_work = [item for item in exact_work if want.matches(item.name, whole=True)] or exact_work
+        # `lists (1).py` beside `lists.py` may be the later; a notebook beside it is only where it came from.
+        copies = (
+            [] if self._own else [it for it in near_work if (it.suffix == ".ipynb") == (exact[0].suffix == ".ipynb")]
+        )
+        found = self._narrow(want, exact_work + [it for it in copies if want.names or _is_copy(it, exact[0])])
         if len(found) == 1 and (others := [it.name for it in claimed if self._is_rival(it, found[0], want)]):
             self._choice.notes.append(f"{found[0].name} was graded, not {names_of(others)}. Hand in one version only.")
         return found
+
+    def _attempts(self, item: Item, want: Wanted) -> bool:
+        text = self._reader.text(item)
+        return self._is_work(item, want) and (text is None or want.is_mentioned_in(text))
 
     def _is_rival(self, item: Item, chosen: Item, want: Wanted) -> bool:
         return self._defines(item, want) and self._is_work(item, want) and self._key(item) != self._key(chosen)
@@ -111,13 +119,20 @@ class Chooser:
     def _narrow(self, want: Wanted, items: list[Item]) -> list[Item]:
         if len(items) > 1:
             items = [item for item in items if self._is_work(item, want)] or items
-            items = [item for item in items if not _SET_ASIDE.search(item.folder)] or items
+            top = min(items, key=lambda it: (not want.matches(it.name), len(it.name)))
+            items = [item for item in items if not (want.matches(top.name) and _is_set_aside(item, top, want))]
             items = [item for item in items if not is_test(item.base)] or items
             if any(self._defines(item, want) for item in items):
-                items = [item for item in items if self._defines(item, want) or self._reader.text(item) is None]
-            elif len(items) <= limits.SEARCHED_FILES:
-                imported = self._imported_by(items)
-                items = [item for item in items if stem_of(item.base) not in imported] or items
+                items = [
+                    it
+                    for it in items
+                    if (it is top and want.is_named(it.base))
+                    or self._defines(it, want)
+                    or self._reader.text(it) is None
+                ]
+            # What another candidate imports is its helper.
+            imported = self._imported_by(items)
+            items = [it for it in items if want.is_named(it.base) or stem_of(it.base) not in imported] or items
             distinct: dict[object, Item] = {}
             for item in sorted(items, key=lambda it: (not want.matches(it.name), it.name.count("/"), len(it.name))):
                 distinct.setdefault(self._key(item), item)
@@ -203,6 +218,13 @@ def _may_be_source(item: Item) -> bool:
 
 
 def _is_copy(item: Item, original: Item) -> bool:
-    """`lists (1).py` or `Lists.py` beside `lists.py`: either may be the later."""
-    stem = _NUMBERED_COPY.sub("", stem_of(item.base))
-    return stem.casefold() == stem_of(original.base).casefold() and item.suffix in (original.suffix, ".txt")
+    stem = re.sub(r"(?: ?\(\d+\)|-\d+)$", "", stem_of(item.base))
+    return stem.casefold() == stem_of(original.base).casefold()
+
+
+def _is_set_aside(item: Item, original: Item, want: Wanted) -> bool:
+    """`backup/lists.py` or `lists_old.py` beside `lists.py`. But `old/` beside `new/` is for a person to judge."""
+    if not item.name.startswith(original.folder):
+        return False
+    path = (item.folder if want.is_glob else item.name).removeprefix(original.folder)
+    return not _SET_ASIDE.isdisjoint(set(words_of(path)) - set(words_of(original.base)))

@@ -104,7 +104,7 @@ class Clone:
                     f"{name} is missing from the clone, which is partial or damaged. Clone it again."
                 )
             else:
-                listing.items.append(Item(name, int(size), partial(self._open, name, id, int(size))))
+                listing.add(Item(name, int(size), partial(self._open, name, id, int(size))))
 
     def _open(self, name: str, id: str, size: int) -> IO[bytes]:
         if size > limits.GIT_OBJECT_BYTES:

@@ -11,7 +11,7 @@ from grader.intake.wanted import Wanted
 from grader.model.files import File, Source
 
 # Anything else, such as a report or a screenshot, goes along only if the code names it.
-_DATA = frozenset({".txt", ".csv", ".tsv", ".json", ".dat", ".xml", ".ini", ".cfg", ".in", ".yaml", ".yml", ".toml"})
+_DATA = frozenset({".txt", ".csv", ".tsv", ".json", ".dat", ".xml", ".in", ".yaml", ".yml"})
 _UNNAMED_BYTES = 256 * 1024
 # What some file system can't hold.
 _AWKWARD = re.compile(r'[\x00-\x1f<>:"|?*]|[^/]{200}|.{800}|[. ](?:/|$)|(?i:(?:^|/)(?:con|prn|aux|nul)(?:[./]|$))')
@@ -74,7 +74,7 @@ class _Gatherer:
             most = f"{limits.COMPANIONS} other files or {limits.COMPANION_BYTES // limits.MB} MB"
             self._gathered.review.append(f"The code may need {names_of(left_out)}, past the limit of {most}.")
         for item, name in list(self._beside.items()):
-            is_module = item.suffix == ".py" and "/" not in name
+            is_module = item.suffix == ".py" and "/" not in name and name != "conftest.py"
             if named_only:
                 if is_module and name[:-3] in sys.stdlib_module_names:
                     self._take(item, needed=False)
@@ -124,9 +124,8 @@ class _Gatherer:
 def _words(code: str) -> set[str]:
     """What code may be naming: its words, its dotted names, and `import NAME` for each word of an import."""
     imports = " ".join(re.findall(r"\b(?:import|from|import_module|sys\.path)\b.*", code))
-    return {*re.findall(r"\w+", code), *re.findall(r"[\w.()-]*\w", code), *re.findall(r"[\w.-]+", code)} | {
-        f"import {word}" for word in re.findall(r"\w+", imports)
-    }
+    words = {word for kind in (r"\w+", r"[\w.-]+", r"[\w.()-]+") for word in re.findall(kind, code)}
+    return words | {f"import {word}" for word in re.findall(r"\w+", imports)}
 
 
 def _folders_of(name: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from grader.intake import limits
+from grader.model.text import clip
 
 _LITTER = frozenset({"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini", "icon\r"})
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
@@ -65,6 +66,13 @@ class Listing:
     entries: int = 0
     unpacked: int = 0
     opened: ExitStack = field(default_factory=ExitStack)
+
+    def add(self, item: Item) -> None:
+        if item.name.count("/") > limits.FOLDER_DEPTH or len(item.name) > limits.PATH_CHARACTERS:
+            most = f"{limits.FOLDER_DEPTH} nested folders or {limits.PATH_CHARACTERS:,} characters"
+            self.unread.append(f"{clip(item.name, 80)} is past the limit of {most} for a path.")
+        else:
+            self.items.append(item)
 
     def admit(self, entries: int, where: str) -> bool:
         self.entries += entries

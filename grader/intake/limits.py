@@ -14,10 +14,12 @@ UNPACKED_BYTES = 512 * MB
 NESTING = 3
 """Archives within archives, in one hand-in."""
 FOLDER_DEPTH = 32
+PATH_CHARACTERS = 1_000
 
 SEARCHED_FILES = 500
 """Files that are opened to see which one defines a task's function."""
-SEARCHED_BYTES = 64 * MB
+SOURCE_FILES = 1_000
+SOURCE_BYTES = 64 * MB
 NOTEBOOK_BYTES = 32 * MB
 """With its outputs. `limits.source_kb` holds for its code alone."""
 

@@ -10,6 +10,7 @@ import re
 from grader.intake.items import Unreadable
 from grader.model.files import Source
 
+_IS_CODE = {"code": True, "markdown": False, "raw": False, "heading": False}
 _WRAPPING_CELLS = frozenset({"time", "timeit", "capture", "prun", "writefile", "file", "python", "python3"})
 _CELL_MAGIC = re.compile(r"\s*%%(\w*)")
 _TIMED = re.compile(r"(\s*(?:[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?)%time\s+(?=[^-\s])")
@@ -38,12 +39,12 @@ def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
         return [
             (number, _plain("".join(cell.get("input" if old else "source") or "")))
             for number, cell in enumerate(cells, 1)
-            if cell["cell_type"] == "code"
+            if _IS_CODE[cell["cell_type"]]
         ]
     except json.JSONDecodeError as error:
         raise Unreadable(f"{name} is a damaged notebook: its JSON breaks at line {error.lineno}.") from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise Unreadable(f"{name} is not a Jupyter notebook: it has no list of cells.") from error
+        raise Unreadable(f"{name} is not a Jupyter notebook: its cells are not as Jupyter writes them.") from error
 
 
 def _plain(code: str) -> str:
@@ -58,8 +59,9 @@ def _as_python(lines: list[str]) -> tuple[list[str], bool]:
             return [f"# {line}" for line in lines], True
         lines[first] = f"# {lines[first]}"
     # Jupyter forgives a cell that is indented as a whole.
-    elif indent := lines[first][: -len(lines[first].lstrip()) or None]:
-        lines = [line.removeprefix(indent) for line in lines]
+    code = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
+    indent = code.removesuffix(code.lstrip())
+    lines = [line.removeprefix(indent) for line in lines]
     scanner, in_magic, left_out = _Scanner(), False, False
     for index, line in enumerate(lines):
         if scanner.at_statement and (timed := _TIMED.match(line)):

@@ -57,18 +57,20 @@ class Reader:
         if not is_notebook:
             check_size(item.name, item.size, self._source_kb)
         elif item.size > limits.NOTEBOOK_BYTES:
-            most = limits.NOTEBOOK_BYTES // limits.MB
-            raise Unreadable(f"{item.name} is past the limit of {most} MB for a notebook. Clear its outputs.")
+            most = f"{limits.NOTEBOOK_BYTES // limits.MB} MB"
+            raise Unreadable(f"{item.name} is past the limit of {most} for a notebook. Clear its outputs.")
         self._bytes += item.size
-        if self._bytes > limits.SEARCHED_BYTES + self._source_kb * 1024:
-            raise Unreadable(f"{item.name} is past the limit of {limits.SEARCHED_BYTES // limits.MB} MB of source.")
+        if self._bytes > limits.SOURCE_BYTES + self._source_kb * 1024 or len(self._known) >= limits.SOURCE_FILES:
+            most = f"{limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES // limits.MB} MB"
+            raise Unreadable(f"{item.name} is past the limit of {most} of source.")
         data = item.read()
         for start, kind in _OTHER_FORMATS:
             if data.startswith(start):
                 raise Unreadable(f"{item.name} is {kind}, not Python source. Save the code as plain text.")
         text, guessed = decode_text(data) if is_notebook else decode_source(data)
         # Browsers save notebooks under other names, and students rename scripts to .ipynb.
-        if not (text.lstrip().startswith("{") and (is_notebook or '"nbformat"' in text)):
+        signs = is_notebook + text.lstrip().startswith("{") + ('"nbformat"' in text)
+        if signs < 2:
             if is_notebook and text.lstrip().startswith("<"):
                 raise Unreadable(f"{item.name} is a web page, not a notebook. Download the notebook itself.")
             check_size(item.name, item.size, self._source_kb)

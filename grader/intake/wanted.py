@@ -28,10 +28,10 @@ class Wanted:
     def is_glob(self) -> bool:
         return _WILDCARD.search(self.pattern) is not None
 
-    @property
+    @cached_property
     def stem(self) -> str:
-        """Its name's letters and digits."""
-        return "".join(_words(_WILDCARD.sub("", stem_of(self.pattern.rpartition("/")[2]))))
+        """The words and numbers of its name."""
+        return " ".join(words_of(_WILDCARD.sub("", stem_of(self.pattern.rpartition("/")[2]))))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -44,16 +44,22 @@ class Wanted:
                 names |= {name for source in task.references for name in _DEFINITION.findall(source.text)} & used
         return frozenset(names)
 
-    def matches(self, path: str) -> bool:
+    def matches(self, path: str, *, whole: bool = False) -> bool:
+        """By its last parts, since people wrap their work in folders; or with no folder around it."""
+        if whole and path.count("/") != self.pattern.count("/"):
+            return False
         tail = "/".join(path.split("/")[-1 - self.pattern.count("/") :])
         return tail == self.pattern or fnmatchcase(tail, self.pattern)
+
+    def is_named(self, base: str) -> bool:
+        return base == self.pattern.rpartition("/")[2]
 
     def resembles(self, base: str) -> bool:
         """`Lists (1).py`, `s01_lists.ipynb` and `lists.docx` resemble `lists.py`; `test_lists.py` doesn't."""
         stem = stem_of(base)
         if is_test(base) and not is_test(self.pattern.rpartition("/")[2]):
             return False
-        return bool(self.stem) and _near(self.stem).search(" ".join(_words(stem))) is not None
+        return bool(self.stem) and _near(self.stem).search(" ".join(words_of(stem))) is not None
 
     def is_defined_in(self, text: str) -> bool:
         if any(task.own_tests for task in self.tasks):
@@ -63,6 +69,11 @@ class Wanted:
             rf"^(?:(?:async )?def|class)[ \t]+(?:{names})\b|^(?:{names}) *= *lambda", text, re.M
         )
         return bool(found)
+
+    def is_mentioned_in(self, text: str) -> bool:
+        """Whether the text may be an attempt, though it misspells the function or imports it."""
+        plain = text.casefold().replace("_", "")
+        return not self.names or any(it.casefold().replace("_", "") in plain for it in (*self.names, "import *"))
 
     def is_starter(self, text: str) -> bool:
         return any(task.starter and task.starter.text.split() == text.split() for task in self.tasks)
@@ -90,7 +101,7 @@ def stem_of(base: str) -> str:
     return base.rpartition(".")[0] or base
 
 
-def _words(stem: str) -> list[str]:
+def words_of(stem: str) -> list[str]:
     """`JaneLists_v2` is jane, lists, v, 2."""
     return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).casefold())
 
@@ -98,5 +109,5 @@ def _words(stem: str) -> list[str]:
 @lru_cache
 def _near(stem: str) -> re.Pattern[str]:
     """The stem as whole words, however they are separated: `a6p1` is in `a 6 p 1 final`, and not in `a 6 p 10`."""
-    parts = (word if word.isdigit() else " ?".join(word) for word in _words(stem))
+    parts = (word if word.isdigit() else " ?".join(word) for word in words_of(stem))
     return re.compile(rf"(?<!\S){' ?'.join(parts)}(?!\S)")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -75,10 +76,12 @@ def read_number(text: str) -> Fraction | None:
 def read_table(path: Path, headings: Collection[str]) -> Table:
     """The header is the row with most of `headings`; failing that, the first of the fullest rows."""
     data = _contents(path)
-    text, guessed = decode_text(data)
-    text = text.lstrip("\ufeff")
-    if "\0" in text:
-        raise InputError.at(path, "this is not a text file. Save it as CSV (UTF-8).")
+    # Decoded a second time, because a line ending inside a cell is part of that cell.
+    guessed = decode_text(data)[1]
+    encoding = guessed or json.detect_encoding(data)
+    text = data.decode(encoding, "replace").lstrip("\ufeff")
+    if "\0" in text or (guessed and "\ufffd" in text):
+        raise InputError.at(path, "this is not text in an encoding that is read. Save it as CSV (UTF-8).")
     previous = csv.field_size_limit(MOST_MB << 20)
     try:
         keys = {heading_key(heading) for heading in headings}
@@ -95,7 +98,7 @@ def read_table(path: Path, headings: Collection[str]) -> Table:
         header,
         tuple(_as_wide_as(header, row, separator, path) for row in rows[position + 1 :]),
         separator,
-        is_plain_utf8=not guessed and not data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")),
+        is_plain_utf8=encoding == "utf-8",
         above=tuple(rows[:position]),
         warnings=(warning,) if guessed else (),
     )
