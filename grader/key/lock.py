@@ -4,13 +4,14 @@ import ast
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from grader.model.decoding import decode_text
 from grader.model.errors import InputError
-from grader.model.literals import read_literal
+from grader.model.literals import read_literal, write_literal
 from grader.model.spec import Generate, Spec
 
 FORMAT = 1
@@ -85,17 +86,18 @@ def _entry(number: int, data: Any) -> Entry:
             "id": str(case_id),
             "call": str(call),
             "hidden": bool(hidden),
-            "generate": (str() | dict()) as strategies,
+            "generate": [_, *_] as lines,
             "where": str(where),
             "count": int(count),
             "inputs": [_, *_] as inputs,
             "spare": list(spare),
         }:
-            whole, parts = (strategies, ()) if isinstance(strategies, str) else ("", tuple(strategies.items()))
-            if all(isinstance(source, str) for _, source in parts):
-                _check_inputs(number, [*inputs, *spare], len(parts))
-                generate = Generate(parts, whole, where, count)
-                return Entry(task, generate, (case_id, call, hidden), tuple(inputs), tuple(spare))
+            parts = tuple((name, source) for name, _, source in (str(line).partition(": ") for line in lines))
+            generate = (
+                Generate((), parts[0][1], where, count) if parts[0][0] == "*" else Generate(parts, "", where, count)
+            )
+            _check_inputs(number, [*inputs, *spare], len(generate.strategies))
+            return Entry(task, generate, (case_id, call, hidden), tuple(inputs), tuple(spare))
     raise ValueError(f"entry {number} lacks a key or its inputs, or has a value of the wrong type")
 
 
@@ -103,6 +105,7 @@ def _check_inputs(number: int, literals: Sequence[object], length: int) -> None:
     for literal in literals:
         try:
             value = read_literal(literal) if isinstance(literal, str) else None
+            write_literal(value)
         except ValueError:
             value = None
         if not isinstance(value, tuple) or not value or len(value) != (length := length or len(value)):
@@ -120,14 +123,18 @@ def write_lock(path: Path, entries: Sequence[Entry]) -> None:
             os.fsync(stream.fileno())
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _document(entry: Entry) -> dict[str, object]:
     return {
         "task": entry.task,
         **dict(zip(("id", "call", "hidden"), entry.labels, strict=True)),
-        "generate": entry.generate.whole or dict(entry.generate.strategies),
+        # A list, because their order matters and JSON tools may sort keys.
+        "generate": [
+            f"{name}: {source}" for name, source in entry.generate.strategies or [("*", entry.generate.whole)]
+        ],
         "where": entry.generate.where,
         "count": entry.generate.count,
         "inputs": entry.inputs,

@@ -70,10 +70,18 @@ class Pool:
         results = Counter(each.result for each in candidates)
         weights = [1 / min(rarity[f] for f in each.features) / results[each.result] ** 0.5 for each in candidates]
         origins = self._random.choices(candidates, weights, k=count)
-        near = (write_literal(nearby(each.arguments, self._constants, self._random)) for each in origins)
+        varied = [nearby(each.arguments, self._constants, self._random) for each in origins]
+        near = map(write_literal, [*varied, *self._at_edges(origins)])
         fresh = [each for each in dict.fromkeys(near) if each not in self._candidates and each not in self._proposed]
         self._proposed.update(fresh)
         return fresh
+
+    def _at_edges(self, origins: Sequence[_Candidate]) -> Iterator[tuple[Any, ...]]:
+        """Each numeric argument at each boundary, which chance alone would often miss."""
+        for edge, origin in zip(sorted(self._edges), origins, strict=False):
+            for position, old in enumerate(origin.arguments):
+                if type(old) is type(edge) or (type(old) is float and abs(edge) < 1e300):
+                    yield *origin.arguments[:position], type(old)(edge), *origin.arguments[position + 1 :]
 
     def choose(self, count: int, spare: int) -> tuple[list[str], list[str]]:
         """The inputs to mark from, and the smallest of the rest, each smallest first."""

@@ -103,6 +103,7 @@ def floats(
         return _between(value, min_value, max_value) and not (
             (math.isinf(value) and allow_infinity is False)
             or (0 < abs(value) < 2.3e-308 and allow_subnormal is False)
+            or (repr(value) == "-0.0" and min_value == 0)
             or (exclude_min and value == min_value)
             or (exclude_max and value == max_value)
         )
