@@ -1,10 +1,58 @@
-"""Why a case failed, in a beginner's words."""
+"""Why a case failed, in a beginner's words.
 
+A wrong diagnosis is worse than none. So each needs two things that agree: what was seen to happen, and a place in the
+source that does just that. They are tried from the most specific down, and only the first that fits is given.
+"""
+
+from collections.abc import Callable
+
+from grader.judge.diagnose import exceptions, indexes, loops, mutation, names, returns, slips, state, syntax
+from grader.judge.diagnose.failure import Failure
 from grader.judge.evidence import Evidence
+from grader.model.observation import Ending
 from grader.model.results import Note
+
+_ENDLESS = (loops.loop_that_stalls, loops.grew_while_iterating)
+_DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
+    Ending.SYNTAX_ERROR: (syntax.syntax_error,),
+    Ending.MISSING: (names.missing_name,),
+    Ending.TIMEOUT: _ENDLESS,
+    Ending.OUT_OF_MEMORY: _ENDLESS,
+    Ending.OUTPUT_LIMIT: _ENDLESS,
+    Ending.RAISED: (
+        state.kept_state,
+        names.wrong_parameters,
+        names.undefined_name,
+        names.unset_variable,
+        names.no_such_attribute,
+        indexes.bad_index,
+        loops.endless_recursion,
+        exceptions.in_plain_words,
+    ),
+    Ending.RETURNED: (
+        state.kept_state,
+        returns.unwritten,
+        mutation.changed_argument,
+        mutation.left_argument,
+        returns.printed_not_returned,
+        returns.returned_not_printed,
+        returns.returned_none,
+        returns.wrong_type,
+        state.shared_rows,
+        loops.removed_while_iterating,
+        slips.line_without_effect,
+        loops.returned_too_early,
+        returns.opposite_order,
+    ),
+}
 
 
 def diagnose(evidence: Evidence) -> tuple[Note, ...]:
-    if evidence.passes_alone:
-        return (Note("kept_state", "This call is right on its own, and goes wrong only after earlier calls."),)
+    failure = Failure(evidence)
+    try:
+        for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
+            if note := diagnosis(failure):
+                return (note,)
+    except RecursionError:
+        pass  # Source or values nested too deeply to reason about get no diagnosis.
     return ()

@@ -1,0 +1,150 @@
+"""A student's file and its functions, read once for all the cases that they fail."""
+
+import ast
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+from grader.judge.parsing import parse
+from grader.model.files import Location, Source, line_name
+from grader.model.results import Note
+from grader.model.text import clip
+
+N = TypeVar("N", bound=ast.AST)
+
+# Past this size a file is no beginner's, and the searches here, some of them quadratic, would take too long.
+_MOST_NODES = 3000
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+
+
+class File:
+    def __init__(self, source: Source, is_main: bool) -> None:
+        self.source = source
+        self._suffix = "" if is_main else f" of {source.name}"
+        self._blocks: dict[ast.AST, Block] = {}
+
+    @cached_property
+    def top(self) -> "Block":
+        return Block(self, parse(self.source.text) or ast.Module([], []))
+
+    @cached_property
+    def definitions(self) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+        """The last top-level definition of each name."""
+        return {node.name: node for node in self.top.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+
+    def function(self, name: str) -> "Block | None":
+        """None also for a decorated function, whose source doesn't say what a call does."""
+        node = self.definitions.get(name)
+        return self.block(node) if isinstance(node, ast.FunctionDef) and not node.decorator_list else None
+
+    def block(self, node: ast.FunctionDef | ast.ClassDef) -> "Block":
+        if node not in self._blocks:
+            self._blocks[node] = Block(self, node)
+        return self._blocks[node]
+
+    def block_at(self, line: int) -> "Block":
+        """The innermost function or class around a line, or else the top level."""
+        block, candidates = self.top, list[ast.AST](self.top.body)
+        while inner := [n for n in candidates if isinstance(n, ast.FunctionDef | ast.ClassDef) and spans(n, line)]:
+            block = self.block(inner[0])
+            candidates = block.nodes
+        return block
+
+    def place(self, at: ast.AST | int) -> str:
+        return line_name(self.source, line_of(at)) + self._suffix
+
+    def note(self, kind: str, at: ast.AST | int, message: str) -> Note:
+        if self.source.cells:
+            message = message.replace("On cell ", "In cell ").replace(" on cell ", " in cell ")
+        return Note(kind, message, Location(self.source.name, line_of(at)))
+
+    def on_line(self, kind: str, at: ast.AST | int, message: str) -> Note:
+        return self.note(kind, at, f"On {self.place(at)}, {message}")
+
+
+class Block:
+    """The body of a function, a class or a module."""
+
+    def __init__(self, file: File, node: ast.FunctionDef | ast.ClassDef | ast.Module) -> None:
+        self.file = file
+        self.node = node
+        self.name: str = getattr(node, "name", "")
+        self.body = node.body
+        arguments = node.args.posonlyargs + node.args.args if isinstance(node, ast.FunctionDef) else []
+        self.parameters = [argument.arg for argument in arguments]
+        self._kinds: dict[type, list[ast.AST]] = {}
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        found = within(self.body)
+        return found if len(found) <= _MOST_NODES else []
+
+    def all(self, kind: type[N]) -> list[N]:
+        if kind not in self._kinds:
+            self._kinds[kind] = [node for node in self.nodes if isinstance(node, kind)]
+        return self._kinds[kind]  # type: ignore[return-value]
+
+    def on(self, line: int, kind: type[N]) -> list[N]:
+        return [node for node in self.all(kind) if line_of(node) == line]
+
+    @cached_property
+    def stores(self) -> dict[str, list[ast.Name]]:
+        """Where each of its variables is given a value."""
+        found: dict[str, list[ast.Name]] = {}
+        for name in self.all(ast.Name):
+            if isinstance(name.ctx, ast.Store):
+                found.setdefault(name.id, []).append(name)
+        return found
+
+    @cached_property
+    def bound(self) -> set[str]:
+        """Every name that it binds."""
+        definitions = {node.name for node in self.nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+        imports = {(alias.asname or alias.name).partition(".")[0] for alias in self.all(ast.alias)}
+        return {*self.parameters, *self.stores, *definitions, *imports}
+
+    def assignments(self, name: str) -> list[ast.Assign]:
+        return [node for node in self.all(ast.Assign) if any(is_name(target, name) for target in node.targets)]
+
+    def calls(self, name: str) -> list[ast.Call]:
+        return [node for node in self.all(ast.Call) if is_name(node.func, name)]
+
+
+@lru_cache(maxsize=16)
+def read_file(source: Source, is_main: bool) -> File:
+    return File(source, is_main)
+
+
+def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
+    """These nodes and all under them in the order written, but not the insides of definitions."""
+    found: list[ast.AST] = []
+    pending = list(roots)[::-1]
+    while pending:
+        node = pending.pop()
+        found.append(node)
+        if not isinstance(node, (ast.Name, ast.Constant, *_SCOPES)):
+            pending += [child for child in ast.iter_child_nodes(node) if child._fields][::-1]
+    return found
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in within([node]) if isinstance(each, ast.Name)}
+
+
+def is_name(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == name
+
+
+def line_of(at: ast.AST | int) -> int:
+    return at if isinstance(at, int) else getattr(at, "lineno", 0)
+
+
+def spans(node: ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or node.lineno)
+
+
+def quote(node: ast.AST) -> str:
+    try:
+        return f"`{clip(ast.unparse(node), 60)}`"
+    except ValueError:  # An integer of thousands of digits.
+        return "`…`"

@@ -1,0 +1,66 @@
+"""What statements and Python's own methods do: change an object, give None, or end a function."""
+
+import ast
+
+from grader.judge.diagnose.code import within
+
+REMOVING = frozenset({"remove", "pop", "popleft", "popitem", "discard", "clear"})
+ADDING = frozenset({"append", "appendleft", "extend", "insert", "add"})
+CHANGING = REMOVING | ADDING | {"sort", "reverse", "update", "setdefault"}
+GIVING_NONE = CHANGING - {"pop", "popleft", "popitem", "setdefault"}
+
+
+def changed_object(node: ast.AST) -> ast.expr | None:
+    """The object that this node changes in place: `a` for `a.pop()`, `a[0] = 1` or `del a[0]`."""
+    match node:
+        case ast.Call(ast.Attribute(target, method)) if method in CHANGING:
+            return target
+        case ast.Subscript(target, _, ast.Store() | ast.Del()) | ast.Attribute(target, _, ast.Store() | ast.Del()):
+            return target
+    return None
+
+
+def resizes(node: ast.AST, name: str, methods: frozenset[str]) -> bool:
+    """Whether this node removes from (with `REMOVING`) or adds to (with `ADDING`) the variable's object."""
+    match node:
+        case ast.Call(ast.Attribute(ast.Name(target), method)):
+            return target == name and method in methods
+        case ast.Delete([ast.Subscript(ast.Name(target))]):
+            return target == name and methods is REMOVING
+    return False
+
+
+def call_giving_none(node: ast.AST | None) -> str:
+    """The name in a call such as `a.sort()` or `print(a)`, or nothing."""
+    match node:
+        case ast.Call(ast.Attribute(_, method)) if method in GIVING_NONE:
+            return f".{method}()"
+        case ast.Call(ast.Name("print")):
+            return "print()"
+    return ""
+
+
+def can_finish(body: list[ast.stmt]) -> bool:
+    """Whether these statements may run to their end with no `return` or `raise`."""
+    return all(map(_can_finish, body))
+
+
+def _can_finish(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Return() | ast.Raise():
+            return False
+        case ast.If(_, body, otherwise):
+            return can_finish(body) or can_finish(otherwise)
+        case ast.While(ast.Constant(True | 1), body):
+            return has(body, ast.Break)
+        case ast.For(body=body, orelse=otherwise) | ast.While(body=body, orelse=otherwise):
+            return can_finish(otherwise) or has(body, ast.Break)
+        case ast.With(_, body):
+            return can_finish(body)
+        case ast.Try(body, handlers, otherwise, final):
+            return can_finish(final) and any(map(can_finish, [body + otherwise, *(each.body for each in handlers)]))
+    return True
+
+
+def has(body: list[ast.stmt], *kinds: type) -> bool:
+    return any(isinstance(node, kinds) for node in within(body))

@@ -1,0 +1,150 @@
+"""Why an index was out of range. Each cause must explain the only subscripts on the line that could have failed."""
+
+import ast
+
+from grader.judge.diagnose.code import is_name, line_of, quote, spans, within
+from grader.judge.diagnose.effects import ADDING, REMOVING, resizes
+from grader.judge.diagnose.failure import Failure, Raised, length
+from grader.model.results import Note
+from grader.model.text import plural
+
+
+def bad_index(failure: Failure) -> Note | None:
+    raised = failure.raised
+    if not raised or raised.type != "IndexError" or "index out of range" not in raised.error.message:
+        return None
+    subscripts = [node for node in raised.block.on(raised.line, ast.Subscript) if not isinstance(node.slice, ast.Slice)]
+    # In `people[i][1]`, the outer subscript is a field of a record.
+    subscripts = [
+        n for n in subscripts if not (isinstance(n.value, ast.Subscript) and isinstance(n.slice, ast.Constant))
+    ]
+    names = {node.value.id if isinstance(node.value, ast.Name) else "" for node in subscripts}
+    if len(names) != 1 or not (name := names.pop()) or "pop" in raised.error.message:
+        return None
+    indexes = [node.slice for node in subscripts]
+    return (
+        _empty(failure, raised, name, subscripts[0])
+        or _at_length(raised, name, subscripts)
+        or _past_argument(failure, raised, name, subscripts)
+        or _in_loop(raised, name, indexes)
+    )
+
+
+def _passed_length(failure: Failure, raised: Raised, name: str) -> int | None:
+    """The length of a parameter that still holds, unaltered, what the case passed."""
+    block, frames = raised.block, raised.error.traceback
+    if block is not failure.function or len(frames) != 1 or frames[0].repeats > 1 or not failure.outcome.calls:
+        return None
+    argument = failure.argument(failure.outcome.calls[-1], name)
+    if not argument or name in block.stores or length(argument.before) != length(argument.after):
+        return None
+    return length(argument.before)
+
+
+def _empty(failure: Failure, raised: Raised, name: str, subscript: ast.Subscript) -> Note | None:
+    if _passed_length(failure, raised, name) != 0:
+        return None
+    message = f"`{name}` is empty in this case, so there is no {quote(subscript)}."
+    advice = f"Deal with that first, as in `if len({name}) == 0:`."
+    return raised.block.file.on_line("empty_sequence", raised.line, f"{message} {advice}")
+
+
+def _at_length(raised: Raised, name: str, subscripts: list[ast.Subscript]) -> Note | None:
+    if len(subscripts) == 1 and _from_length(subscripts[0].slice, name) == 0:
+        message = f"{quote(subscripts[0])} is one past the end. Indexes start at 0, so the last is `len({name}) - 1`."
+        return raised.block.file.on_line("off_by_one", raised.line, message)
+    return None
+
+
+def _past_argument(failure: Failure, raised: Raised, name: str, subscripts: list[ast.Subscript]) -> Note | None:
+    size, index = _passed_length(failure, raised, name), subscripts[0].slice
+    if not size or len(subscripts) > 1 or not isinstance(index, ast.Name) or index.id in raised.block.stores:
+        return None
+    argument = failure.argument(failure.outcome.calls[-1], index.id)
+    if not argument or argument.before != size:
+        return None
+    message = f"`{index.id}` is {size}, which is one past the end: `{name}` has {plural(size, 'item')}, and indexes"
+    return raised.block.file.on_line("off_by_one", raised.line, f"{message} start at 0, so its last is {size - 1}.")
+
+
+def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
+    block, file = raised.block, raised.block.file
+    loops: list[ast.For | ast.While] = [*block.all(ast.For), *block.all(ast.While)]
+    for loop in sorted((each for each in loops if spans(each, raised.line)), key=line_of, reverse=True):
+        inside = within(loop.body)
+        if _indexed_by_item(loop, name, indexes):
+            message = f"{quote(indexes[0])} is an item of `{name}`, not an index: the loop on {file.place(loop)} gives"
+            advice = f"the items themselves. Use it as it is, or loop over `range(len({name}))`."
+            return file.on_line("item_as_index", raised.line, f"{message} {advice}")
+        if not (counter := _counter(loop, name)) or not (steps := _steps(indexes, counter[0])):
+            continue
+        variable, last = counter
+        # A `while` loop tests its condition anew each round, so only the lines above the error count.
+        ran = inside if isinstance(loop, ast.For) else [node for node in inside if line_of(node) < raised.line]
+        if any(node in ran for each in (name, variable) for node in block.stores.get(each, ())):
+            return None
+        if last + max(steps) == 0 and not any(resizes(node, name, ADDING) for node in ran):
+            return _one_too_far(raised, loop, name, variable, last)
+        if removals := [node for node in ran if resizes(node, name, REMOVING)]:
+            return _shrank(raised, loop, name, removals[0]) if isinstance(loop, ast.For) else None
+    return None
+
+
+def _one_too_far(raised: Raised, loop: ast.stmt, name: str, variable: str, last: int) -> Note:
+    index = f"{variable} {'+' if last < 0 else '-'} {abs(last)}" if last else variable
+    message = (
+        f"`{name}[{index}]` goes one past the end: the loop on {raised.block.file.place(loop)} lets `{index}` reach "
+        f"`len({name})`, but the last index is `len({name}) - 1`. Stop the loop one step sooner."
+    )
+    return raised.block.file.on_line("off_by_one", raised.line, message)
+
+
+def _shrank(raised: Raised, loop: ast.stmt, name: str, removal: ast.AST) -> Note:
+    message = (
+        f"{quote(removal)} makes `{name}` shorter, but the `range` on {raised.block.file.place(loop)} was worked out "
+        "before that, so the index runs past the new end. Use a `while` loop, or build a new list."
+    )
+    return raised.block.file.on_line("removed_while_iterating", removal, message)
+
+
+def _indexed_by_item(loop: ast.For | ast.While, name: str, indexes: list[ast.expr]) -> bool:
+    match loop:
+        case ast.For(ast.Name(item), ast.Name(items)) if items == name:
+            return is_name(indexes[0], item) and bool(_steps(indexes, item))
+    return False
+
+
+def _counter(loop: ast.For | ast.While, name: str) -> tuple[str, int] | None:
+    """The loop's index variable, and its greatest value less `len(name)`."""
+    match loop:
+        case ast.For(ast.Name(variable), ast.Call(ast.Name("range"), [stop] | [_, stop])):
+            excess = -1
+        case ast.For(ast.Tuple([ast.Name(variable), _]), ast.Call(ast.Name("enumerate"), [ast.Name(items)], [])):
+            return (variable, -1) if items == name else None
+        case ast.While(ast.Compare(ast.Name(variable), [ast.Lt() | ast.LtE() as comparison], [stop])):
+            excess = -1 if isinstance(comparison, ast.Lt) else 0
+        case _:
+            return None
+    offset = _from_length(stop, name)
+    return None if offset is None else (variable, offset + excess)
+
+
+def _steps(indexes: list[ast.expr], variable: str) -> list[int]:
+    """How far each index is from the variable; nothing if any of them is something else."""
+    parts = [_split(index) for index in indexes]
+    return [step for _, step in parts] if all(is_name(base, variable) for base, _ in parts) else []
+
+
+def _from_length(node: ast.expr, name: str) -> int | None:
+    match _split(node):
+        case ast.Call(ast.Name("len"), [ast.Name(measured)]), offset if measured == name:
+            return offset
+    return None
+
+
+def _split(node: ast.expr) -> tuple[ast.expr, int]:
+    """`i - 1` is `i` and -1."""
+    match node:
+        case ast.BinOp(base, ast.Add() | ast.Sub() as sign, ast.Constant(int(step))) if step < 1000:
+            return base, step if isinstance(sign, ast.Add) else -step
+    return node, 0

@@ -1,0 +1,198 @@
+"""Loops and recursion that skip items, stop too soon or never stop."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from grader.judge.diagnose.code import Block, is_name, names_in, quote, within
+from grader.judge.diagnose.effects import ADDING, REMOVING, can_finish, has, resizes
+from grader.judge.diagnose.failure import Failure, length
+from grader.model.results import Note
+from grader.model.spec import CaseKind
+from grader.model.values import Value
+
+_PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "sum", "int", "float", "str", "range", "sorted", "print"})
+_PURE_METHODS = frozenset(dir(str)) | {"keys", "values", "items", "get", "copy"}
+_EXITS = (ast.Break, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
+
+
+def removed_while_iterating(failure: Failure) -> Note | None:
+    """Skipped items show as a list of the wrong length, where the loop's list is known to have lost some."""
+    function = failure.function
+    if not function or not (found := _resized_in_own_loop(function, REMOVING)):
+        return None
+    loop, name, removal = found
+    arguments = [each for call in failure.outcome.calls if (each := failure.argument(call, name))]
+    is_argument = bool(arguments) and name not in function.stores
+    if is_argument and not any(0 < (length(each.after) or 0) < (length(each.before) or 0) for each in arguments):
+        return None
+    if not any(_shows_skipping(function, name, wanted, got) for wanted, got in _wrong_lists(failure)):
+        return None
+    message = (
+        f"{quote(removal)} removes from `{name}` while the loop on {function.file.place(loop)} is going through it. "
+        "The later items move up, so the loop skips some. Loop over a copy, or use a `while` loop with an index."
+    )
+    return function.file.on_line("removed_while_iterating", removal, message)
+
+
+def grew_while_iterating(failure: Failure) -> Note | None:
+    function = failure.function
+    if not function or function.all(ast.While) or not (found := _resized_in_own_loop(function, ADDING)):
+        return None
+    loop, name, addition = found
+    message = (
+        f"{quote(addition)} adds to `{name}` while the loop on {function.file.place(loop)} is going through it, "
+        "so the loop never gets to the end. Loop over a copy, or add to another list."
+    )
+    return function.file.on_line("endless_loop", addition, message)
+
+
+def loop_that_stalls(failure: Failure) -> Note | None:
+    """Given only where there is one `while` loop to suspect."""
+    start = failure.main.top if failure.evidence.case.kind is CaseKind.PROGRAM else failure.function
+    return _stalled(start) if start else None
+
+
+def returned_too_early(failure: Failure) -> Note | None:
+    function = failure.function
+    if not function or not failure.wrong_result:
+        return None
+    for loop in function.body:
+        if isinstance(loop, ast.For) and _always_returns(loop) and _has_more_rounds(failure, function, loop):
+            last = [node for node in within(loop.body) if isinstance(node, ast.Return)][-1]
+            message = (
+                f"The loop on {function.file.place(loop)} never gets past its first round, because every way "
+                f"through it ends in a `return`. Should the one on {function.file.place(last)} come after the loop?"
+            )
+            return function.file.note("returned_too_early", last, message)
+    return None
+
+
+def endless_recursion(failure: Failure) -> Note | None:
+    error = failure.outcome.error
+    if not error or error.types[0] != "RecursionError" or not error.traceback:
+        return None
+    frame = max(error.traceback, key=lambda frame: frame.repeats)
+    file, line = failure.file(frame.location.file), frame.location.line
+    if not file or not (calls := [c for c in file.block_at(line).calls(frame.function) if c.lineno == line]):
+        return None
+    function, call = file.block_at(line), calls[0]
+    if not _can_avoid(function, call):
+        message = f"`{function.name}` always calls itself, so it never stops. It needs a base case first: an `if` that"
+        return file.on_line("no_base_case", call, f"{message} returns the simplest answer with no further call.")
+    message = f"{quote(call)} kept being called. Check that a base case covers this input, and that each call gets"
+    return file.on_line("endless_recursion", call, f"{message} nearer to it.")
+
+
+def _can_avoid(function: Block, call: ast.Call) -> bool:
+    choices = (ast.If, ast.IfExp, ast.BoolOp, ast.For, ast.While, ast.Try, ast.Match, ast.ListComp, ast.GeneratorExp)
+    return any(isinstance(node, choices) for node in function.nodes[: function.nodes.index(call)])
+
+
+@lru_cache(maxsize=32)
+def _resized_in_own_loop(function: Block, methods: frozenset[str]) -> tuple[ast.For, str, ast.AST] | None:
+    for loop in function.all(ast.For):
+        match loop.iter:
+            case ast.Name(name) | ast.Call(ast.Name("enumerate"), [ast.Name(name), *_]):
+                inside = within(loop.body)
+                if any(isinstance(node, _EXITS) or node in function.stores.get(name, ()) for node in inside):
+                    continue
+                if found := [node for node in inside if resizes(node, name, methods)]:
+                    return loop, name, found[0]
+    return None
+
+
+def _wrong_lists(failure: Failure) -> Iterator[tuple[Value, Value]]:
+    if failure.wrong_result:
+        yield failure.expected.value, failure.outcome.value
+    for call, afters in zip(failure.outcome.calls, failure.expected.afters, strict=False):
+        passed = {argument.key: argument.after for argument in call.arguments}
+        for name, wanted in afters:
+            yield wanted, passed.get(failure.expected.parameters.index(name), passed.get(name))
+
+
+def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bool:
+    """Skipping leaves too much in the loop's own list, and too little in a list that the loop fills."""
+    wanted_length, got_length = length(wanted), length(got)
+    if wanted_length is None or not got_length:
+        return False
+    if all(node.value is None or is_name(node.value, name) for node in function.all(ast.Return)):
+        return got_length > wanted_length
+    return got_length < wanted_length and not function.all(ast.While)
+
+
+def _always_returns(loop: ast.For) -> bool:
+    return not can_finish(loop.body) and has(loop.body, ast.Return) and not has(loop.body, ast.Continue, ast.Break)
+
+
+def _has_more_rounds(failure: Failure, function: Block, loop: ast.For) -> bool:
+    """The loop is over an argument of several items, and no earlier `return` can have been the one."""
+    if any(node.lineno < loop.lineno for node in function.all(ast.Return)):
+        return False
+    arguments = [failure.argument(call, name) for call in failure.outcome.calls for name in names_in(loop.iter)]
+    return any(argument and (length(argument.before) or 0) > 1 for argument in arguments)
+
+
+@lru_cache(maxsize=32)
+def _stalled(start: Block) -> Note | None:
+    blocks = [start]
+    for block in blocks:
+        called = (start.file.function(call.func.id) for call in block.all(ast.Call) if isinstance(call.func, ast.Name))
+        blocks += [helper for helper in dict.fromkeys(called) if helper and helper not in blocks][: 20 - len(blocks)]
+    loops = [(block, loop) for block in blocks for loop in block.all(ast.While)]
+    if len(loops) != 1 or not all(map(_is_pure, within([loops[0][1].test]))):
+        return None
+    return _why_stalled(*loops[0])
+
+
+def _why_stalled(block: Block, loop: ast.While) -> Note | None:
+    file, watched = block.file, names_in(loop.test) - _PURE_FUNCTIONS
+    if not _can_progress(block, loop.body, watched):
+        message = f"nothing in the loop changes its condition, {quote(loop.test)}, so once it starts it never ends."
+        advice = "Change one of those variables inside the loop." if watched else "It needs a `break` or a `return`."
+        return file.on_line("endless_loop", loop, f"{message} {advice}")
+    for position, choice in enumerate(loop.body):
+        if not isinstance(choice, ast.If):
+            continue
+        before, after = loop.body[:position], loop.body[position + 1 :]
+        for branch, outcome in ((choice.orelse, "false"), (choice.body, "true")):
+            skips = bool(branch) and isinstance(branch[-1], ast.Continue)
+            path = [*before, choice.test, *branch, *([] if skips else after)]
+            if not _can_progress(block, path, watched | names_in(choice.test) - _PURE_FUNCTIONS):
+                message = (
+                    f"the loop gets stuck: when the test on {file.place(choice)} is {outcome}, nothing changes, so "
+                    "the same round repeats for ever. Every way through the loop must move it on."
+                )
+                return file.on_line("endless_loop", loop, message)
+    return None
+
+
+def _can_progress(block: Block, path: Sequence[ast.AST], watched: set[str]) -> bool:
+    """Whether anything here might leave the loop, or change what its conditions read."""
+    related = set(watched)
+    for assignment in block.all(ast.Assign):
+        if isinstance(assignment.value, ast.Name | ast.Subscript | ast.Attribute) and names_in(assignment) & watched:
+            related |= names_in(assignment)
+    for node in within(path):
+        match node:
+            case ast.Name(name, ast.Store() | ast.Del()) if name in watched:
+                return True
+            case ast.AugAssign(target) | ast.Subscript(target, _, ast.Store() | ast.Del()):
+                if names_in(target) & related:
+                    return True
+            case ast.Call(ast.Attribute(ast.Name(name), method)) if method in ADDING and name not in related:
+                pass
+            case _ if isinstance(node, _EXITS) or not _is_pure(node):
+                return True
+    return False
+
+
+def _is_pure(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name(name)):
+            return name in _PURE_FUNCTIONS
+        case ast.Call(ast.Attribute(_, method)):
+            return method in _PURE_METHODS
+        case ast.Call() | ast.NamedExpr() | ast.Attribute(ctx=ast.Store()) | ast.Try():
+            return False
+    return True

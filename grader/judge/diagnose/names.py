@@ -1,0 +1,171 @@
+"""Names that are missing, misspelt or not yet set, and calls that don't fit a function's parameters."""
+
+import ast
+import builtins
+import re
+
+from grader.judge.diagnose.code import Block, File, is_name, line_of, quote, spans, within
+from grader.judge.diagnose.failure import Failure, Raised
+from grader.judge.diagnose.returns import assigned_none
+from grader.judge.diagnose.spelling import near_miss
+from grader.model.results import Note
+from grader.model.text import plural
+
+_BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_"))
+_TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}
+_COMMON_MODULES = {"math", "random", "sys", "os", "re", "json", "csv", "heapq", "itertools", "collections", "datetime"}
+_ARITY = re.compile(r"([\w.<>]+)\(\) (?:missing \d+ required positional|takes (?:from \d+ to )?\d+ positional)")
+_NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
+
+
+def missing_name(failure: Failure) -> Note | None:
+    name, file = failure.outcome.detail, failure.main
+    if not name.isidentifier() or name in file.definitions:
+        return None
+    if written := near_miss(name, file.definitions):
+        message = f"you define `{written}`, but the name must be exactly `{name}`."
+        reason = " Capital letters count." if written.lower() == name.lower() else " Check the spelling."
+        return file.on_line("near_miss_name", file.definitions[written], message + reason)
+    found = re.search(rf"^([ \t]*)(#[# \t]*)?(?:def|class) +{re.escape(name)}\b", file.source.text, re.MULTILINE)
+    return _out_of_reach(file, name, found) if found else None
+
+
+def wrong_parameters(failure: Failure) -> Note | None:
+    error = failure.outcome.error
+    if not error or error.types[0] != "TypeError" or not (found := _ARITY.match(error.message)):
+        return None
+    owner, _, name = found[1].rpartition(".")
+    if owner:
+        return _method_without_self(failure.main, owner, name)
+    if not (function := failure.main.function(name)):
+        return None
+    has = f"`{name}` has {plural(len(function.parameters), 'parameter')}"
+    if raised := failure.raised:
+        message = f"the call doesn't fit the `def` on {function.file.place(function.node)}, where {has}."
+        return raised.block.file.on_line("wrong_parameters", raised.line, f"{message} Give one value for each.")
+    wanted = failure.expected.parameters if name == failure.evidence.task.function else ()
+    advice = f"Start it with `def {name}({', '.join(wanted)}):`." if wanted else "Make them match the task's call."
+    return function.file.on_line("wrong_parameters", function.node, f"{has}, which doesn't fit this task. {advice}")
+
+
+def undefined_name(failure: Failure) -> Note | None:
+    raised = failure.raised
+    if (
+        not raised
+        or raised.type != "NameError"
+        or not (found := re.match(r"name '(\w+)' is not", raised.error.message))
+    ):
+        return None
+    return raised.block.file.on_line("undefined_name", raised.line, _why_undefined(raised, found[1]))
+
+
+def unset_variable(failure: Failure) -> Note | None:
+    raised = failure.raised
+    if not raised or raised.type != "UnboundLocalError" or not (found := re.search(r"'(\w+)'", raised.error.message)):
+        return None
+    return raised.block.file.on_line("unset_variable", raised.line, _why_unset(raised, found[1]))
+
+
+def no_such_attribute(failure: Failure) -> Note | None:
+    raised = failure.raised
+    if not raised or raised.type != "AttributeError" or not (found := _NO_ATTRIBUTE.match(raised.error.message)):
+        return None
+    kind, name = found.groups()
+    block = raised.block
+    owners = [node.value for node in block.on(raised.line, ast.Attribute) if node.attr == name]
+    subject = quote(owners[0]) if len(owners) == 1 else f"the value before `.{name}`"
+    if kind == "NoneType":
+        cause = assigned_none(block, owners[0].id) if len(owners) == 1 and isinstance(owners[0], ast.Name) else None
+        message = f"{subject} is None, which has no `.{name}`. Look at where it got its value."
+        return cause or block.file.on_line("no_such_attribute", raised.line, message)
+    advice = _attribute_advice(block.file, kind, name)
+    return block.file.on_line("no_such_attribute", raised.line, f"{subject} is of type {kind}, {advice}")
+
+
+def _out_of_reach(file: File, name: str, found: re.Match[str]) -> Note | None:
+    line = file.source.text.count("\n", 0, found.start()) + 1
+    if found[2]:
+        return file.on_line("commented_out", line, f"`{name}` is in a comment. Remove the `#` from its lines.")
+    definitions = (node for node in ast.walk(file.top.node) if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    if not any(node.lineno == line for node in definitions):
+        return file.on_line("commented_out", line, f"`{name}` is inside a string, so Python takes it for text.")
+    if not found[1]:
+        return None
+    message = f"`{name}` is indented inside other code, where it can't be called. Start it at the left margin."
+    return file.on_line("nested_definition", line, message)
+
+
+def _method_without_self(file: File, owner: str, name: str) -> Note | None:
+    definition = file.definitions.get(owner)
+    for method in definition.body if isinstance(definition, ast.ClassDef) else ():
+        if isinstance(method, ast.FunctionDef) and method.name == name and not method.decorator_list:
+            if file.block(method).parameters[:1] != ["self"]:
+                message = f"`{name}` has no `self`. Python passes the object first, so a method's first parameter is"
+                return file.on_line("wrong_parameters", method, f"{message} `self`.")
+            return file.on_line("wrong_parameters", method, f"the parameters of `{name}` don't fit how it is called.")
+    return None
+
+
+def _why_undefined(raised: Raised, name: str) -> str:
+    block, file = raised.block, raised.block.file
+    start = f"Python doesn't know the name `{name}`."
+    if name in file.top.bound:
+        stores = file.top.stores.get(name)
+        place = f" on {file.place(stores[0])}" if stores else ""
+        return f"`{name}` has no value yet: the top-level code that sets it{place} had not run."
+    called = any(is_name(call.func, name) for call in block.on(raised.line, ast.Call))
+    dotted = any(is_name(node.value, name) for node in block.on(raised.line, ast.Attribute))
+    if dotted and name in _COMMON_MODULES:
+        return f"you use the `{name}` module without importing it. Put `import {name}` at the top of your file."
+    if "self" in block.parameters and re.search(rf"\bself\.{name}\b|\bdef {name}\(self\b", file.source.text):
+        return f"{start} Did you mean `self.{name}`?"
+    known = {*file.definitions, *_BUILT_IN} - {block.name} if called else {*block.bound, "True", "False", "None"}
+    if meant := near_miss(name, known if called else known | file.top.bound):
+        return f"{start} Did you mean `{meant}`?"
+    if called:
+        return f"you call `{name}`, but your file neither defines nor imports it."
+    return f"{start} Nothing in this function gives it a value. Check its spelling, or set it first."
+
+
+def _why_unset(raised: Raised, name: str) -> str:
+    block, file = raised.block, raised.block.file
+    updates = [node.target for node in block.all(ast.AugAssign)]
+    stores = [node for node in block.stores.get(name, ()) if node not in updates and node.lineno != raised.line]
+    if not stores and name in file.top.stores:
+        return (
+            f"assigning to `{name}` makes it a new variable of this function, with no value yet. It is not the "
+            f"`{name}` of {file.place(file.top.stores[name][0])}. Give it a first value inside the function."
+        )
+    if not stores:
+        meant = near_miss(name, block.bound)
+        return f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
+    if len(stores) == 1 and (loop := _loop_of(block, stores[0])) and raised.line > (loop.end_lineno or 0):
+        return f"`{name}` has no value, because the loop on {file.place(loop)} that sets it didn't run even once."
+    if len(stores) == 1:
+        return f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
+    return f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value."
+
+
+def _loop_of(block: Block, variable: ast.Name) -> ast.For | None:
+    loops = (loop for loop in block.all(ast.For) if spans(loop, line_of(variable)))
+    return next((loop for loop in loops if variable in within([loop.target])), None)
+
+
+def _attribute_advice(file: File, kind: str, name: str) -> str:
+    start = f"which has no `.{name}`."
+    if kind in _TYPES:
+        if meant := near_miss(name, (each for each in dir(_TYPES[kind]) if not each.startswith("_"))):
+            return f"{start} Did you mean `.{meant}`?"
+        if name in ("len", "length", "size") and kind in ("list", "tuple", "str", "dict", "set"):
+            return f"{start} Use `len(…)`."
+        if owners := [each for each in ("list", "str", "dict", "set") if hasattr(_TYPES[each], name)]:
+            return f"{start} That is a method of a {' or a '.join(owners)}."
+    elif definition := file.definitions.get(kind):
+        nodes = list(ast.walk(definition))
+        fields = {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
+        methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        if constructor := "__init__" not in methods and near_miss("__init__", methods):
+            return f"{start} Its `{constructor}` never ran: that name must be `__init__`, with two `_` on each side."
+        if meant := near_miss(name, fields | methods):
+            return f"{start} Did you mean `.{meant}`?"
+    return start

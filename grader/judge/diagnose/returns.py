@@ -1,0 +1,222 @@
+"""A result that was printed, forgotten, lost to a method that gives None, or of the wrong type."""
+
+import ast
+import builtins
+
+from grader.judge.diagnose.code import Block, is_name, quote
+from grader.judge.diagnose.effects import call_giving_none, can_finish
+from grader.judge.diagnose.failure import Failure, length
+from grader.judge.show import show
+from grader.model.results import Channel, Note
+from grader.model.values import Kind, Node, Value, type_name
+
+_NEVER_NONE = frozenset(dir(builtins)) - {"print", "next", "getattr", "eval", "exec"}
+_METHODS_NEVER_NONE = frozenset(dir(str)) | {"copy", "pop", "keys", "values", "items"}
+
+
+def unwritten(failure: Failure) -> Note | None:
+    function = failure.function
+    if function and all(map(_does_nothing, function.body)):
+        message = f"`{function.name}` doesn't do anything yet. Write its code there, indented under the `def`."
+        return function.file.on_line("unwritten", function.node, message)
+    return None
+
+
+def printed_not_returned(failure: Failure) -> Note | None:
+    function = failure.function
+    if not function or not (prints := function.calls("print")) or not _printed_the_answer(failure):
+        return None
+    advice = "Printing only shows a value. Use `return` to hand it back to the code that called the function."
+    if len(prints) > 1:
+        message = f"`{function.name}` prints the right answer but doesn't return it. {advice}"
+        return function.file.note("printed_not_returned", function.node, message)
+    message = f"you print the right answer but don't return it. {advice}"
+    return function.file.on_line("printed_not_returned", prints[0], message)
+
+
+def returned_not_printed(failure: Failure) -> Note | None:
+    function, wanted = failure.function, (failure.expected.printed or "").strip()
+    results = [call.result for call in failure.outcome.calls if call.result is not None]
+    if (
+        not function
+        or not wanted
+        or failure.outcome.printed.strip()
+        or "\n".join(map(_text, results)).strip() != wanted
+    ):
+        return None
+    returns = function.all(ast.Return)
+    message = "You return the right text, but this task asks you to print it. Use `print(…)` in place of `return`"
+    if len(returns) == 1:
+        return function.file.note(
+            "returned_not_printed", returns[0], f"{message} on {function.file.place(returns[0])}."
+        )
+    return function.file.note("returned_not_printed", function.node, f"{message}.")
+
+
+def returned_none(failure: Failure) -> Note | None:
+    """Given only where the source has just one way to return None."""
+    function = failure.function
+    if not function or not _none_was_used(failure):
+        return None
+    suspects = [node for node in function.all(ast.Return) if _may_be_none(node.value, function)]
+    if can_finish(function.body):
+        return None if suspects else _missing_return(function)
+    return _none_in_return(function, suspects[0]) if len(suspects) == 1 else None
+
+
+def wrong_type(failure: Failure) -> Note | None:
+    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
+    if not function or not failure.wrong_result or not failure.expected.has_value:
+        return None
+    if isinstance(got, str) and not isinstance(wanted, str) and got.lower() == show(wanted).lower():
+        return _string_for_value(function, wanted, got)
+    if isinstance(wanted, str) and type(got) in (int, float, bool) and wanted == show(got):
+        return _about_result(function, "wrong_type", "This task wants the answer as a string. `str(…)` makes one.")
+    if type_name(got) in ("builtin_function_or_method", "function", "method") and type_name(wanted) != type_name(got):
+        return _about_result(function, "not_called", "You return a function, not its result. Add `(…)` to call it.")
+    if isinstance(wanted, Node) and isinstance(got, Node) and _only_the_container_differs(failure, wanted, got):
+        message = f"The items are right, but this task wants them in a {wanted.type}. `{wanted.type}(…)` makes one."
+        return _about_result(function, "wrong_type", message)
+    return None
+
+
+def opposite_order(failure: Failure) -> Note | None:
+    wanted, got = failure.expected.value, failure.outcome.value
+    # Two or three items can come out backwards by chance.
+    if not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 4:
+        return None
+    if failure.same(wanted, Node(got.kind, got.type, items=got.items[::-1])):
+        return Note("opposite_order", "You have the right items, in exactly the opposite order.")
+    return None
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+    return False
+
+
+def _text(value: Value) -> str:
+    return value if isinstance(value, str) else show(value)
+
+
+def _none_was_used(failure: Failure) -> bool:
+    """The function gave None where the case wanted a value, whether to compare it or to print it."""
+    if failure.wrong_result:
+        return failure.outcome.value is None and failure.expected.value is not None
+    if not failure.failed_on(Channel.OUTPUT) or "None" in (failure.expected.printed or ""):
+        return False
+    printed_results = [
+        argument
+        for statement in failure.test
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call)
+        for argument in statement.value.args
+        if isinstance(argument, ast.Call) and is_name(argument.func, failure.evidence.task.function)
+    ]
+    gave_none = any(call.result is None for call in failure.outcome.calls)
+    return bool(printed_results) and gave_none and "None" in failure.outcome.printed.split()
+
+
+def _printed_the_answer(failure: Failure) -> bool:
+    if not _none_was_used(failure):
+        return False
+    printed = failure.outcome.printed.strip()
+    if not failure.wrong_result:
+        return [word for word in printed.split() if word != "None"] == (failure.expected.printed or "").split()
+    answer = _text(failure.expected.value).strip()
+    return bool(answer) and (printed == answer or printed.endswith((f"\n{answer}", f": {answer}", f" is {answer}")))
+
+
+def _may_be_none(value: ast.expr | None, function: Block, seen: frozenset[str] = frozenset()) -> bool:
+    match value:
+        case None | ast.Constant(None) | ast.Attribute() | ast.Await():
+            return True
+        case ast.BoolOp(_, parts):
+            return any(_may_be_none(part, function, seen) for part in parts)
+        case ast.IfExp(_, first, second):
+            return _may_be_none(first, function, seen) or _may_be_none(second, function, seen)
+        case ast.Call(ast.Name(name)):
+            return name != function.name and (name not in _NEVER_NONE or name in function.file.definitions)
+        case ast.Call(ast.Attribute(_, method)):
+            return method not in _METHODS_NEVER_NONE
+        case ast.Name(name) if name not in seen:
+            values = [assignment.value for assignment in function.assignments(name)]
+            too_tangled = len(seen) > 3 or len(values) > 10
+            return too_tangled or any(_may_be_none(each, function, seen | {name}) for each in values)
+    return False
+
+
+def _missing_return(function: Block) -> Note:
+    file, name = function.file, function.name
+    for statement in _last_statements(function.body):
+        if isinstance(statement, ast.Expr) and statement.value in function.calls(name):
+            message = f"the result of {quote(statement)} is thrown away. Put `return` in front of the call."
+            return file.on_line("missing_return", statement, message)
+    last = function.node.end_lineno or 0 if isinstance(function.node, ast.stmt) else 0
+    if not function.all(ast.Return):
+        message = (
+            f"`{name}` has no `return`, so it gives None. Return the answer when it ends, after {file.place(last)}."
+        )
+    else:
+        message = (
+            f"On this input `{name}` gets to its end, after {file.place(last)}, without reaching a `return`, "
+            "so it gives None. Every way through the function needs a `return`."
+        )
+    return file.note("missing_return", last, message)
+
+
+def _last_statements(body: list[ast.stmt]) -> list[ast.stmt]:
+    match body:
+        case [*_, ast.If(_, first, second)]:
+            return _last_statements(first) + _last_statements(second)
+    return body[-1:]
+
+
+def _none_in_return(function: Block, statement: ast.Return) -> Note | None:
+    if _does_nothing(statement):
+        message = f"{quote(statement)} ends the function and gives None. Put the answer after `return`."
+        return function.file.on_line("missing_return", statement, message)
+    if isinstance(statement.value, ast.Name):
+        return assigned_none(function, statement.value.id)
+    return _gives_none(function, statement, statement.value)
+
+
+def assigned_none(block: Block, name: str) -> Note | None:
+    """The variable holds None, and one line such as `a = a.sort()` is the only reason that it can."""
+    suspects = [each for each in block.assignments(name) if _may_be_none(each.value, block, frozenset({name}))]
+    return _gives_none(block, suspects[0], suspects[0].value) if len(suspects) == 1 else None
+
+
+def _gives_none(block: Block, statement: ast.stmt, value: ast.expr | None) -> Note | None:
+    if not (call := call_giving_none(value)):
+        return None
+    does = "only shows its values" if call == "print()" else "changes the object itself"
+    verb = "returns" if isinstance(statement, ast.Return) else "stores"
+    message = f"{quote(statement)} {verb} None, because `{call}` {does} and gives nothing back."
+    return block.file.on_line("none_from_method", statement, f"{message} Call it on a line of its own.")
+
+
+def _string_for_value(function: Block, wanted: Value, got: str) -> Note:
+    start = f"{show(got)} is a string, which is not the same as the {type_name(wanted)} {show(wanted)}."
+    spelt = [node for node in function.all(ast.Constant) if node.value == got]
+    if len(spelt) == 1:
+        advice = f"On {function.file.place(spelt[0])}, write {show(wanted)} with no quotes."
+        return function.file.note("string_for_value", spelt[0], f"{start} {advice}")
+    return _about_result(function, "string_for_value", f"{start} Return the value itself, with no quotes or `str(…)`.")
+
+
+def _only_the_container_differs(failure: Failure, wanted: Node, got: Node) -> bool:
+    return (
+        wanted.kind in (Kind.LIST, Kind.TUPLE)
+        and got.kind in {Kind.LIST, Kind.TUPLE, Kind.ITERATOR, Kind.DEQUE} - {wanted.kind}
+        and bool(wanted.items)
+        and failure.same(wanted, Node(wanted.kind, wanted.type, items=got.items))
+    )
+
+
+def _about_result(function: Block, kind: str, message: str) -> Note:
+    returns = function.all(ast.Return)
+    if len(returns) != 1:
+        return Note(kind, message)
+    return function.file.note(kind, returns[0], f"{message} The `return` is on {function.file.place(returns[0])}.")

@@ -1,0 +1,54 @@
+"""A line that works something out and then drops it."""
+
+import ast
+from functools import lru_cache
+
+from grader.judge.diagnose.code import Block, names_in, quote
+from grader.judge.diagnose.effects import CHANGING
+from grader.judge.diagnose.failure import Failure, length
+from grader.model.results import Note
+
+_NEW_STRING = frozenset({"upper", "lower", "strip", "lstrip", "rstrip", "replace", "title", "capitalize", "split"})
+
+
+def line_without_effect(failure: Failure) -> Note | None:
+    calls = failure.outcome.calls
+    # Such a line is seldom why an empty input goes wrong.
+    if not failure.function or any(length(each.before) == 0 for call in calls for each in call.arguments):
+        return None
+    return _first_idle_line(failure.function)
+
+
+@lru_cache(maxsize=32)
+def _first_idle_line(function: Block) -> Note | None:
+    if function.all(ast.Try):
+        return None  # There, a bare expression may be a test of whether it raises.
+    for statement in function.all(ast.Expr):
+        if (advice := _advice(statement.value, function)) and not _is_only_filler(statement, function):
+            return function.file.on_line("no_effect", statement, f"{quote(statement)} changes nothing. {advice}")
+    return None
+
+
+def _advice(value: ast.expr, function: Block) -> str:
+    match value:
+        case ast.Compare(ast.Name() | ast.Subscript() | ast.Attribute(), [ast.Eq()]):
+            return "`==` only compares. To store a value, use one `=`."
+        case ast.Attribute(_, method) if method in CHANGING:
+            return f"A method runs only when it is called, with brackets: `.{method}(…)`."
+        case ast.Call(ast.Name("sorted" | "reversed" as name)) if name not in function.file.definitions:
+            return f"`{name}` gives a new value and leaves the old one as it was. Store its result with `=`."
+        case ast.Call(ast.Attribute(_, method)) if method in _NEW_STRING:
+            return f"`.{method}()` gives a new value and leaves the string as it was. Store its result with `=`."
+        case ast.BinOp() if not any(isinstance(node, ast.Call) for node in ast.walk(value)):
+            return "It works out a value and then drops it. Store the value with `=`, or return it."
+    return ""
+
+
+def _is_only_filler(statement: ast.Expr, function: Block) -> bool:
+    """Beginners write `count == count` or `count + 0` where they mean `pass`."""
+    match statement.value:
+        case ast.Compare(left, _, [right]):
+            return ast.dump(left) == ast.dump(right)
+        case ast.BinOp(_, _, ast.Constant(0)):
+            return True
+    return not names_in(statement) & function.bound

@@ -1,0 +1,274 @@
+"""A mistake and the diagnosis that it earns, through the real sandbox. No diagnosis is better than a wrong one."""
+
+import json
+import textwrap
+
+import pytest
+
+from grader.intake.submission import read_submission
+from grader.key.build import build_key
+from grader.pipeline.submission import grade_submission
+from grader.spec.load import load_spec
+
+REFERENCE = """
+def total(xs): return sum(xs)
+def is_long(xs): return len(xs) > 2
+def label(n): return str(n)
+def evens(xs): return [x for x in xs if x % 2 == 0]
+def drop_odd(xs): xs[:] = evens(xs)
+def smallest(xs): return min(xs)
+def padded(rows): return [row + [0] for row in rows]
+def greet(name): print("Hello", name)
+def grid(n): return [[0] * n for _ in range(n)]
+def wrap(x): return [x]
+def nth(xs, n): return xs[n - 1]
+class Bag:
+    def __init__(self): self.items = []
+    def add(self, x): self.items.append(x)
+"""
+TASKS = {
+    "total": "function: total\ncases: [call: 'total([1, 2, 4])']",
+    "empty": "function: total\ncases: [call: 'total([])']",
+    "snippet": "function: total\ncases: [code: 'print(total([1, 2, 4]))']",
+    "sweep": "function: wrap\ncases: [generate: {x: 'integers(0, 9)'}]",
+    "twice": "function: wrap\ncases: [code: 'print(wrap(1)); print(wrap(2))']",
+    "is_long": "function: is_long\ncases: [call: 'is_long([1, 2, 4])']",
+    "label": "function: label\ncases: [call: label(7)]",
+    "evens": "function: evens\ncases: [call: 'evens([2, 1, 3, 4, 6, 8])']",
+    "drop_odd": "function: drop_odd\narguments: {xs: in_place}\ncases: [call: 'drop_odd([1, 3, 4])']",
+    "smallest": "function: smallest\narguments: {xs: unchanged}\ncases: [call: 'smallest([3, 1])']",
+    "padded": "function: padded\narguments: {rows: unchanged}\ncases: [call: 'padded([[1], [2]])']",
+    "greet": "function: greet\ncases: [call: greet('s01')]",
+    "grid": "function: grid\ncompare: {sharing: separate}\ncases: [call: grid(2)]",
+    "grid_used": "function: grid\ncases: [code: 'g = grid(2); g[0][0] = 1; print(g)']",
+    "nth": "function: nth\ncases: [call: 'nth([5, 6], 2)']",
+    "bags": "cases: [code: 'a = Bag(); a.add(1); print(Bag().items)']",
+}
+HEAD = "format: 1\nfile: work.py\nreference: reference.py\nlimits: {seconds: 0.1}\ntasks:\n  - id: t\n    marks: 1\n"
+
+
+@pytest.fixture(scope="module")
+def failed_case(tmp_path_factory, sandbox):
+    folder, keys = tmp_path_factory.mktemp("diagnoses"), {}
+    (folder / "reference.py").write_text(REFERENCE, encoding="utf-8")
+
+    def failed_case(task, source, name="work.py"):
+        if task not in keys:
+            (folder / f"{task}.yaml").write_text(HEAD + textwrap.indent(TASKS[task], "    "), encoding="utf-8")
+            keys[task] = build_key(load_spec(folder / f"{task}.yaml"), sandbox)
+        student = tmp_path_factory.mktemp("student")
+        for file, text in (source if isinstance(source, dict) else {name: source}).items():
+            (student / file).write_text(text, encoding="utf-8")
+        (case,) = grade_submission(keys[task], read_submission(student, keys[task].spec), sandbox).tasks[0].cases
+        assert case.verdict not in ("passed", "grader_error"), case.message
+        return case
+
+    return failed_case
+
+
+def total(*lines):
+    return "def total(xs):\n" + "".join(f"    {line}\n" for line in lines)
+
+
+# (task, source, kind, line, words)
+MISTAKES = [
+    # Arguments
+    ("drop_odd", "def drop_odd(a):\n return [4]", "returned_new", 2, "You returned the right list"),
+    ("drop_odd", "def drop_odd(a):\n a = a[2:]\n return a", "returned_new", 2, "`a = …` only points the name"),
+    ("drop_odd", "def drop_odd(a):\n a = a[2:]\n a.sort()", "rebound_parameter", 2, "line 2"),
+    ("drop_odd", "def drop_odd(a):\n b = a[:]\n del b[:2]", "changed_a_copy", 2, "`b = a[:]`"),
+    ("drop_odd", "def drop_odd(a):\n for x in a:\n  x = 0", "rebound_item", 3, "`a[index]`"),
+    ("smallest", "def smallest(a):\n a.sort()\n return a[0]", "changed_argument", 2, "`a.sort()`"),
+    ("smallest", "def smallest(a):\n b = a\n b.sort()\n return b[0]", "changed_through_alias", 2, "on line 3"),
+    ("smallest", "def s(b):\n b += [9]\ndef smallest(a):\n s(a)\n return 1", "changed_argument", 2, "`b += [9]`"),
+    ("smallest", "def smallest(a):\n b = a[:]\n b.sort()\n a = a.pop()\n return a", "changed_argument", 4, "pop"),
+    (
+        "padded",
+        "def padded(r):\n c = r[:]\n for w in c:\n  w.append(0)\n return c",
+        "changed_through_copy",
+        2,
+        "line 4",
+    ),
+    ("padded", "def padded(r):\n c = list(r)\n c[0] += [0]\n return c", "changed_through_copy", 2, "line 3"),
+    ("padded", "def padded(r):\n for w in r:\n  w += [0]\n return r", "changed_argument", 3, "deepcopy"),
+    # Loops
+    ("drop_odd", "def drop_odd(a):\n for x in a:\n  if x % 2: a.remove(x)", "removed_while_iterating", 3, "skips"),
+    (
+        "evens",
+        "def evens(a):\n for x in a:\n  if x % 2: a.remove(x)\n return a",
+        "removed_while_iterating",
+        3,
+        "line 2",
+    ),
+    (
+        "drop_odd",
+        "def drop_odd(a):\n for i in range(len(a)):\n  if a[i] % 2: del a[i]",
+        "removed_while_iterating",
+        3,
+        "range",
+    ),
+    ("total", total("s = 0", "for x in xs:", " s += x", " return s"), "returned_too_early", 5, "first round"),
+    ("total", total("i = s = 0", "while i < len(xs):", " s += xs[i]", "return s"), "endless_loop", 3, "`i < len(xs)`"),
+    ("total", total("i = 0", "while i < 3:", " if xs[i] % 2:", "  i += 1"), "endless_loop", 3, "line 4 is false"),
+    ("total", total("while True:", " print('x' * 999)"), "endless_loop", 2, "`break`"),
+    ("total", total("for x in xs:", " xs.append(x)"), "endless_loop", 3, "adds to `xs`"),
+    ("total", total("return total(xs[1:]) + xs[0]"), "no_base_case", 2, "base case"),
+    ("total", total("if not xs: return 0", "return total(xs) + xs[0]"), "endless_recursion", 3, "nearer"),
+    # Results
+    ("total", total("pass"), "unwritten", 1, "doesn't do anything yet"),
+    ("total", total("print(sum(xs))"), "printed_not_returned", 2, "`return`"),
+    ("total", total("return print('The total is', sum(xs))"), "printed_not_returned", 2, "`return`"),
+    ("snippet", total("print(sum(xs))"), "printed_not_returned", 2, "`return`"),
+    ("greet", "def greet(n):\n return 'Hello ' + n", "returned_not_printed", 2, "`print(…)`"),
+    ("total", total("s = sum(xs)"), "missing_return", 2, "has no `return`"),
+    ("snippet", total("if not xs:", " return 0"), "missing_return", 3, "without reaching a `return`"),
+    ("total", total("if not xs:", " return 0", "else:", " total(xs[1:])"), "missing_return", 5, "thrown away"),
+    ("total", total("s = sum(xs)", "return"), "missing_return", 3, "Put the answer after"),
+    ("evens", "def evens(a):\n return a.sort()", "none_from_method", 2, "`.sort()`"),
+    ("evens", "def evens(a):\n b = []\n for x in a:\n  b = b.append(x)", "none_from_method", 4, "stores None"),
+    ("total", total("xs = xs.sort()", "return sum(xs)"), "none_from_method", 2, "stores None"),
+    ("is_long", "def is_long(a):\n return 'True'", "string_for_value", 2, "write True with no quotes"),
+    ("total", total("return str(sum(xs))"), "string_for_value", 2, "the int 7"),
+    ("label", "def label(n):\n return n", "wrong_type", 2, "as a string"),
+    ("evens", "def evens(a):\n return (2, 4, 6, 8)", "wrong_type", 2, "in a list"),
+    ("total", total("return xs.pop"), "not_called", 2, "`(…)`"),
+    ("evens", "def evens(a):\n return [8, 6, 4, 2]", "opposite_order", None, "opposite order"),
+    ("total", total("s = 0", "s == sum(xs)", "return s"), "no_effect", 3, "use one `=`"),
+    ("smallest", "def smallest(a):\n sorted(a)\n return a[0]", "no_effect", 2, "Store its result"),
+    # One object for several
+    ("sweep", "def wrap(x, r=[]):\n r.append(x)\n return r", "kept_state", 1, "`r=None`"),
+    ("sweep", "r = []\ndef wrap(x):\n r.append(x)\n return r", "kept_state", 3, "on line 1"),
+    ("twice", "def wrap(x, r=[]):\n r += [x]\n return r", "kept_state", 1, "`r=None`"),
+    ("bags", "class Bag:\n items = []\n def add(self, x): self.items.append(x)", "kept_state", 2, "`self.items`"),
+    ("grid", "def grid(n):\n return [[0] * n] * n", "shared_rows", 2, "`[[0] * n] * n`"),
+    (
+        "grid_used",
+        "def grid(n):\n r = [0] * n\n g = []\n for _ in r:\n  g.append(r)\n return g",
+        "shared_rows",
+        5,
+        "row",
+    ),
+    # Names
+    ("is_long", "\ndef isLong(a): return True", "near_miss_name", 2, "you define `isLong`"),
+    ("total", "def totla(a): return 7", "near_miss_name", 1, "exactly `total`"),
+    ("total", "def main():\n def total(a): return 7", "nested_definition", 2, "left margin"),
+    ("total", "x = 1\n# def total(a): return 7", "commented_out", 2, "comment"),
+    ("total", "def total(): return 7", "wrong_parameters", 1, "`def total(xs):`"),
+    ("total", "def add(a, b): pass\n" + total("return add(xs)"), "wrong_parameters", 3, "2 parameters"),
+    ("bags", "class Bag:\n def add(x): pass", "wrong_parameters", 2, "no `self`"),
+    (
+        "bags",
+        "class Bag:\n def _init_(self): self.items = []\n def add(self, x): self.items.pop()",
+        "no_such_attribute",
+        3,
+        "`_init_` never ran",
+    ),
+    ("is_long", "def is_long(a):\n return true", "undefined_name", 2, "Did you mean `True`?"),
+    ("total", total("result = 7", "return reslt"), "undefined_name", 3, "Did you mean `result`?"),
+    ("total", total("return math.fsum(xs)"), "undefined_name", 2, "`import math`"),
+    ("total", "n = int(input())\n" + total("return n"), "undefined_name", 3, "on line 1 had not run"),
+    ("total", "s = 0\n" + total("s += 7", "return s"), "unset_variable", 3, "not the `s` of line 1"),
+    ("empty", total("for x in xs: pass", "return x"), "unset_variable", 3, "didn't run even once"),
+    ("total", total("xs.apend(1)"), "no_such_attribute", 2, "Did you mean `.append`?"),
+    ("total", total("sum = 0", "return sum(xs)"), "hidden_function", 2, "hides the function"),
+    # Indexes
+    ("total", total("return xs[len(xs)]"), "off_by_one", 2, "one past the end"),
+    ("total", total("for i in range(len(xs)):", " s = xs[i] + xs[i + 1]"), "off_by_one", 3, "`xs[i + 1]`"),
+    ("total", total("for i in range(1, len(xs) + 1):", " s = xs[i]"), "off_by_one", 3, "`xs[i]`"),
+    ("total", total("i = 0", "while i <= len(xs):", " s = xs[i]", " i += 1"), "off_by_one", 4, "loop on line 3"),
+    ("nth", "def nth(a, n):\n return a[n]", "off_by_one", 2, "`n` is 2"),
+    ("empty", total("return xs[0]"), "empty_sequence", 2, "`xs` is empty"),
+    ("total", total("for x in xs:", " s = xs[x]"), "item_as_index", 3, "not an index"),
+    # Other exceptions
+    ("total", total("return input()"), "input_in_function", 2, "parameters"),
+    ("total", total("return xs[9]"), "exception", 2, "outside the list"),
+    ("total", total("for i in len(xs): pass"), "exception", 2, "`range(…)`"),
+    ("total", total("xs += 1"), "exception", 2, "`.append(…)`"),
+    ("total", total("return 'a' + 1"), "exception", 2, "`str(…)`"),
+    ("total", total("return xs + 1"), "exception", 2, "only to another list"),
+    ("total", total("return xs < 1"), "exception", 2, "`<` compares"),
+    ("total", total("return xs[3 / 2]"), "exception", 2, "`//`"),
+    ("total", total("return xs(0)"), "exception", 2, "use `[…]`"),
+    ("total", total("return len[xs]"), "exception", 2, "round brackets"),
+    ("total", total("tuple(xs)[0] = 1"), "exception", 2, "change a tuple"),
+    ("total", total("return int('x')"), "exception", 2, "not a whole number"),
+    ("total", total("xs.remove(9)"), "exception", 2, "not in the list"),
+    ("total", total("return {}[1]"), "exception", 2, "key"),
+    ("empty", total("return max(xs)"), "exception", 2, "empty"),
+    ("empty", total("return 1 / len(xs)"), "exception", 2, "zero"),
+    # Syntax
+    ("total", total("return “7”"), "curly_quotes", 2, "curly quote"),
+    ("total", total("return\xa07"), "invisible_character", 2, "non-breaking space"),
+    ("total", total("return 8 – 1"), "odd_character", 2, "Type `-`"),
+    ("total", total("s = 7") + "\treturn s", "tabs_and_spaces", 3, "tabs and spaces"),
+    ("total", total("print 'total'"), "python2_print", 2, "brackets"),
+    ("total", total("return 7") + ">>> total([])", "pasted_prompt", 3, "`>>>`"),
+    ("total", "def total(xs):\n\ndef other(): pass", "empty_def", 1, "`pass`"),
+    ("total", total("if xs:", "return 7"), "empty_block", 2, "indented further"),
+    ("total", total("if len(xs) = 3:", " return 7"), "equals_for_comparison", 2, "`==`"),
+    ("total", total("if (xs[0] = 3):", " return 7"), "equals_for_comparison", 2, "`==`"),
+    ("total", total("for x in xs[1:]", " return 7"), "missing_colon", 2, "colon"),
+    ("total", total("if xs: pass", "else if 1: pass"), "syntax", 3, "`elif`"),
+    ("total", total("if xs && xs: pass"), "syntax", 2, "`and`"),
+    ("total", total("s = sum(xs", "return s"), "brackets", 2, "never closed"),
+    ("total", total("return 'it's'"), "quotes", 2, "closing quote"),
+    ("total", total("s = 7", "  return s"), "indentation", 3, "Line it up"),
+    ("total", total("s = 7") + "return s", "indentation", 3, "not inside a function"),
+]
+
+
+@pytest.mark.parametrize(("task", "source", "kind", "line", "words"), MISTAKES, ids=[each[2] for each in MISTAKES])
+def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line, words):
+    case = failed_case(task, source)
+    assert [(note.kind, note.location and note.location.line) for note in case.diagnoses] == [(kind, line)], (
+        case.message
+    )
+    assert words in case.message
+
+
+LOOKALIKES = [
+    ("total", total("return 6")),
+    ("total", total("print(sum(xs))", "return 6")),
+    ("total", total("return 'seven'")),
+    ("total", total("if xs:", " return {}.get(1)")),
+    ("total", total("raise IndexError('list index out of range')")),
+    ("total", total("s = 0", "for x in xs:", " s + 0", "return s")),
+    ("total", total("for x in xs:", " if x > 9: continue", " return x")),
+    ("total", total("i = 0", "while i < 10 ** 12:", " i += 1")),
+    ("total", total("ys = xs", "while xs:", " ys.append(ys.pop())")),
+    ("total", total("return 7 7  # if a = b && c")),
+    ("total", total("if sorted(xs, key=abs) xs:", " return 7")),
+    ("total", "def test_total(): pass\ndef total2(): pass"),
+    ("total", "def twice(f): return lambda xs: None\n@twice\n" + total("s = sum(xs)", "return")),
+    ("evens", "def evens(a):\n for x in a[:]:\n  if x == 1: a.remove(x)\n return a"),
+    ("evens", "def evens(a):\n for x in a:\n  if x % 2:\n   a.remove(x)\n   break\n return a"),
+    ("drop_odd", "def drop_odd(a):\n a.pop()\n a = []"),
+    ("twice", "def wrap(x, memo={}):\n memo[x] = [x + 1]\n return memo[x]"),
+    ("grid", "def grid(n):\n return [[0] * n] * 3"),
+]
+
+
+@pytest.mark.parametrize(("task", "source"), LOOKALIKES)
+def test_a_lookalike_gets_no_diagnosis(failed_case, task, source):
+    assert failed_case(task, source).diagnoses == ()
+
+
+def test_another_subscript_is_not_blamed_on_the_loop(failed_case):
+    case = failed_case("total", total("for i in range(len(xs)):", " s = [][0] + xs[i + 1]"))
+    assert [note.kind for note in case.diagnoses] == ["exception"]
+
+
+def test_a_helper_module_is_named(failed_case):
+    case = failed_case("total", {"work.py": "from tools import total", "tools.py": total("return xs[len(xs)]")})
+    assert "On line 2 of tools.py" in case.diagnoses[0].message
+
+
+def test_a_notebook_names_the_cell(failed_case):
+    cells = [{"cell_type": "code", "source": text} for text in ("x = 1\n", total("print(sum(xs))"))]
+    case = failed_case("total", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}), "work.ipynb")
+    assert "In cell 2, line 2" in case.diagnoses[0].message
+
+
+def test_a_very_deep_function_still_gets_its_verdict(failed_case):
+    branches = [f"elif xs == {number}: return 1" for number in range(400)]
+    assert failed_case("total", total("if xs == 0: return 1", *branches)).verdict == "wrong_value"
