@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 
+from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
 from grader.intake.items import Item, Listing, Unreadable, names_of
 from grader.intake.sources import Reader, check_size
-from grader.intake.wanted import Wanted, wanted_by
+from grader.intake.wanted import Wanted, looks_like_python, wanted_by
 from grader.model.files import Location
 from grader.model.results import Note
 from grader.model.spec import Spec
@@ -27,19 +28,17 @@ def assemble(
     if listing.refused or not wanted:
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     reader = Reader(max(want.source_kb for want in wanted))
-    given = {file.name for want in wanted for task in want.tasks for file in task.files}
     items = _distinctly_named([item for item in listing.items if item.base not in _FROM_THE_BUNDLE])
-    candidates = [it for it in items if it.base not in given or any(want.pattern == it.base for want in wanted)]
-    choice = Chooser([only] if only else candidates, wanted, reader, own=own).choose(use)
+    given = {file.name for want in wanted for task in want.tasks for file in task.files}
+    given -= {want.pattern for want in wanted}
+    files = Candidates([only] if only else [item for item in items if item.base not in given], wanted, reader)
+    choice = Chooser(files, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader)
+    if not use:
+        review += _rescuable(choice, files, listing.unread, own)
     gathered = gather(choice.chosen, items, reader, named_only=only is not None)
     notes = [Note("file", message) for message in choice.notes] + _reading_notes(gathered, reader)
-    if choice.unanswered:
-        rescuable = _rescuable(choice, items, listing.unread, own)
-        if rescuable and not (use or (own and choice.chosen)):
-            patterns = names_of([want.pattern for want in choice.unanswered])
-            review += [f"Nothing answers {patterns}. {reason}" for reason in rescuable[:_MOST_REASONS]]
-        notes += [Note("file", _absence(want, [only] if only else items)) for want in choice.unanswered]
+    notes += [Note("file", _absence(want, [only] if only else items)) for want in choice.unanswered]
     if not review and not own:
         notes += [Note("file", reason) for reason in listing.unread[:_MOST_REASONS]]
     return Submission(
@@ -94,18 +93,23 @@ def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
     return notes
 
 
-def _rescuable(choice: Choice, items: list[Item], unread: list[str], own: bool) -> list[str]:
-    """Where a person might yet find a missing answer."""
-    reasons = [] if own and any(item.suffix != ".zip" for item in items) else list(unread)
-    for item in items:
-        is_named = any(want.resembles(item.base) for want in choice.unanswered)
-        if own and not is_named and len(items) > 1:
-            continue
-        if item.suffix in _ARCHIVES:
+def _rescuable(choice: Choice, files: Candidates, unread: list[str], own: bool) -> list[str]:
+    """Where a person might yet find an answer that is missing, or for which there is only a starter or a stray file."""
+    others = [item for item in files.items if item.suffix not in _TEXT and not looks_like_python(item.base)]
+    if not (others or unread) or (own and choice.chosen):
+        return []
+    lacking = choice.unanswered + [want for want, item in choice.chosen.items() if not files.is_attempt(item, want)]
+    # A working folder holds much else, and a report beside some answers is no sign of another.
+    is_crowded = own and len(files.items) > 1
+    reasons = [] if is_crowded else list(unread)
+    for item in others:
+        is_named = any(want.resembles(item.base) for want in lacking)
+        if item.suffix in _ARCHIVES and (is_named or not is_crowded):
             reasons.append(f"{item.name} is a kind of archive that is not read. Unpack it, or make it a .zip.")
-        elif item.suffix not in _TEXT and item not in choice.chosen.values() and (is_named or not choice.chosen):
+        elif is_named or not (is_crowded or choice.chosen):
             reasons.append(f"{item.name} is not a Python file. If the code is in it, save that as a .py file.")
-    return reasons
+    patterns = names_of([want.pattern for want in lacking])
+    return [f"Nothing answers {patterns}. {reason}" for reason in reasons[:_MOST_REASONS] if lacking]
 
 
 def _absence(want: Wanted, items: list[Item]) -> str:

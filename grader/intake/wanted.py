@@ -25,6 +25,10 @@ class Wanted:
         return max(task.limits.source_kb for task in self.tasks)
 
     @property
+    def is_tests(self) -> bool:
+        return any(task.own_tests for task in self.tasks)
+
+    @property
     def is_glob(self) -> bool:
         return _WILDCARD.search(self.pattern) is not None
 
@@ -62,7 +66,7 @@ class Wanted:
         return bool(self.stem) and _near(self.stem).search(" ".join(words_of(stem))) is not None
 
     def is_defined_in(self, text: str) -> bool:
-        if any(task.own_tests for task in self.tasks):
+        if self.is_tests:
             return re.search(r"^[ \t]*def test", text, re.MULTILINE) is not None
         names = "|".join(map(re.escape, self.names))
         found = names and re.search(

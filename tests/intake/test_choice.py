@@ -1,5 +1,6 @@
 """Which file is graded."""
 
+import random
 import time
 
 import pytest
@@ -102,7 +103,7 @@ def test_a_file_that_answers_another_task_is_not_taken(hand_in):
 
 
 def test_the_file_left_over_answers_the_task_left_over(hand_in):
-    files = {"a6p1.py": "print(1)\n", "a6p2.py": straight(2), "a6p4.py": straight(4), "sets.py": straight(3)}
+    files = {"a6p2.py": straight(2), "a6p4.py": straight(4), "sets.py": straight(3)}
     assert answer(hand_in(files, STRAIGHTS), "a6p3*.py") == straight(3)
 
 
@@ -183,6 +184,28 @@ def test_what_a_person_might_rescue_is_not_a_zero(hand_in, name, content, cause)
     (reason,) = hand_in({name: content}).review
     assert name in reason
     assert cause in reason
+
+
+@pytest.mark.parametrize("beside", [{"lists.py": STARTER}, {"main.py": "print('Hi')\n"}])
+@pytest.mark.parametrize("name", ["lists.docx", "work.rar", "work.zip"])
+def test_a_stray_file_does_not_hide_what_might_be_rescued(hand_in, name, beside):
+    assert name in hand_in(beside | {name: b"x"}, WITH_STARTER).review[0]
+    assert answer(hand_in({"lists.py": RIGHT}, WITH_STARTER)) == RIGHT
+
+
+def test_any_mix_of_files_is_accounted_for_whatever_their_order(hand_in):
+    chance = random.Random(1)
+    names = ["a6p1.py", "a6p2.py", "old/a6p2.py", "a6p2 (1).py", "A6P3.py", "a6p3.txt", "a6p4.ipynb", "x.py", "y.py"]
+    texts = ["", "print(1)\n", "import x\n", straight(1), straight(2), notebook(straight(3)), "%PDF"]
+    for _ in range(200):
+        files = [(name, chance.choice(texts)) for name in chance.sample(names, chance.randint(1, 6))]
+        one, other = (hand_in({"w.zip": zipped(dict(order))}, STRAIGHTS) for order in (files, files[::-1]))
+        assert (one.chosen, bool(one.review)) == (other.chosen, bool(other.review))
+        assert {name for _, name in one.chosen} <= {source.name for source in one.sources}
+        for task in STRAIGHTS.tasks:
+            name = dict(one.chosen).get(task.file)
+            assert name or one.review or f"There is no {task.file}" in notes(one)
+            assert not name or name in ("x.py", "y.py") or name.lower().startswith(task.file[:4])
 
 
 def test_a_report_beside_a_skipped_task_needs_nobody(hand_in):
