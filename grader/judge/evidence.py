@@ -17,6 +17,8 @@ class Expectation:
     has_value: bool = False
     """Whether `value` is compared."""
     value: Value = None
+    procedure: bool = False
+    """Nothing need be returned, and a result is only noted."""
     afters: tuple[tuple[tuple[str, Value], ...], ...] = ()
     """For each call to the task's function: (parameter, what it should become) for each `in_place` argument."""
     printed: str | None = None

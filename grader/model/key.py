@@ -29,6 +29,8 @@ class Answer:
     """One for each spare input."""
     fingerprints: tuple[int, ...] = ()
     """One for each generated input, where all its runs are plain data: a quick way to see the same behaviour."""
+    procedure: bool = False
+    """The function called works in place or prints, and never returns anything, so an extra result is only noted."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Reading:
     parameters: tuple[str, ...] = ()
     prints: bool = False
     """The reference prints in some call, so what calls print is compared."""
+    exits: bool = False
+    """Some whole-program case states an exit code or ends with one other than 0, so exit codes are compared."""
 
 
 @dataclass(frozen=True)

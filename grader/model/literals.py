@@ -27,7 +27,7 @@ def read_literal(text: str) -> object:
 
 def _parsed(text: str) -> ast.Expression:
     tree = ast.parse(text.strip(), mode="eval")
-    return _Floats().visit(tree) if "inf" in text or "nan" in text else tree  # type: ignore[no-any-return]
+    return _Floats().visit(tree) if "inf" in text or "nan" in text else tree
 
 
 def write_literal(value: object) -> str:

@@ -1,25 +1,99 @@
-"""The model's types as JSON and back, checked, for bundles and caches."""
+"""The model's types as JSON and back, checked, for bundles and caches.
 
+Pydantic can do this, but importing it and building a key's schema takes as long as a whole run of pytest.
+"""
+
+import binascii
+import dataclasses
+import json
+from collections.abc import Callable
+from datetime import datetime
+from enum import Enum
+from fractions import Fraction
 from functools import cache
-from typing import Any, TypeVar, cast
-
-from pydantic import ConfigDict, TypeAdapter
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 T = TypeVar("T")
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # A dataclass takes no configuration of its own, but inherits that of a type around it.
-    config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
-    return TypeAdapter(tuple[kind], config=config)
+_Reader = Callable[[Any], Any]
 
 
 def dump_record(record: object) -> bytes:
-    return _adapter(cast(Any, type(record))).dump_json((record,))[1:-1]
+    return json.dumps(record, default=_plain, separators=(",", ":")).encode()
 
 
 def load_record(kind: type[T], data: bytes) -> T:
-    """Raises ValueError if the data is not such a record."""
-    record: T = _adapter(cast(Any, kind)).validate_json(b"[" + data + b"]")[0]
-    return record
+    """Raises ValueError if the data is not such a record. A field that is left out gets its default."""
+    try:
+        return cast(T, _reader(cast(Any, kind))(json.loads(data)))
+    except (TypeError, LookupError, ArithmeticError, RecursionError) as error:
+        raise ValueError(f"not a record of {kind.__name__}: {error!r}") from None
+
+
+def _plain(value: object) -> object:
+    match value:
+        case Fraction():
+            return str(value)
+        case bytes():
+            return binascii.b2a_base64(value, newline=False).decode()
+        case datetime():
+            return value.isoformat()
+    return {name: getattr(value, name) for name in _field_names(cast(Any, type(value)))}
+
+
+@cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind))
+
+
+def _exactly(kind: type[T], data: object) -> T:
+    if type(data) is not kind:
+        raise ValueError(f"expected {kind.__name__}, not {type(data).__name__}")
+    return data
+
+
+def _fraction(data: object) -> Fraction:
+    # Fraction's own parser would work out "1e999999999".
+    return Fraction(data) if type(data) is int else Fraction(*map(int, _exactly(str, data).split("/")))
+
+
+_SCALARS: dict[object, _Reader] = {
+    float: lambda data: float(data) if type(data) is int else _exactly(float, data),
+    Fraction: _fraction,
+    bytes: lambda data: binascii.a2b_base64(_exactly(str, data), strict_mode=True),
+    datetime: datetime.fromisoformat,
+}
+
+
+@cache
+def _reader(kind: Any) -> _Reader:
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind in _SCALARS:
+        return _SCALARS[kind]
+    if kind in (str, int, bool, NoneType):
+        return lambda data: _exactly(kind, data)
+    if origin is Literal:
+        return {part: part for part in parts}.__getitem__
+    if origin in (Union, UnionType):
+        return _union_reader(parts)
+    if origin is tuple:
+        return _tuple_reader(parts)
+    return kind if issubclass(kind, Enum) else _dataclass_reader(kind)
+
+
+def _union_reader(parts: tuple[Any, ...]) -> _Reader:
+    # Readers are looked up when needed, so that a type may hold itself and an absent one costs nothing.
+    *others, last = (part for part in parts if part is not NoneType)
+    direct = {part for part in parts if part is NoneType or part in others}
+    return lambda data: data if type(data) in direct else _reader(last)(data)
+
+
+def _tuple_reader(parts: tuple[Any, ...]) -> _Reader:
+    if parts[-1] is Ellipsis:
+        return lambda data: tuple(map(_reader(parts[0]), _exactly(list, data)))
+    return lambda data: tuple(_reader(part)(each) for part, each in zip(parts, _exactly(list, data), strict=True))
+
+
+def _dataclass_reader(kind: Any) -> _Reader:
+    readers = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
+    return lambda data: kind(**{name: readers[name](each) for name, each in _exactly(dict, data).items()})

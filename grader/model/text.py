@@ -1,6 +1,7 @@
 """Wording and escaping that every stage needs."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,5 +15,20 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def common_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items they begin with alike."""
+    return next(
+        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), min(len(one), len(other))
+    )
+
+
 def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append, with its leading space; empty if nothing is near."""
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, sorted(choices), n=1)
+    return f' Did you mean "{near[0]}"?' if near else ""

@@ -5,6 +5,8 @@ reference to node n. A node is `[kind, type name, text, items]`. The table is fl
 objects are the same object, and reading it needs no recursion.
 """
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
@@ -53,6 +55,9 @@ class Node:
 Value: TypeAlias = bool | int | float | str | Node | None
 
 PAIRED = frozenset({Kind.DICT, Kind.RECORD, Kind.OBJECT})
+SEQUENCES = frozenset({Kind.LIST, Kind.TUPLE, Kind.DEQUE, Kind.ARRAY, Kind.ITERATOR})
+OBJECTS = frozenset({Kind.RECORD, Kind.OBJECT})
+MUTABLE = frozenset({Kind.LIST, Kind.SET, Kind.DICT, Kind.DEQUE, Kind.ARRAY, *OBJECTS})
 _SCALARS = frozenset({bool, int, float, str, type(None)})
 
 
@@ -106,6 +111,26 @@ def _check_shape(node: Node) -> None:
                 pass
             case _:
                 raise ValueError("not a number")
+
+
+def write_table(values: Iterable[Value]) -> str:
+    """The table as JSON. Equal text means identical values."""
+    numbers: dict[Node, int] = {}
+    nodes: list[Node] = []
+
+    def item(value: Value) -> object:
+        if isinstance(value, int) and value.bit_length() > 256:
+            value = Node(Kind.INT, "int", hex(value))
+        if not isinstance(value, Node):
+            return value
+        if value not in numbers:
+            numbers[value] = len(nodes)
+            nodes.append(value)
+        return [numbers[value]]
+
+    roots = [item(value) for value in values]
+    # `nodes` grows while it is walked.
+    return json.dumps([roots, [[node.kind, node.type, node.text, [*map(item, node.items)]] for node in nodes]])
 
 
 def type_name(value: Value) -> str:

@@ -39,6 +39,8 @@ class Step:
     setup: str = ""
     input: tuple[str, ...] = ()
     echo: bool = True
+    file: str = ""
+    """What the task calls the module. Whatever its file is called, it is `sys.argv[0]` and can be imported as this."""
     argv: tuple[str, ...] = ()
     files: tuple[File, ...] = ()
     writes: tuple[str, ...] = ()
@@ -49,7 +51,7 @@ class Step:
     values: tuple[str, ...] = ()
     """Python literals of tuples, to bind to `names`: one for a call, many for a sweep."""
     table: str = ""
-    """Instead of `values`: a table of values as JSON, whose roots are rebuilt as plain data and bound to `names`."""
+    """Instead of `values`: a JSON list of tables of values, whose roots are rebuilt and bound to `names`."""
     watched: tuple[int | str, ...] = ()
     """The positions and keywords of the arguments whose state afterwards is part of a fingerprint."""
     fresh: bool = True
@@ -57,4 +59,4 @@ class Step:
     group: str = ""
     """Once a step of a group has run out of time or memory, its later steps get `short`."""
     short: tuple[float, float] | None = None
-    """CPU seconds and wall seconds."""
+    """CPU seconds and wall seconds. A step with no group always gets them."""

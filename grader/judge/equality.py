@@ -1,0 +1,172 @@
+"""Whether two values are the same: Python's `==` on the plain data, with NaN equal to NaN and a tolerance."""
+
+import cmath
+from collections import deque
+from collections.abc import Iterable
+from fractions import Fraction
+
+from grader.model.spec import Compare, Tolerance
+from grader.model.values import MUTABLE, OBJECTS, SEQUENCES, Kind, Node, Value, type_name
+
+Number = int | float | complex | Fraction
+_Pair = tuple[Value, Value, bool]
+"""Expected, got, and whether a sequence here may be in any order."""
+
+IDENTICAL = Compare(tolerance=Tolerance(0, 0), types="strict")
+"""For an argument that must not change at all."""
+
+_MOST_STEPS = 3_000_000
+
+
+class _TooTangled(Exception):
+    pass
+
+
+def same(expected: Value, got: Value, compare: Compare = Compare()) -> bool:  # noqa: B008
+    try:
+        return _Comparison(compare).same([(expected, got, compare.order == "any")])
+    except (_TooTangled, RecursionError):
+        return False
+
+
+def close(expected: Number, got: Number, tolerance: Tolerance) -> bool:
+    if expected == got:
+        return True
+    try:
+        if cmath.isnan(expected) or cmath.isnan(got):
+            return cmath.isnan(expected) and cmath.isnan(got)
+        # The margin is for binary rounding: 1.01 is within 0.01 of 1.
+        return cmath.isclose(expected, got, rel_tol=tolerance.relative, abs_tol=tolerance.absolute * (1 + 1e-9))
+    except OverflowError:
+        return False
+
+
+def _number(value: Value) -> Number | None:
+    if isinstance(value, (int, float)):
+        return value
+    if not isinstance(value, Node) or value.kind is not Kind.NUMBER:
+        return None
+    match value.items:
+        case [float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case [int(numerator), int(denominator)]:
+            return Fraction(numerator, denominator)
+    return _number(value.items[0])
+
+
+def _same_number(expected: Number, got: Number, tolerance: Tolerance) -> bool:
+    if not isinstance(expected, (float, complex)) and not isinstance(got, (float, complex)):
+        return expected == got
+    if not close(expected, got, tolerance):
+        return False
+    # A large float that has lost an integer's last digits is within the default tolerance, but is not that integer.
+    lost_digits = isinstance(expected, int) and isinstance(got, float) and round(got) != expected
+    return not (lost_digits and tolerance == Tolerance())
+
+
+class _Comparison:
+    def __init__(self, compare: Compare) -> None:
+        self._compare = compare
+        self._steps = 0
+        self._assumed: dict[tuple[Node, Node], None] = {}
+        """Pairs that are being compared, or have been. Meeting one again, as in a cycle, finds nothing new."""
+
+    def same(self, pending: list[_Pair]) -> bool:
+        known = len(self._assumed)
+        while pending:
+            self._steps += 1
+            if self._steps > _MOST_STEPS:
+                raise _TooTangled
+            if not self._step(*pending.pop(), pending):
+                while len(self._assumed) > known:
+                    self._assumed.popitem()
+                return False
+        return True
+
+    def _step(self, expected: Value, got: Value, any_order: bool, pending: list[_Pair]) -> bool:
+        if type(expected) is type(got) and not isinstance(expected, (Node, float)):
+            return expected == got
+        if self._compare.types == "strict" and type_name(expected) != type_name(got):
+            return False
+        wanted, seen = _number(expected), _number(got)
+        if wanted is not None or seen is not None:
+            return wanted is not None and seen is not None and _same_number(wanted, seen, self._compare.tolerance)
+        if not isinstance(expected, Node) or not isinstance(got, Node):
+            return False
+        if (expected, got) in self._assumed:
+            return True
+        self._assumed[expected, got] = None
+        parts = self._parts(expected, got, any_order)
+        pending.extend(parts or ())
+        return parts is not None
+
+    def _parts(self, expected: Node, got: Node, any_order: bool) -> Iterable[_Pair] | None:
+        """What must be the same for these to be, or None if they differ."""
+        if expected.kind in OBJECTS:
+            return self._fields(expected, got)
+        if expected.kind is not got.kind or len(expected.items) != len(got.items):
+            return None
+        if expected.kind in (Kind.BYTES, Kind.ITERATOR) and expected.text != got.text:
+            return None
+        if expected.kind is Kind.SET or (any_order and expected.kind in SEQUENCES):
+            return None if self._match(expected.items, got.items) is None else ()
+        ordered = self._compare.dict_order == "same" or expected.type == got.type == "OrderedDict"
+        if expected.kind is Kind.DICT and not ordered:
+            partners = self._match(expected.items[::2], got.items[::2])
+            if partners is None:
+                return None
+            return [(expected.items[2 * one + 1], got.items[2 * other + 1], any_order) for one, other in partners]
+        return [(one, other, any_order) for one, other in zip(expected.items, got.items, strict=True)]
+
+    def _fields(self, expected: Node, got: Node) -> Iterable[_Pair] | None:
+        """Fields that only the student's object has don't count, unless it may not change at all."""
+        if got.kind not in OBJECTS or expected.type != got.type:
+            return None
+        fields = dict(got.pairs())
+        if self._compare is IDENTICAL and len(expected.items) != len(got.items):
+            return None
+        if any(name not in fields for name, _ in expected.pairs()):
+            return None
+        return [(value, fields[name], False) for name, value in expected.pairs()]
+
+    def _match(self, expected: list[Value], got: list[Value]) -> list[tuple[int, int]] | None:
+        """Pair them off. Sorted alike, each one's partner is nearly always the first that is left."""
+        left = deque(sorted(range(len(got)), key=lambda at: self._sort_key(got[at])))
+        partners = []
+        for one in sorted(range(len(expected)), key=lambda at: self._sort_key(expected[at])):
+            other = next((at for at in left if self.same([(expected[one], got[at], False)])), None)
+            if other is None:
+                return None
+            left.remove(other)
+            partners.append((one, other))
+        return partners
+
+    def _sort_key(self, value: Value, depth: int = 3) -> tuple[object, ...]:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise _TooTangled
+        number = _number(value)
+        if number is not None:
+            return (0, number.real if number == number else 0)
+        if not isinstance(value, Node):
+            return (1, value or "")
+        inner = [self._sort_key(item, depth - 1) for item in value.items[:50]] if depth else []
+        return (2, value.text if value.kind is Kind.BYTES else "", inner if value.kind in SEQUENCES else sorted(inner))
+
+
+def shared_parts(expected: Value, got: Value) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+    """The paths to two parts of `got` that are one object, where the same two parts of `expected` are separate."""
+    first_seen: dict[Node, tuple[Node, tuple[int, ...]]] = {}
+    pending: deque[tuple[Value, Value, tuple[int, ...]]] = deque([(expected, got, ())])
+    while pending:
+        wanted, seen, path = pending.popleft()
+        if not (isinstance(wanted, Node) and isinstance(seen, Node)) or len(wanted.items) != len(seen.items):
+            continue
+        if seen in first_seen:
+            partner, earlier = first_seen[seen]
+            if partner is not wanted and seen.kind in MUTABLE and seen.type != "frozenset":
+                return earlier, path
+            continue
+        first_seen[seen] = (wanted, path)
+        pending.extend((wanted.items[at], item, (*path, at)) for at, item in enumerate(seen.items))
+    return None

@@ -1,0 +1,218 @@
+"""Builds the key, by running the references. Whatever is wrong with a spec is found here, before anyone is marked."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from grader.judge.comparers import describe_error
+from grader.key.checker import CheckerFault, reference_program, run_checker
+from grader.key.plan import called_function, load_step, step_on, steps_of, sweep_step
+from grader.key.references import read_references, with_function
+from grader.key.soundness import Trial
+from grader.model.errors import InputError, Problem
+from grader.model.files import Source
+from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
+from grader.model.observation import Ending, Observation
+from grader.model.results import Verdict
+from grader.model.spec import Case, CaseKind, Contract, Spec, Stated, Task
+from grader.model.values import Node
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.session import Session
+from grader.sandbox.steps import Mode, Program
+
+_CALLS = (CaseKind.CALL, CaseKind.GENERATE)
+
+
+class ReferenceDisagrees(InputError):
+    """The spec can be run, but its reference contradicts it, or itself."""
+
+
+def build_key(spec: Spec, sandbox: Sandbox) -> Key:
+    spec = replace(spec, tasks=tuple(map(with_function, spec.tasks)))
+    # The second session runs everything again, in another child.
+    with sandbox.session() as session, sandbox.session() as second:
+        builder = _Builder(spec, session, second)
+        readings = builder.readings()
+        inputs = builder.inputs(readings, sandbox)
+        tasks = tuple(builder.task_key(task, readings.get(task.id, ()), inputs) for task in spec.tasks)
+    if builder.faults:
+        raise InputError(sorted(builder.faults + builder.disagreements))
+    if builder.disagreements:
+        raise ReferenceDisagrees(sorted(builder.disagreements))
+    texts = dict.fromkeys(reference.text for task in spec.tasks for reference in task.references)
+    return Key(spec, tasks, hashlib.sha256("\0".join(texts).encode("utf-8", "replace")).hexdigest())
+
+
+class _Builder:
+    def __init__(self, spec: Spec, session: Session, second: Session) -> None:
+        self._spec, self._session, self._second = spec, session, second
+        self.faults: list[Problem] = []
+        self.disagreements: list[Problem] = []
+
+    def readings(self) -> dict[str, tuple[Reading, ...]]:
+        readings = {}
+        for task in (task for task in self._spec.tasks if not task.manual):
+            try:
+                readings[task.id] = read_references(self._spec, task, self._session)
+            except InputError as error:
+                self.faults += error.problems
+        return readings
+
+    def inputs(self, readings: dict[str, tuple[Reading, ...]], sandbox: Sandbox) -> dict[tuple[str, str], Inputs]:
+        generating = [task for task in self._spec.tasks if any(case.generate for case in task.cases)]
+        if not generating:
+            return {}
+        from grader.key.generate import lock_inputs
+
+        try:
+            return lock_inputs(self._spec, sandbox, {id: each[0].parameters for id, each in readings.items()})
+        except InputError as error:
+            self.faults += error.problems
+            return {}
+
+    def task_key(self, task: Task, readings: tuple[Reading, ...], inputs: dict[tuple[str, str], Inputs]) -> TaskKey:
+        if not readings:
+            return TaskKey(task)
+        known = len(self.faults)
+        cases = tuple(
+            CaseKey(case, stated=self._stated(task, case), inputs=inputs.get((task.id, case.id)))
+            for case in task.cases
+            if case.generate is None or (task.id, case.id) in inputs
+        )
+        key = TaskKey(task, readings, cases)
+        if len(self.faults) > known:
+            return key
+        if not task.references:
+            self.faults += _unusable_without_reference(task)
+            return key
+        runs = [self._run(key, reading, self._session) for reading in readings]
+        key = _with_answers(key, runs)
+        for number, reading in enumerate(readings):
+            self._examine(key, number, self._run(TaskKey(task, readings, cases), reading, self._second))
+        if self.faults or self.disagreements:
+            return key
+        return replace(key, cases=tuple(self._with_shortcuts(key, case_key) for case_key in key.cases))
+
+    def _stated(self, task: Task, case: Case) -> Observation | None:
+        """Stated values are Python, so they too are evaluated in the sandbox."""
+        sources = [source for source in (case.stated.returns, *dict(case.stated.after).values()) if source is not None]
+        if not sources:
+            return None
+        listed = ", ".join(f"(\n{source}\n)" for source in sources)
+        step = replace(load_step(task), mode=Mode.CALL, source=f"[{listed}]", fields=case.compare.fields)
+        step = replace(step, setup=task.setup, names=("inf", "nan"), values=("(inf, nan)",))
+        program = reference_program(task.references[0]) if task.references else Program(Source("stated.py", ""))
+        if not task.references and not any(name in listed for name in task.setup.replace("(", " ").split()):
+            step = replace(step, setup="")  # It may need the student's module.
+        [observation] = self._session.observe(program, [step])
+        outcome = observation.outcome
+        if outcome.ending is not Ending.RETURNED:
+            cause = describe_error(outcome.error) if outcome.error else outcome.limit or outcome.ending
+            if outcome.ending is Ending.MISSING:
+                cause = f"`{outcome.detail}` is not defined. If it is text, put it in quotes"
+            self.faults.append(Problem(case.place, f"a value that this case states can't be worked out: {cause}."))
+        return observation
+
+    def _run(self, key: TaskKey, reading: Reading, session: Session) -> list[list[Observation]]:
+        assert reading.reference is not None
+        program = reference_program(reading.reference)
+        return [session.observe(program, steps_of(key, case_key), give_up=True) for case_key in key.cases]
+
+    def _examine(self, key: TaskKey, reading: int, again: list[list[Observation]]) -> None:
+        """At most one problem for each case, and one for a cause that several share."""
+        remedies: set[str] = set()
+        for case_key, second in zip(key.cases, again, strict=True):
+            trial = Trial(key, reading, case_key)
+            for found, messages in (
+                (self.faults, trial.unfinished()),
+                (self.faults, trial.unfair()),
+                (self.disagreements, trial.contradictions()),
+                (self.disagreements, trial.unsteadiness(second)),
+                (self.faults, self._rejections(key, reading, case_key)),
+            ):
+                if message := next(messages, ""):
+                    remedy = message.partition("Say which is meant")[2]
+                    if remedy not in remedies:
+                        found.append(Problem(case_key.case.place, message))
+                    remedies |= {remedy} - {""}
+                    break
+
+    def _rejections(self, key: TaskKey, reading: int, case_key: CaseKey) -> Iterator[str]:
+        """A checker must accept the reference's own answers."""
+        outcomes = [run.outcome for run in case_key.answers[reading].runs if run.outcome.ending is Ending.RETURNED]
+        if not case_key.case.check:
+            return
+        try:
+            findings = run_checker(key, reading, case_key, [(each, each) for each in outcomes], self._session)
+        except CheckerFault as fault:
+            yield f"{fault}. It must be a function of (args, result, expected) in the reference."
+            return
+        for finding in islice((each for each in findings if each.verdict is not Verdict.PASSED), 1):
+            yield f"the checker rejects the reference's own answer: {finding.message} Correct one of them."
+
+    def _with_shortcuts(self, key: TaskKey, case_key: CaseKey) -> CaseKey:
+        """Add what makes a generated case quick to pass, and its failures small."""
+        if case_key.inputs is None:
+            return case_key
+        answers = []
+        for reading, answer in zip(key.readings, case_key.answers, strict=True):
+            assert reading.reference is not None
+            sweep = replace(sweep_step(key, case_key), short=None)
+            spare = [replace(step_on(key, case_key, value), group="", short=None) for value in case_key.inputs.spare]
+            swept, *spares = self._session.observe(reference_program(reading.reference), [sweep, *spare])
+            answers.append(replace(answer, spare=tuple(spares), fingerprints=_fingerprints(case_key, answer, swept)))
+        return replace(case_key, answers=tuple(answers))
+
+
+def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tuple[int, ...]:
+    """None where a fingerprint could miss a difference: it sees no files, no sharing and no array's shape."""
+    case, listed = case_key.case, swept.outcome.value
+    blind = any('["array"' in run.wire or '["bytes"' in run.wire for run in answer.runs)
+    if blind or case.writes or case.compare.sharing == "separate" or not isinstance(listed, Node):
+        return ()
+    fingerprints = tuple(each for each in listed.items if isinstance(each, int))
+    return fingerprints if len(fingerprints) == len(answer.runs) else ()
+
+
+def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
+    """`runs` is by reading, then by case."""
+    task = key.task
+    cases = [case_key.case for case_key in key.cases]
+    called = [called_function(task, case) for case in cases]
+    readings, answers = [], []
+    for reading, by_case in zip(key.readings, runs, strict=True):
+        seen = [
+            (case, name, run.outcome) for case, name, each in zip(cases, called, by_case, strict=True) for run in each
+        ]
+        prints = any(outcome.printed for case, _, outcome in seen if case.kind in _CALLS)
+        exits = any(
+            outcome.exit_code or case.stated.exit_code is not None
+            for case, _, outcome in seen
+            if case.kind is CaseKind.PROGRAM
+        )
+        readings.append(replace(reading, prints=prints, exits=exits))
+        works = {name for _, name, outcome in seen if outcome.printed or outcome.written}
+        works |= {task.function} if Contract.IN_PLACE in dict(task.arguments).values() else set()
+        procedures = works - {name for _, name, outcome in seen if outcome.value is not None} - {"", "print"}
+        answers.append(
+            [Answer(tuple(each), procedure=name in procedures) for name, each in zip(called, by_case, strict=True)]
+        )
+    keyed = (replace(case_key, answers=tuple(each[at] for each in answers)) for at, case_key in enumerate(key.cases))
+    return TaskKey(task, tuple(readings), tuple(keyed))
+
+
+def _unusable_without_reference(task: Task) -> Iterator[Problem]:
+    in_place = [name for name, contract in task.arguments if contract is Contract.IN_PLACE]
+    for case in task.cases:
+        names = [name for name, _ in (*case.stated.after, *task.arguments)]
+        if case.generate or case.check or case.writes:
+            yield Problem(case.place, "`generate`, `check` and `writes` need a reference. Add `reference`.")
+        elif case.stated == Stated() and "assert" not in case.source:
+            message = "with no reference, this case compares nothing. State `returns`, `after`, `prints` or `raises`."
+            yield Problem(case.place, message)
+        elif unknown := [name for name in names if name not in task.parameters]:
+            yield Problem(task.place, f'with no reference, `parameters` must name the arguments, "{unknown[0]}" too.')
+        elif case.kind is CaseKind.CALL and not case.stated.raises:
+            for name in set(in_place) - set(dict(case.stated.after)):
+                yield Problem(case.place, f"with no reference, say what `{name}` becomes: `after: {{{name}: …}}`.")

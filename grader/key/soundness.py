@@ -1,0 +1,192 @@
+"""Whether a case can fairly mark anyone, judged from what the reference did on it."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from grader.judge.comparers import describe_error
+from grader.judge.endings import error_location
+from grader.judge.evidence import Expectation
+from grader.judge.judgement import changed, judge, parameter_name
+from grader.judge.show import show
+from grader.key.expectation import allowed_error, expectation_of, stated_expectation
+from grader.key.plan import called_function, test_text
+from grader.model.key import CaseKey, TaskKey
+from grader.model.observation import Ending, Observation, Outcome
+from grader.model.results import Channel, Finding
+from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
+from grader.model.text import clip
+from grader.model.values import Kind, Node, Value
+
+
+class Trial:
+    """One reference on one case. Each method yields what is wrong, as messages for the instructor."""
+
+    def __init__(self, task_key: TaskKey, reading: int, case_key: CaseKey) -> None:
+        self._task_key, self._reading, self._case_key = task_key, reading, case_key
+        self._task, self._case = task_key.task, case_key.case
+        self._runs = [run.outcome for run in case_key.answers[reading].runs]
+        reference = task_key.readings[reading].reference
+        self._who = f"the reference {reference.name}" if reference and len(task_key.readings) > 1 else "the reference"
+
+    def _test(self, at: int) -> str:
+        inputs = self._case_key.inputs
+        text = test_text(self._task, self._case_key, inputs.values[at] if inputs else None)
+        return "this case" if self._case.kind in (CaseKind.CODE, CaseKind.PROGRAM) else f"`{clip(text, 200)}`"
+
+    def _expected(self, outcome: Outcome) -> Expectation:
+        return expectation_of(self._task_key, self._reading, self._case_key, outcome)
+
+    def unfinished(self) -> Iterator[str]:
+        for at, outcome in enumerate(self._runs):
+            if cause := _why_unfinished(self._case, outcome):
+                yield f"on {self._test(at)}, {self._who} {cause}"
+
+    def unfair(self) -> Iterator[str]:
+        contracts = dict(self._task.arguments)
+        for at, outcome in enumerate(self._runs):
+            expected = self._expected(outcome)
+            for call in outcome.calls if self._case.kind is not CaseKind.CODE else ():
+                for argument in filter(changed, call.arguments):
+                    name = parameter_name(argument, expected.parameters)
+                    if name not in contracts:
+                        yield (
+                            f"on {self._test(at)}, {self._who} changes `{name}`. Say which is meant: "
+                            f"`arguments: {{{name}: in_place}}` if students must do so too, or `free` if they may."
+                        )
+            values = [expected.value] if expected.has_value else []
+            if found := _uncomparable([*values, *(value for call in expected.afters for _, value in call)]):
+                yield f"{self._test(at)} would compare {_object_advice(found)}"
+        if self._compares_nothing():
+            yield (
+                "this case compares nothing, as the reference returns None and prints nothing. Print what should be "
+                "seen, give an argument a contract under `arguments`, or state `returns: None` if that is the answer."
+            )
+
+    def _compares_nothing(self) -> bool:
+        task, case = self._task, self._case
+        stated = case.stated
+        if (
+            case.check
+            or case.writes
+            or any(each is not None for each in (stated.returns, stated.prints, stated.raises))
+        ):
+            return False
+        for outcome in self._runs:
+            expected = self._expected(outcome)
+            if expected.printed or expected.raises or expected.exit_code is not None or any(expected.afters):
+                return False
+            if expected.has_value and expected.value is not None:
+                return False
+        if case.kind is CaseKind.CODE:
+            return self._is_idle_snippet()
+        if case.kind is CaseKind.PROGRAM:
+            return not any(outcome.printed for outcome in self._others(lambda other: True))
+        if self._task_key.readings[self._reading].prints or task.result is ResultRule.NONE:
+            return False
+        return Contract.UNCHANGED not in dict(task.arguments).values() and not self._sometimes_returns()
+
+    def _is_idle_snippet(self) -> bool:
+        tree = ast.parse(self._case.source)
+        if "print" in self._case.source or any(isinstance(node, (ast.Assert, ast.Raise)) for node in ast.walk(tree)):
+            return False
+        if any(outcome.printed for outcome in self._others(lambda other: "print" not in other.source)):
+            return False
+        ends_with_expression = bool(tree.body) and isinstance(tree.body[-1], ast.Expr)
+        return not ends_with_expression or (
+            bool(called_function(self._task, self._case)) and not self._sometimes_returns()
+        )
+
+    def _sometimes_returns(self) -> bool:
+        """Then None is an answer like any other."""
+        called = called_function(self._task, self._case)
+        alike = self._others(lambda other: called_function(self._task, other) == called)
+        return self._task.result is not ResultRule.IGNORED and any(outcome.value is not None for outcome in alike)
+
+    def _others(self, wanted: Callable[[Case], bool]) -> Iterator[Outcome]:
+        for other in self._task_key.cases:
+            if wanted(other.case):
+                yield from (run.outcome for run in other.answers[self._reading].runs)
+
+    def contradictions(self) -> Iterator[str]:
+        """The reference is held to what is stated, and to the contracts."""
+        stated = stated_expectation(self._task_key.readings[self._reading], self._case_key)
+        for at, outcome in enumerate(self._runs):
+            # With many right answers, a stated one is only an example of the first run.
+            held = stated if at == 0 or not self._case.check else Expectation(stated.parameters)
+            if held.raises is None and outcome.ending is not Ending.RETURNED:
+                continue
+            for finding in judge(self._task, self._case, held, outcome).failures:
+                yield f"on {self._test(at)}, {_contradiction(self._task, self._who, finding)}"
+
+    def unsteadiness(self, again: list[Observation]) -> Iterator[str]:
+        for at, (first, second) in enumerate(zip(self._case_key.answers[self._reading].runs, again, strict=False)):
+            if first.wire != second.wire:
+                judgement = judge(self._task, self._case, self._expected(first.outcome), second.outcome)
+                if not judgement.passed:
+                    finding = judgement.findings[0] if judgement.findings else None
+                    seen = f" ({_shown(finding, 'expected')}, then {_shown(finding, 'got')})" if finding else ""
+                    yield (
+                        f"on {self._test(at)}, {self._who} differs between two runs{seen}. Take out what depends on "
+                        "the clock or on unseeded randomness, or accept many answers with `check`."
+                    )
+
+
+def _why_unfinished(case: Case, outcome: Outcome) -> str:
+    location = error_location(outcome)
+    where = f" on its line {location.line}" if location else ""
+    match outcome.ending:
+        case Ending.RETURNED:
+            return ""
+        case Ending.RAISED if outcome.error:
+            if case.stated.raises or allowed_error(case, outcome):
+                return ""
+            name = outcome.error.types[0]
+            key = f"may_raise: [{name}]`, or keep the input out with `where`" if case.generate else f"raises: {name}`"
+            advice = "Add more lines to `input`" if name == "EOFError" else f"If that is meant, add `{key}"
+            return f"raises {describe_error(outcome.error)}{where}. {advice}."
+        case Ending.SYNTAX_ERROR if outcome.error:
+            return f"has a syntax error{where}: {outcome.error.message}. Correct it."
+        case Ending.MISSING:
+            return f"does not define `{outcome.detail}`. Correct the name, or define it in `setup`."
+        case Ending.EXITED:
+            meant = case.stated.raises == "SystemExit"
+            return "" if meant else "exits. If that is meant, add `raises: SystemExit`."
+    if outcome.limit:
+        return f"passes the limit `{outcome.limit}`. Raise it under `limits`, or use a smaller input."
+    return f"crashes ({outcome.detail}). Correct it."
+
+
+def _shown(finding: Finding | None, side: str) -> str:
+    shown = getattr(finding, side, None)
+    return f"`{clip(shown.text, 200)}`" if shown else "nothing"
+
+
+def _contradiction(task: Task, who: str, finding: Finding) -> str:
+    wanted, seen = _shown(finding, "expected"), _shown(finding, "got")
+    if finding.channel is Channel.OUTPUT:
+        return f"what {who} prints is not what `prints` states. {finding.message} Correct one of them."
+    if finding.channel is Channel.ARGUMENT and dict(task.arguments).get(finding.name) is Contract.UNCHANGED:
+        return f"{who} changes `{finding.name}` to {seen}, but its contract is `unchanged`. Correct one of them."
+    what = {Channel.ARGUMENT: f"leaves `{finding.name}` as", Channel.EXIT_CODE: "ends with exit code"}
+    return f"{who} {what.get(finding.channel, 'gives')} {seen}, but the spec asks for {wanted}. Correct one of them."
+
+
+def _uncomparable(values: list[Value]) -> Node | None:
+    seen: set[Node] = set()
+    while values:
+        value = values.pop()
+        if isinstance(value, Node) and value not in seen:
+            if value.kind is Kind.OBJECT:
+                return value
+            seen.add(value)
+            values.extend(value.items)
+    return None
+
+
+def _object_advice(node: Node) -> str:
+    public = [name for name in node.items[::2] if isinstance(name, str) and not name.startswith("_")]
+    return (
+        f"`{show(node, 60)}`, but a right solution may keep other fields in such an object. Test it through its "
+        "methods with `code`, or name the attributes that the handout fixes: "
+        f"`compare: {{fields: [{', '.join(public) or '…'}]}}`."
+    )

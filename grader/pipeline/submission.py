@@ -1,0 +1,180 @@
+"""One submission, from its files to its result. Batch grading, self-check, pytest and CI all come through here."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import groupby, islice
+
+from grader.judge.endings import ending_message, error_location, place_name
+from grader.marks.tasks import mark_task, total
+from grader.model.errors import GraderFault
+from grader.model.files import Location
+from grader.model.key import Key
+from grader.model.results import Adjustment, Note, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.spec import CaseKind, Spec
+from grader.model.submission import Submission
+from grader.pipeline.failures import Shrinker
+from grader.pipeline.grading import TaskGrading, not_run
+from grader.pipeline.prepared import PreparedCase, PreparedTask, prepared
+from grader.pipeline.programs import loading_note, program_for, shadowing_notes
+from grader.pipeline.salvage import Broken, salvage
+from grader.pipeline.trials import Trial, Trials
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.session import Session
+from grader.sandbox.steps import Program
+
+_ABOUT_A_FILE = ("top_level", "syntax_error")
+
+
+def grade_submission(
+    key: Key,
+    submission: Submission,
+    sandbox: Sandbox,
+    *,
+    hidden: bool = True,
+    only: Collection[tuple[str, str]] | None = None,
+    explain: bool = True,
+) -> SubmissionResult:
+    """The staff's view of it, hidden cases and all.
+
+    Without `hidden`, hidden cases are not run; with `only`, nor is any (task id, case id) that it leaves out.
+    Without `explain`, there are verdicts but no shrinking and no diagnoses.
+    """
+    tasks = grade_tasks(key, submission, sandbox, hidden=hidden, only=only, explain=explain)
+    return assemble(key.spec, submission, tasks)
+
+
+def grade_tasks(
+    key: Key,
+    submission: Submission,
+    sandbox: Sandbox,
+    *,
+    hidden: bool = True,
+    only: Collection[tuple[str, str]] | None = None,
+    explain: bool = True,
+) -> tuple[TaskResult, ...]:
+    """All that needs the sandbox. It depends on the submission's files alone, and on no other task, so it can be cached."""
+    grading = _Grading(key, submission, hidden, only)
+    if submission.review:
+        return grading.undecided(Verdict.NOT_RUN, "A person must look at this first.")
+    try:
+        return grading.run(sandbox, explain)
+    except GraderFault as fault:
+        return grading.undecided(Verdict.GRADER_ERROR, f"The grader failed: {fault}.")
+
+
+def assemble(spec: Spec, submission: Submission, tasks: Sequence[TaskResult]) -> SubmissionResult:
+    """A note about a whole file comes with each task that uses the file, and is given once."""
+    about_files = dict.fromkeys(note for task in tasks for note in task.notes if note.kind in _ABOUT_A_FILE)
+    if about_files:
+        tasks = [replace(task, notes=tuple(note for note in task.notes if note not in about_files)) for task in tasks]
+    broken = [note for note in about_files if note.kind == "syntax_error" and spec.syntax_error_cost]
+    costs = (Adjustment(note.kind, -spec.syntax_error_cost, "A syntax error.", note.location) for note in broken[:1])
+    result = SubmissionResult(
+        id=submission.id,
+        status=Status.GRADED,
+        mark=None,
+        max_mark=Fraction(0),
+        adjustments=tuple(costs),
+        tasks=tuple(tasks),
+        name=submission.name,
+        sources=submission.sources,
+        notes=(*submission.notes, *shadowing_notes(submission), *about_files),
+        review=(*submission.review, *(note.message for task in tasks for note in task.notes if note.kind == "unread")),
+        submitted_at=submission.submitted_at,
+        digest=submission.digest,
+    )
+    return total(result)
+
+
+class _Grading:
+    def __init__(
+        self, key: Key, submission: Submission, hidden: bool, only: Collection[tuple[str, str]] | None
+    ) -> None:
+        self._spec, self._submission, self._hidden, self._only = key.spec, submission, hidden, only
+        self._tasks = [prepared(task_key) for task_key in key.tasks]
+        self._programs: dict[str, tuple[Program, Program, list[Broken]] | None] = {}
+        self._notes: defaultdict[str, list[Note]] = defaultdict(list)
+
+    def undecided(self, verdict: Verdict, message: str) -> tuple[TaskResult, ...]:
+        results = (mark_task(each.task, [case.result(verdict, message) for case in each.cases]) for each in self._tasks)
+        return tuple(replace(result, mark=None) for result in results)
+
+    def run(self, sandbox: Sandbox, explain: bool) -> tuple[TaskResult, ...]:
+        gradings = {}
+        for task in self._tasks:
+            if task.cases and (programs := self._program(task.task.file)):
+                gradings[task.task.id] = TaskGrading(task, *programs)
+        with sandbox.session() as session, sandbox.session() as checkers:
+            self._run_cases(list(gradings.values()), session, checkers, hidden=False)
+            # Made now, it knows nothing that a hidden case did.
+            with session.sibling() as rerun:
+                # A child that has seen a hidden input runs nothing public again.
+                if self._hidden:
+                    self._run_cases(list(gradings.values()), session, checkers, hidden=True)
+                session.close()
+                for grading in gradings.values() if explain else ():
+                    grading.improve(Shrinker(rerun, checkers, sandbox))
+        return tuple(
+            gradings[task.task.id].result(explain, whole=self._only is None, notes=self._notes[task.task.file])
+            if task.task.id in gradings
+            else self._unanswered(task)
+            for task in self._tasks
+        )
+
+    def _program(self, file: str) -> tuple[Program, Program, list[Broken]] | None:
+        """As handed in, without its broken blocks if the spec allows that, and those blocks."""
+        if file not in self._programs:
+            self._programs[file] = None
+            if program := program_for(self._submission, file):
+                main, broken = salvage(program.main) if self._spec.syntax_errors == "partial" else (program.main, [])
+                self._programs[file] = (program, replace(program, main=main) if broken else program, broken)
+                if broken:
+                    location = Location(main.name, broken[0].line)
+                    where = place_name(location, [main])
+                    message = f"There is a syntax error on {where}. The grader left that part out and marked the rest."
+                    self._notes[file].append(Note("syntax_error", message, location))
+        return self._programs[file]
+
+    def _wanted(self, task: PreparedTask, case: PreparedCase) -> bool:
+        asked = self._only is None or (task.task.id, case.case.id) in self._only
+        return asked and case.can_run and (self._hidden or not case.case.hidden)
+
+    def _run_cases(self, gradings: Sequence[TaskGrading], session: Session, checkers: Session, hidden: bool) -> None:
+        """Each file's cases go to the child in one batch, which is far quicker than one at a time."""
+        trials = [
+            grading.add_trial(case)
+            for grading in gradings
+            for case in grading.prepared.cases
+            if case.case.hidden is hidden and self._wanted(grading.prepared, case)
+        ]
+        if not hidden:
+            self._load(gradings, session)
+        deciding = Trials(session, checkers)
+        for _, group in groupby(trials, key=lambda trial: id(trial.program)):
+            batch: list[Trial] = list(group)
+            seen = iter(session.observe(batch[0].program, [step for trial in batch for step in trial.case.first_steps]))
+            for trial in batch:
+                deciding.decide(trial, list(islice(seen, len(trial.case.first_steps))))
+
+    def _load(self, gradings: Sequence[TaskGrading], session: Session) -> None:
+        """Load each file once, to find what it does at its top level. A whole program is meant to do things there."""
+        done = {task.file for task in self._spec.tasks if any(case.kind is CaseKind.PROGRAM for case in task.cases)}
+        for grading in gradings:
+            if grading.task.file not in done:
+                done.add(grading.task.file)
+                program = grading.mended
+                [loaded] = session.observe(program, [grading.prepared.load])
+                if loaded.outcome.error and all(case.hidden for case in grading.task.cases):
+                    message = ending_message(loaded.outcome, grading.task.limits, [program.main])
+                    self._notes[grading.task.file].append(Note("top_level", message, error_location(loaded.outcome)))
+                if note := loading_note(loaded.outcome, (program.main, *program.modules)):
+                    self._notes[grading.task.file].append(note)
+
+    def _unanswered(self, task: PreparedTask) -> TaskResult:
+        message = f"There is no file {task.task.file} in what you handed in."
+        cases = [
+            case.result(Verdict.MISSING, message) if self._wanted(task, case) else not_run(case) for case in task.cases
+        ]
+        return mark_task(task.task, cases)

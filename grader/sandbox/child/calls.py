@@ -1,0 +1,103 @@
+"""Records the calls that a case makes to the task's function: each argument before and after, and the result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .encode import Encoder, TooLargeToShow
+from .protocol import Job, OverLimit
+
+_MOST_CALLS = 50
+_SMALL = 40_000
+"""What may be spent on the arguments of a call that no contract looks into."""
+
+
+class _Call:
+    def __init__(self, keys: list[int | str], arguments: list[Any], before: Any, large: bool) -> None:
+        self.keys, self.arguments, self.before, self.large = keys, arguments, before, large
+        self.result: Any = None
+        self.after: Any = None
+
+
+class Recorder:
+    def __init__(self, job: Job, own_modules: Iterable[str]) -> None:
+        self._job = job
+        self._own_modules = own_modules
+        self._calls: list[_Call] = []
+        self._spare = job.result_bytes // 4
+
+    def spy(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def record(*positional: Any, **named: Any) -> Any:
+            if len(self._calls) >= _MOST_CALLS:
+                return function(*positional, **named)
+            call = self._begin([*range(len(positional)), *named], [*positional, *named.values()])
+            if self._job.mode != "code":
+                self._calls.append(call)
+            call.result = result = function(*positional, **named)
+            if self._job.mode == "code":
+                self._glance(call)
+            return result
+
+        return record
+
+    def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
+        watched = any(key in self._job.watched for key in keys)
+        try:
+            return _Call(keys, arguments, self._table(arguments, None if watched else _SMALL).table, large=False)
+        except OverLimit:
+            return _Call(keys, arguments, self._table(self._watched_only(keys, arguments)).table, large=True)
+
+    def _glance(self, call: _Call) -> None:
+        """A snippet's calls are not compared, only explained, so one that is too large to keep is dropped."""
+        try:
+            call.after = self._after(call, call.result, drain=False, budget=_SMALL)
+        except OverLimit:
+            return
+        self._spare -= len(str(call.before)) + len(str(call.after))
+        if self._spare > 0:
+            call.arguments, call.result = [], None
+            self._calls.append(call)
+
+    def _watched_only(self, keys: list[int | str], arguments: list[Any]) -> list[Any]:
+        return [each if keys[at] in self._job.watched else TooLargeToShow(each) for at, each in enumerate(arguments)]
+
+    def _table(self, values: list[Any], budget: int | None = None) -> Encoder:
+        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
+        for value in values:
+            encoder.add(value)
+        return encoder
+
+    def _after(self, call: _Call, result: Any, drain: bool, budget: int | None = None) -> Any:
+        # The result goes first, because draining a generator is what makes it change its arguments.
+        encoder = self._table([], budget)
+        encoder.add(result, drain)
+        for argument in self._watched_only(call.keys, call.arguments) if call.large else call.arguments:
+            encoder.add(argument)
+        roots = encoder.table[0]
+        roots.append(roots.pop(0))
+        return encoder.table
+
+    def finish(self, value: Any, report: dict[str, Any]) -> None:
+        """Put the case's value and its calls in the report."""
+        calls = self._calls
+        from_last = bool(calls) and calls[-1].after is None and calls[-1].result is value
+        if not from_last and value is not None:
+            encoder = self._table([])
+            encoder.add(value, drain=True)
+            report["value"] = encoder.table
+        for call in calls:
+            if from_last and call is calls[-1]:
+                report["value"] = "result"
+                call.after = self._after(call, value, drain=True)
+            elif call.after is None:
+                call.after = self._inner(call)
+        if calls:
+            report["calls"] = [[call.keys, call.before, call.after] for call in calls]
+
+    def _inner(self, call: _Call) -> Any:
+        """In `len(f(n))` the result of `f` may be huge, and is not what is compared."""
+        try:
+            return self._after(call, call.result, drain=False, budget=_SMALL)
+        except OverLimit:
+            return self._after(call, TooLargeToShow(call.result), drain=False)

@@ -1,0 +1,41 @@
+"""The child's side of the board: what it is doing, and since when. The parent holds it to its limits."""
+
+from __future__ import annotations
+
+import os
+from time import monotonic, process_time
+
+from .protocol import BOARD, CASE, IDLE, IMPORTING
+
+
+class Clock:
+    def __init__(self, board: int) -> None:
+        self._board = board
+        self.job = 0
+        self.phase = IDLE
+        self.statement = (0, 0)
+        self._cpu = self._wall = 0.0
+
+    def begin(self, phase: int, statement: tuple[int, int] = (0, 0)) -> None:
+        self.phase, self.statement = phase, statement
+        self._cpu, self._wall = process_time(), monotonic()
+        self._post()
+
+    def _post(self) -> None:
+        os.lseek(self._board, 0, os.SEEK_SET)
+        os.write(self._board, BOARD.pack(self.job, self.phase, *self.statement, self._cpu))
+
+    def pause(self) -> tuple[int, float, float]:
+        """A library's first import is not the student's time: it would fall on whichever case came first."""
+        paused = (self.phase, process_time() - self._cpu, monotonic() - self._wall)
+        self.begin(IMPORTING, self.statement)
+        return paused
+
+    def resume(self, paused: tuple[int, float, float]) -> None:
+        self.phase = paused[0]
+        self._cpu, self._wall = process_time() - paused[1], monotonic() - paused[2]
+        self._post()
+
+    def used(self) -> tuple[float, float]:
+        """The case's CPU and wall seconds."""
+        return (process_time() - self._cpu, monotonic() - self._wall) if self.phase == CASE else (0.0, 0.0)

@@ -1,0 +1,109 @@
+"""How a child shuts itself in, before it reads its first job. None of it can be undone, and none of it needs root."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import resource
+import struct
+
+from . import seccomp
+from .libraries import library_paths
+
+GUARDS = frozenset({"landlock", "seccomp", "capabilities", "rlimits"})
+LEAST_LANDLOCK = 3
+"""The first ABI that controls truncation."""
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = (
+    1 << bit for bit in (1, 2, 3, 4, 5, 7, 8, 13, 14)
+)
+_EVERY_RIGHT = (1 << 15) - 1
+_READ = _READ_FILE | _READ_DIR
+_SCRATCH = _READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
+_SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _NO_NEW_PRIVS = 1, 21, 22, 38
+_OPEN_FILES = 64
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+_syscall.argtypes = _prctl.argtypes = [ctypes.c_long] * 5
+
+
+def _checked(result: int, what: str) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def landlock_abi() -> int:
+    return max(0, int(_syscall(_CREATE_RULESET, 0, 0, 1, 0)))
+
+
+def has_seccomp() -> bool:
+    sixty_four_bits = struct.calcsize("P") == 8
+    return sixty_four_bits and os.uname().machine in seccomp.ARCHITECTURES and _prctl(_GET_SECCOMP, 0, 0, 0, 0) >= 0
+
+
+def _buffer(data: bytes) -> ctypes.Array[ctypes.c_char]:
+    return ctypes.create_string_buffer(data, len(data))
+
+
+class Confinement:
+    """Prepared once in the fork server, so that each child only has to switch it on."""
+
+    def __init__(self, guards: frozenset[str], user: int | None) -> None:
+        self.guards = guards
+        self.user = user
+        self.readable = library_paths()
+        self._rulesets: dict[str, int] = {}
+        self._filter = seccomp.build_filter(os.uname().machine) if "seccomp" in guards else b""
+        self._filter_memory = _buffer(self._filter)
+        self._filter_header = _buffer(struct.pack("HP", len(self._filter) // 8, ctypes.addressof(self._filter_memory)))
+        self._capability_header = _buffer(struct.pack("Ii", 0x20080522, 0))
+        self._no_capabilities = _buffer(bytes(24))
+
+    def prepare(self, scratch: str) -> None:
+        if "landlock" in self.guards and scratch not in self._rulesets:
+            self._rulesets[scratch] = self._ruleset(scratch)
+
+    def _ruleset(self, scratch: str) -> int:
+        handled = _buffer(struct.pack("Q", _EVERY_RIGHT))
+        ruleset = _checked(_syscall(_CREATE_RULESET, ctypes.addressof(handled), 8, 0, 0), "Landlock")
+        rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in self.readable]
+        for path, rights in [*rules, (os.devnull, _READ_FILE | _WRITE_FILE | _TRUNCATE), (scratch, _SCRATCH)]:
+            descriptor = os.open(path, os.O_PATH)
+            rule = _buffer(struct.pack("=Qi", rights, descriptor))
+            _checked(_syscall(_ADD_RULE, ruleset, 1, ctypes.addressof(rule), 0), f"Landlock rule for {path}")
+            os.close(descriptor)
+        return ruleset
+
+    def enter(self, scratch: str, memory_bytes: int, file_bytes: int) -> None:
+        server = os.getppid()
+        os.setsid()
+        if "rlimits" in self.guards:
+            _limit(resource.RLIMIT_AS, memory_bytes)
+            _limit(resource.RLIMIT_FSIZE, file_bytes)
+            _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
+        if self.user is not None:
+            os.setgroups([])
+            os.setgid(self.user)
+            os.setuid(self.user)
+        if "capabilities" in self.guards:
+            _checked(_capset(self._capability_header, self._no_capabilities), "dropping capabilities")
+        # After the change of user, which would clear it.
+        _checked(_prctl(_SET_PDEATHSIG, 9, 0, 0, 0), "dying with the server")
+        if os.getppid() != server:
+            raise OSError("the fork server has gone")
+        _checked(_prctl(_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
+        if "landlock" in self.guards:
+            _checked(_syscall(_RESTRICT_SELF, self._rulesets[scratch], 0, 0, 0), "Landlock")
+        if "seccomp" in self.guards:
+            self._filter_memory.raw = seccomp.for_process(self._filter, os.getpid())
+            _checked(_prctl(_SET_SECCOMP, 2, ctypes.addressof(self._filter_header), 0, 0), "seccomp")
+
+
+def _limit(which: int, most: int) -> None:
+    hard = resource.getrlimit(which)[1]
+    most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+    resource.setrlimit(which, (most, most))

@@ -1,0 +1,236 @@
+"""Live values to a table of plain data (the grader's `model.values` describes it).
+
+A subclass of a built-in type is read through the built-in's own methods, so what it overrides doesn't matter.
+"""
+
+from __future__ import annotations
+
+import io
+import marshal
+import re
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from types import FrameType, SimpleNamespace
+from typing import Any
+
+from .protocol import MARSHAL_VERSION, Job, OverLimit
+
+_JSON_INT = 1 << 256
+_MOST_REPRS = 20
+_MOST_LINES = 20_000
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_SEQUENCES: tuple[tuple[Any, str], ...] = (
+    (list, "list"),
+    (tuple, "tuple"),
+    (set, "set"),
+    (frozenset, "set"),
+    (deque, "deque"),
+    (type({}.keys()), "set"),
+    (type({}.items()), "set"),
+)
+_VALUES: type = type({}.values())
+_BY_REPR = frozenset({"datetime", "_datetime", "pathlib", "uuid", "ipaddress", "zoneinfo", "array", "time"})
+
+Parts = tuple[str, str, Iterable[Any]]
+"""A node's kind, text and items."""
+
+
+class _TooSlow(BaseException):
+    pass
+
+
+def bounded_text(describe: Callable[[Any], str], value: object) -> str:
+    """A student's `__repr__` or `__str__`, which may print, raise or never end."""
+    lines = iter(range(_MOST_LINES))
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        frame.f_trace_opcodes = True  # A loop on one line makes no line events.
+        if next(lines, None) is None:
+            raise _TooSlow
+        return trace
+
+    stdout, sys.stdout = sys.stdout, io.StringIO()
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 heeds it only if some frame had it before tracing began.
+    sys.settrace(trace)
+    try:
+        text = describe(value)
+    except BaseException:
+        text = ""
+    finally:
+        sys.settrace(None)
+        sys.stdout = stdout
+    return _ADDRESS.sub("", str.__str__(text)[:2000])
+
+
+class Encoder:
+    """Makes one table."""
+
+    def __init__(self, job: Job, own_modules: Iterable[str], budget: int) -> None:
+        self._job = job
+        self._own_modules = own_modules
+        self._budget = budget
+        self._drain = False
+        self._reprs = _MOST_REPRS
+        self._roots: list[Any] = []
+        self._nodes: list[list[Any]] = []
+        self._seen: dict[int, list[int]] = {}
+        self._alive: list[object] = []  # So that no id is reused.
+        self._pending: deque[tuple[list[Any], Iterable[Any], int]] = deque()
+        self.table = [self._roots, self._nodes]
+
+    def add(self, value: object, drain: bool = False) -> None:
+        """Only a result is drained, or asked for its repr: doing so to an argument could change it."""
+        self._drain = drain
+        self._roots.append(self._item(value, 0))
+        while self._pending:
+            node, items, depth = self._pending.popleft()
+            if depth > self._job.result_depth:
+                raise OverLimit("result_depth")
+            node[3] = [self._item(item, depth) for item in items]
+
+    def _spend(self, size: int) -> None:
+        self._budget -= size
+        if self._budget < 0:
+            raise OverLimit("result_kb")
+
+    def _item(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if (kind is int and -_JSON_INT < value < _JSON_INT) or kind is bool or kind is float or value is None:
+            self._spend(2)
+            return value
+        if kind is str:
+            self._spend(len(value) + 2)
+            return value
+        if kind is not list and kind is not tuple:
+            plain = _plain_scalar(value)
+            if plain is not value:
+                return self._item(plain, depth)
+        reference = self._seen.get(id(value))
+        if reference is None:
+            reference = self._seen[id(value)] = [len(self._nodes)]
+            tag, text, items = self._parts(value)
+            self._spend(len(text) + 16)
+            self._nodes.append([tag, kind.__name__[:200], text, []])
+            self._alive.append(value)
+            self._pending.append((self._nodes[-1], items, depth + 1))
+        self._spend(3)
+        return reference
+
+    def _parts(self, value: Any) -> Parts:
+        kind = type(value)
+        for base, tag in _SEQUENCES:
+            if issubclass(kind, base):
+                return tag, "", base.__iter__(value)
+        if issubclass(kind, dict):
+            ordered = sys.modules["collections"].OrderedDict
+            return "dict", "", chain.from_iterable((ordered if issubclass(kind, ordered) else dict).items(value))
+        if kind is int:
+            return "int", hex(value), ()
+        if issubclass(kind, (bytes, bytearray)):
+            return "bytes", str(memoryview(value), "latin-1"), ()
+        if kind is _VALUES or (self._drain and hasattr(kind, "__next__") and not issubclass(kind, io.IOBase)):
+            items = list(islice(value, self._job.iterator_items + 1))
+            more = len(items) > self._job.iterator_items
+            return "iterator", "more" if more else "", items[: self._job.iterator_items]
+        return _library_value(value) or self._object(value)
+
+    def _object(self, value: Any) -> Parts:
+        kind: Any = type(value)
+        text = ""
+        if self._drain and self._reprs and kind.__repr__ is not object.__repr__:
+            self._reprs -= 1
+            text = bounded_text(repr, value)[:200]
+        named = list(_attributes(value, self._job.fields))
+        if named:
+            return "record", text, chain.from_iterable(named)
+        own = kind.__module__ in self._own_modules and kind.__name__ not in self._job.given_classes
+        given = kind.__name__ in self._job.given_classes or kind is SimpleNamespace or self._from_given_file(kind)
+        fields = list(_attributes(value, _field_names(value))) if own or given else []
+        public = bool(fields) and not any(name.startswith("_") for name, _ in fields)
+        agreed = given or (public and hasattr(kind, "__dataclass_fields__"))
+        return "record" if agreed else "object", text, chain.from_iterable(fields)
+
+    def _from_given_file(self, kind: type) -> bool:
+        path = str(kind.__module__).replace(".", "/")
+        return any(name in (f"{path}.py", f"{path}/__init__.py") for name, _ in self._job.files)
+
+
+def _plain_scalar(value: Any) -> Any:
+    """The plain number or string behind a subclass or a numpy scalar; otherwise the value itself."""
+    kind = type(value)
+    if issubclass(kind, int):
+        return int.__int__(value)
+    if issubclass(kind, float):
+        return float.__float__(value)
+    if issubclass(kind, str):
+        return str.__str__(value)
+    if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
+        item = value.item()
+        return value if type(item).__module__ == "numpy" else item
+    return value
+
+
+def _library_value(value: Any) -> Parts | None:
+    kind = type(value)
+    module, name = str(kind.__module__).partition(".")[0], kind.__name__
+    if kind is TooLargeToShow:
+        return "atom", "<too large to show>", (value.fingerprint,)
+    if kind is complex:
+        return "number", repr(value), (value.real, value.imag)
+    if (module, name) in (("decimal", "Decimal"), ("fractions", "Fraction")):
+        ordinary = name == "Fraction" or (value.is_finite() and abs(value.adjusted()) < 10_000)
+        items = value.as_integer_ratio() if ordinary else (float("nan") if value.is_nan() else float(value),)
+        return "number", bounded_text(repr, value), items
+    if module == "numpy" and hasattr(value, "tolist") and hasattr(value, "ndim") and value.ndim:
+        if value.size > 10**7:
+            raise OverLimit("result_kb")
+        return "array", "", value.tolist()
+    if kind is range:
+        ends = (value[0], value[-1], value[1:2] and value.step) if value else ()
+        return "atom", repr(value), (repr(tuple(end or 0 for end in ends)),)
+    if isinstance(value, sys.modules["enum"].Enum):
+        return "atom", f"{name}.{value.name}", (value.name,)
+    if issubclass(kind, type):
+        return "atom", f"<class '{value.__name__}'>", (value.__name__,)
+    if module in _BY_REPR:
+        return "atom", bounded_text(repr, value), (_identity(value),)
+    return None
+
+
+def _identity(value: Any) -> str:
+    """Equal for equal values, as a repr is not for two times in different zones."""
+    if type(value).__name__ == "datetime" and value.utcoffset() is not None:
+        return f"{value.replace(tzinfo=None) - value.utcoffset()} UTC"
+    return value.as_posix() if hasattr(value, "as_posix") else repr(value)
+
+
+def _field_names(value: object) -> list[str]:
+    names = list(getattr(value, "__dict__", ()))
+    for kind in type(value).__mro__:
+        names += [name for name, slot in vars(kind).items() if type(slot).__name__ == "member_descriptor"]
+    return [name for name in names if type(name) is str and not name.endswith("__")]
+
+
+def _attributes(value: object, names: Iterable[str]) -> Iterator[tuple[str, object]]:
+    for name in names:
+        try:
+            yield name, getattr(value, name)
+        except AttributeError:
+            continue
+
+
+class TooLargeToShow:
+    """Stands in for a large argument that no contract looks into, and still tells whether it changed."""
+
+    def __init__(self, value: object) -> None:
+        self.fingerprint = fingerprint(value)
+
+
+def fingerprint(value: Any) -> int | None:
+    """Equal for identical plain data, and None for anything else."""
+    try:
+        return hash(marshal.dumps(value, MARSHAL_VERSION))
+    except ValueError:
+        return None

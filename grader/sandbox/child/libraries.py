@@ -1,0 +1,37 @@
+"""Which folders hold libraries, and so may be read."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+
+_SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/urandom",
+)
+
+
+def library_paths() -> list[str]:
+    """Not `sys.prefix`, which can be /usr, nor `sys.path`, where an editable install puts the course itself."""
+    base = sys.base_prefix
+    python = [os.path.dirname(os.__file__), *site.getsitepackages()]
+    python += [os.path.join(base, name) for name in ("lib", "lib64", "share/zoneinfo")]
+    if site.ENABLE_USER_SITE:
+        python.append(site.getusersitepackages())
+    return sorted({os.path.realpath(path) for path in (*python, *_SYSTEM) if os.path.exists(path)})
+
+
+def import_path(readable: list[str]) -> list[str]:
+    """The entries of `sys.path` that lie in those folders."""
+    inside = tuple(folder + os.sep for folder in readable)
+    return [
+        entry for entry in sys.path if os.path.exists(entry) and (os.path.realpath(entry) + os.sep).startswith(inside)
+    ]

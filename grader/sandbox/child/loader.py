@@ -1,0 +1,176 @@
+"""Loads a beginner's file, which usually runs a driver at its top level and often calls `input()` there.
+
+Its statements run one by one. One that raises, exits or prompts is abandoned, and the next runs. One that hangs gets
+this child killed, and the parent tells the next child to skip it.
+"""
+
+from __future__ import annotations
+import __future__
+
+import _ast
+import builtins
+import os
+import sys
+from importlib.machinery import ModuleSpec
+from types import CodeType, ModuleType
+from typing import Any
+
+from .clock import Clock
+from .failures import describe, describe_syntax
+from .protocol import FILLED_MEMORY, IDLE, LOADING, PROMPTING_FOR_EVER
+
+_MOST_PROMPTS = 50
+_MOST_ABANDONED = 20
+_ANNOTATIONS = __future__.annotations.compiler_flag
+
+
+class Prompted(BaseException):
+    """Not an Exception, so that a loop which retries on bad input doesn't catch it."""
+
+
+class Uncompilable(BaseException):
+    """`args[0]` describes the syntax error."""
+
+
+def module_name(file: str) -> str:
+    folder, _, name = file.rpartition("/")
+    parts = [*(folder.split("/") if folder else ()), name.partition(".")[0]]
+    return ".".join(parts[:-1] if folder and parts[-1] == "__init__" else parts)
+
+
+class Loader:
+    """The finder and loader of one program's modules. It compiles each once, and runs it afresh for each case."""
+
+    def __init__(self, modules: tuple[tuple[str, str], ...], scratch: str, clock: Clock) -> None:
+        self.modules = modules
+        self.files = {file for file, _ in modules}
+        self.positions = {module_name(file): at for at, (file, _) in reversed(list(enumerate(modules)))}
+        self.skip: dict[tuple[int, int], str] = {}
+        self.given: set[str] = set()
+        self.abandoned: list[list[Any]] = []
+        self.broken: list[Any] | None = None
+        """The syntax error in a module that the main one imports."""
+        self.loading = False
+        self._scratch = scratch
+        self._clock = clock
+        self._prompts = 0
+        self._statements: dict[int, list[tuple[int, CodeType]]] = {}
+        self._wholes: dict[int, CodeType] = {}
+        self._made: list[ModuleType] = []
+
+    def new_main(self, name: str = "") -> ModuleType:
+        file = self.modules[0][0]
+        module = ModuleType(name or module_name(file))
+        module.__file__ = os.path.join(self._scratch, file)
+        if not name:
+            module.__package__ = file.rpartition("/")[0].replace("/", ".")
+        sys.modules[module.__name__] = module
+        self._adopt(module)
+        return module
+
+    def _adopt(self, module: ModuleType) -> None:
+        vars(module)["__builtins__"] = builtins  # Otherwise `exec` would hand it our private copy.
+        self._made.append(module)
+
+    def load(self, alias: str) -> ModuleType:
+        module = self.new_main()
+        if alias:
+            sys.modules[module_name(alias)] = module
+        self.abandoned, self.broken = [], None
+        self.loading = True
+        try:
+            self._run_statements(0, vars(module))
+        finally:
+            self.loading = False
+        return module
+
+    def whole(self, position: int) -> CodeType:
+        if position not in self._wholes:
+            self._wholes[position] = self._compile(position, self.modules[position][1])
+        return self._wholes[position]
+
+    def release(self) -> None:
+        """Free what the modules hold, which also closes the files that they left open."""
+        while self._made:
+            namespace = vars(self._made.pop())
+            # Objects go first, so that their finalisers still find the functions and modules that they use.
+            for name in [name for name, value in namespace.items() if type(value).__module__ != "builtins"]:
+                namespace[name] = None
+            namespace.clear()
+
+    def prompted(self) -> None:
+        self._prompts += 1
+        if self._prompts > _MOST_PROMPTS:
+            os._exit(PROMPTING_FOR_EVER)
+        raise Prompted
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        position = self.positions.get(name)
+        if position is None or (position and self.modules[position][0] in self.given):
+            return None
+        file = os.path.join(self._scratch, self.modules[position][0])
+        spec = ModuleSpec(name, self, origin=file, loader_state=position)  # type: ignore[arg-type]
+        spec.has_location = True
+        if os.path.basename(file) == "__init__.py":
+            spec.submodule_search_locations = [os.path.dirname(file)]
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        position = module.__spec__.loader_state  # type: ignore[union-attr]
+        self._adopt(module)
+        if not self.loading:
+            exec(self.whole(position), vars(module))
+            return
+        importer = self._clock.statement
+        try:
+            self._run_statements(position, vars(module))
+        finally:
+            self._clock.begin(LOADING, importer)
+
+    def _compile(self, position: int, source: Any, flags: int = 0) -> Any:
+        file, text = self.modules[position]
+        try:
+            return compile(source, file, "exec", flags, dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError) as error:
+            raise Uncompilable(describe_syntax(error, file, text)) from None
+
+    def _split(self, position: int) -> list[tuple[int, CodeType]]:
+        if position not in self._statements:
+            self._clock.begin(IDLE)
+            statements, flags = [], 0
+            for node in self._compile(position, self.modules[position][1], _ast.PyCF_ONLY_AST).body:
+                code = self._compile(position, _ast.Module([node], []), flags)
+                flags |= code.co_flags & _ANNOTATIONS
+                statements.append((node.lineno, code))
+            self._statements[position] = statements
+        return self._statements[position]
+
+    def _run_statements(self, position: int, namespace: dict[str, Any]) -> None:
+        for number, (line, code) in enumerate(self._split(position)):
+            reason, detail = self.skip.get((position, number)), ""
+            if reason is None:
+                self._clock.begin(LOADING, (position, number))
+                reason, detail = self._attempt(code, namespace)
+            if reason and len(self.abandoned) < _MOST_ABANDONED:
+                self.abandoned.append([self.modules[position][0], line, reason, detail])
+
+    def _attempt(self, code: CodeType, namespace: dict[str, Any]) -> tuple[str, str]:
+        self._prompts = 0
+        try:
+            exec(code, namespace)
+        except Prompted:
+            return "prompted", ""
+        except SystemExit:
+            return "exited", ""
+        except Uncompilable as error:
+            self.broken = self.broken or error.args[0]
+            return "raised", f"{error.args[0][2][0][0]} has a syntax error on line {error.args[0][2][0][1]}"
+        except MemoryError:
+            os._exit(FILLED_MEMORY)
+        except BaseException as error:
+            types, message, *_ = describe(error, (), self._scratch)
+            return "raised", f"{types[0]}: {message}"[:300]
+        return "", ""

@@ -1,0 +1,96 @@
+"""The scratch folder. The parent uses this too, on whatever a student has left there."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from itertools import count
+
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+def lay(folder: str, files: dict[str, bytes]) -> None:
+    for name, data in files.items():
+        path = os.path.join(folder, name)
+        try:
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(data)
+        except (FileExistsError, NotADirectoryError, IsADirectoryError):
+            continue  # A student's file has the name of a given folder, or the reverse.
+
+
+def is_as_laid(folder: str, files: dict[str, bytes]) -> bool:
+    """Only a flat folder is ever said to be: laying a nested one again is as quick as checking it."""
+    names = os.listdir(folder)
+    return files.keys() == set(names) and all(_holds(os.path.join(folder, name), files[name]) for name in names)
+
+
+def _holds(path: str, data: bytes) -> bool:
+    try:
+        descriptor = os.open(path, os.O_RDWR | _BINARY)
+    except OSError:
+        return False
+    try:
+        return os.read(descriptor, len(data) + 1) == data
+    finally:
+        os.close(descriptor)
+
+
+def passed_limit(folder: str, most_bytes: int, most_files: int) -> str:
+    """The name of the limit that the folder is past, if any. It stops counting there."""
+    pending = [folder]
+    while pending:
+        try:
+            with os.scandir(_opened(pending.pop())) as entries:
+                for entry in entries:
+                    most_files -= 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        with suppress(FileNotFoundError):
+                            most_bytes -= entry.stat(follow_symlinks=False).st_size
+                    if most_files < 0 or most_bytes < 0:
+                        return "scratch_files" if most_files < 0 else "scratch_mb"
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            continue
+        except OSError:
+            return "scratch_files"  # Nested too deeply to be measured.
+    return ""
+
+
+def _opened(folder: str) -> str:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        os.chmod(folder, 0o700)
+    return folder
+
+
+def clear(folder: str) -> None:
+    """Empty it. `rmtree` fails on deep nesting, so inner folders are first moved up to the top."""
+    spare_names = (os.path.join(folder, f".{os.getpid()}-{number}") for number in count())
+    while entries := list(os.scandir(folder)):
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                _unlink(entry.path)
+                continue
+            for inner in list(os.scandir(_opened(entry.path))):
+                if inner.is_dir(follow_symlinks=False):
+                    os.rename(_opened(inner.path), next(name for name in spare_names if not os.path.lexists(name)))
+                else:
+                    _unlink(inner.path)
+            os.rmdir(entry.path)
+
+
+def _unlink(path: str) -> None:
+    try:
+        os.unlink(path)
+    except PermissionError:
+        os.chmod(path, 0o600)  # Windows won't delete a read-only file.
+        os.unlink(path)
+
+
+def remove(folder: str) -> None:
+    with suppress(FileNotFoundError):
+        clear(folder)
+        os.rmdir(folder)

@@ -1,0 +1,115 @@
+"""The fork server. It starts as a fresh interpreter and is told only folders and sizes, so the memory that its
+children inherit has never held a spec, a key or a submission. When its owner goes, it clears up and goes too.
+"""
+
+from __future__ import annotations
+
+import _socket
+import gc
+import marshal
+import os
+import struct
+import sys
+from contextlib import suppress
+
+from . import runner, scratch
+from .confine import Confinement
+from .libraries import import_path
+
+# What first-year code imports most. Each would cost a child more than the fork does.
+_PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "math", "random", "re", "string", "typing")
+_DESCRIPTORS = struct.Struct("3i")
+_CHANNEL, _BOARD = 3, 4
+_SIGKILL = 9
+
+
+def main(root: str, guards: str, user: str) -> None:
+    # The control socket comes as standard input. These two copies also keep a child's numbers free for it.
+    control = _socket.socket(fileno=os.dup2(0, _CHANNEL))
+    os.dup2(1, _BOARD)
+    os.dup2(1, 0)
+    children: set[int] = set()
+    try:
+        confinement = Confinement(frozenset(guards.split(",")), int(user) if user else None)
+        if "landlock" in confinement.guards:
+            sys.path[:] = import_path(confinement.readable)
+        for name in _PRELOADED:
+            __import__(name)
+        problem = _try_out(confinement, root)
+        runner.prepare()
+        gc.collect()
+        gc.freeze()
+        with suppress(ConnectionError):
+            control.send(marshal.dumps((sys.version.split()[0], problem)))
+            _serve(control, confinement, children)
+    finally:
+        for pid in children:
+            _end(pid)
+        scratch.remove(root)
+    os._exit(0)
+
+
+def _try_out(confinement: Confinement, root: str) -> str:
+    """What stops a confined child from working here, if anything, so that it never looks like a student's fault."""
+    confinement.prepare(root)
+    folders = [entry for entry in sys.path if os.path.isdir(entry)]
+    reading, writing = os.pipe()
+    pid = os.fork()
+    if pid == 0:
+        try:
+            confinement.enter(root, 1 << 40, 1 << 20)
+            for folder in folders:
+                os.listdir(folder)
+        except OSError as error:
+            advice = ". Use a Python that every user may read, or run as its owner" if error.filename else ""
+            os.write(writing, f"{error}{advice}".encode(errors="replace"))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    problem = os.read(reading, 2000).decode(errors="replace")
+    os.close(reading)
+    return "a confined process is killed at once" if os.waitpid(pid, 0)[1] else problem
+
+
+def _serve(control: _socket.socket, confinement: Confinement, children: set[int]) -> None:
+    space = _socket.CMSG_SPACE(_DESCRIPTORS.size)
+    while True:
+        message, passed, _, _ = control.recvmsg(8192, space)
+        if not message:
+            return
+        request = marshal.loads(message)
+        if isinstance(request, int):
+            children.remove(request)
+            reply = _end(request)
+        else:
+            reply = _fork(confinement, request, _DESCRIPTORS.unpack(passed[0][2]))
+            children.add(reply)
+        control.send(marshal.dumps(reply))
+
+
+def _fork(confinement: Confinement, request: tuple[str, int, int], descriptors: tuple[int, ...]) -> int:
+    confinement.prepare(request[0])
+    pid = os.fork()
+    if pid == 0:
+        try:
+            channel, board, output = descriptors
+            os.dup2(output, 1)
+            os.dup2(0, 2)
+            confinement.enter(*request)
+            os.dup2(channel, _CHANNEL)
+            os.dup2(board, _BOARD)
+            os.closerange(_BOARD + 1, max(descriptors) + 64)
+            runner.serve(_CHANNEL, _CHANNEL, _BOARD, request[0])
+        finally:
+            os._exit(70)
+    for descriptor in descriptors:
+        os.close(descriptor)
+    return pid
+
+
+def _end(pid: int) -> int:
+    """Its exit code, or minus the signal that ended it. An unconfined child may have children, hence the group."""
+    os.kill(pid, _SIGKILL)
+    with suppress(OSError):
+        os.killpg(pid, _SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -1,0 +1,72 @@
+"""Steps, packed for a child."""
+
+import ast
+import marshal
+from weakref import WeakKeyDictionary
+
+from grader.model.literals import read_literal
+from grader.model.spec import Limits
+from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job
+from grader.sandbox.steps import Mode, Program, Step
+
+KB, MB = 1 << 10, 1 << 20
+
+_packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
+
+
+def pack_batch(program: Program, skip: dict[tuple[int, int], str], steps: list[Step]) -> bytes:
+    modules = tuple((source.name, source.text) for source in (program.main, *program.modules))
+    files = tuple((file.name, file.data) for file in program.files)
+    body = marshal.dumps((modules, files, skip, [_packed.get(step) or _pack(step) for step in steps]), 4)
+    return BATCH.pack(len(body)) + body
+
+
+def largest_frame(limits: Limits) -> int:
+    """Arguments before, arguments after and a value; and printed text, in which JSON may spend six bytes on one."""
+    return 3 * limits.result_kb * KB + 6 * limits.output_kb * KB
+
+
+def _pack(step: Step) -> bytes:
+    tree = ast.parse(step.source.strip() if step.mode is not Mode.CODE else step.source)
+    uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
+    _add_spies(tree, step.function)
+    final = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    classes = [node for node in (*ast.walk(tree), *ast.walk(ast.parse(step.setup))) if isinstance(node, ast.ClassDef)]
+    limits = step.limits
+    job = Job(
+        mode=step.mode.value,
+        statements=ast.unparse(tree),
+        expression=ast.unparse(final.value) if isinstance(final, ast.Expr) else "",
+        function=step.function if uses_function else "",
+        setup=step.setup,
+        input=step.input,
+        echo=step.echo,
+        file=step.file,
+        argv=step.argv,
+        files=tuple((file.name, file.data) for file in step.files),
+        writes=step.writes,
+        fields=step.fields,
+        given_classes=tuple(node.name for node in classes),
+        seed=step.seed,
+        names=step.names,
+        values=marshal.dumps([read_literal(value) for value in step.values], MARSHAL_VERSION),
+        table=step.table,
+        watched=step.watched,
+        fresh=step.fresh,
+        output_bytes=limits.output_kb * KB,
+        scratch_bytes=limits.scratch_mb * MB,
+        scratch_files=limits.scratch_files,
+        result_bytes=limits.result_kb * KB,
+        result_depth=limits.result_depth,
+        iterator_items=limits.iterator_items,
+    )
+    packed = marshal.dumps(tuple(job), MARSHAL_VERSION)
+    if len(packed) < 64 * KB:  # Steps share their files, but packed steps don't.
+        _packed[step] = packed
+    return packed
+
+
+def _add_spies(tree: ast.AST, function: str) -> None:
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == function:
+            node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])

@@ -1,0 +1,243 @@
+"""One person's steps, run in as few children as they allow. A step that hangs or dies takes no other with it."""
+
+import json
+import signal
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import Protocol, Self
+
+from grader.model.errors import GraderFault
+from grader.model.files import Source
+from grader.model.observation import Ending, Observation
+from grader.model.spec import Limits
+from grader.sandbox.backend import BackendLost, Child
+from grader.sandbox.child.protocol import CASE, FILLED_MEMORY, LOADING, PROMPTING_FOR_EVER
+from grader.sandbox.frames import BadFrame, FrameReader, Reply
+from grader.sandbox.jobs import KB, MB, largest_frame, pack_batch
+from grader.sandbox.steps import Mode, Program, Step
+from grader.sandbox.watch import Breach, Doing, Watch, read_board
+
+_POLL = 0.02
+_TRIES = 3
+_MOST_SKIPPED = 8
+"""Top-level statements that may hang before the whole file counts as doing so."""
+_SHOWN_BYTES = 2 * KB
+_OVERRAN = (Ending.TIMEOUT, Ending.OUT_OF_MEMORY)
+_GAVE_UP = {PROMPTING_FOR_EVER: "prompted", FILLED_MEMORY: "overran"}
+
+
+class Host(Protocol):
+    def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, str]:
+        """A new child, and the empty scratch folder that is its own until it is given back."""
+
+    def give_back(self, folder: str) -> None: ...
+
+    def recover(self) -> None: ...
+
+
+class Session:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._child: Child | None = None
+        self._scratch = ""
+        self._sizes = (0, 0)
+        self._reader = FrameReader()
+        self._skip: dict[Source, dict[tuple[int, int], str]] = {}
+        self._hopeless: dict[Source, Observation] = {}
+        self._slow_groups: set[str] = set()
+        self._second_try: Step | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        try:
+            self._end_child()
+        except BackendLost:
+            self._host.recover()
+
+    def sibling(self) -> "Session":
+        """A session that knows which statements hang, but whose own timeouts change nothing in this one."""
+        other = Session(self._host)
+        other._skip = {source: dict(skip) for source, skip in self._skip.items()}
+        return other
+
+    def observe(self, program: Program, steps: Sequence[Step], *, give_up: bool = False) -> list[Observation]:
+        """One observation for each step. With `give_up`, the last is the first that the child didn't survive."""
+        seen: list[Observation] = []
+        losses = 0
+        while len(seen) < len(steps):
+            if give_up and seen and seen[-1].outcome.ending not in (Ending.RETURNED, Ending.RAISED):
+                break
+            if program.main in self._hopeless and steps[len(seen)].mode is not Mode.PROGRAM:
+                seen.append(self._hopeless[program.main])
+                continue
+            try:
+                self._run_batch(program, steps[len(seen) :], seen)
+            except BackendLost:
+                self._forget_child()
+                self._host.recover()
+                if (losses := losses + 1) == _TRIES:
+                    raise GraderFault("the sandbox's processes keep dying") from None
+        return seen
+
+    def _run_batch(self, program: Program, steps: Sequence[Step], seen: list[Observation]) -> None:
+        """Run steps until they need another child."""
+        sizes = _sizes(steps[0])
+        batch = list(takewhile(lambda step: step.limits is steps[0].limits or _sizes(step) == sizes, steps))
+        if sizes != self._sizes:
+            self._end_child()
+        if self._child is None:
+            self._child, self._scratch = self._host.start(*sizes)
+            self._sizes, self._reader = sizes, FrameReader()
+        self._child.send(pack_batch(program, self._skip.get(program.main, {}), batch), timeout=30)
+        for step in batch:
+            observation = self._await(self._child, program, step)
+            if observation is not None:
+                seen.append(observation)
+                if observation.outcome.ending in _OVERRAN and step.group:
+                    self._slow_groups.add(step.group)
+            if self._child is None:
+                return
+
+    def _allowed(self, step: Step) -> tuple[float, float]:
+        if step.short and (not step.group or step.group in self._slow_groups):
+            return step.short
+        return step.limits.seconds, step.limits.wall
+
+    def _explained(self, breach: Breach, step: Step) -> Breach:
+        shortened = breach.ending is Ending.TIMEOUT and self._allowed(step)[0] < step.limits.seconds
+        return replace(breach, detail="short") if shortened else breach
+
+    def _await(self, child: Child, program: Program, step: Step) -> Observation | None:
+        """None if the step must be run again, in a new child."""
+        watch = None
+        next_look = time.monotonic() + _POLL
+        try:
+            while (reply := self._reader.take(largest_frame(step.limits))) is None:
+                data = child.receive(_POLL)
+                if data == b"":
+                    return self._after_death(child, program, step, None)
+                self._reader.feed(data or b"")
+                if time.monotonic() >= next_look:
+                    laid = _laid(program, step)
+                    watch = watch or Watch(child, step.limits, self._allowed(step), self._scratch, laid)
+                    if breach := watch.look():
+                        return self._after_death(child, program, step, breach)
+                    next_look = time.monotonic() + _POLL
+        except BadFrame:
+            breach = Breach(Ending.CRASHED, detail="it wrote to the grader's own channel")
+            return self._after_death(child, program, step, breach)
+        observation = self._accept(child, step, reply)
+        if reply.unfit or observation is not reply.observation:
+            self._end_child()
+        return observation
+
+    def _accept(self, child: Child, step: Step, reply: Reply) -> Observation:
+        outcome = reply.observation.outcome
+        if outcome.ending is Ending.OUTPUT_LIMIT and outcome.limit == "output_kb":
+            return _stopped(Breach(Ending.OUTPUT_LIMIT, "output_kb"), _printed(child))
+        # It may have finished between two looks, but the limit is the same for everyone.
+        if reply.observation.cpu > self._allowed(step)[0] and outcome.ending is not Ending.OUT_OF_MEMORY:
+            return _stopped(self._explained(Breach(Ending.TIMEOUT, "seconds"), step), outcome.printed[:_SHOWN_BYTES])
+        return reply.observation
+
+    def _after_death(self, child: Child, program: Program, step: Step, breach: Breach | None) -> Observation | None:
+        """The child has died, or must now."""
+        try:
+            code = child.kill()
+            if self._reader.due == 0 and not self._is_ready(child):
+                raise BackendLost
+            if reply := self._last_words(child, step):
+                return self._accept(child, step, reply)
+            doing = read_board(child)
+            if doing.job == self._reader.due and self._abandon(program, step, doing, breach, code):
+                return None
+            breach = breach or _cause_of_death(code)
+            # An earlier case may have done the damage, or something outside may have killed it.
+            may_be_innocent = self._reader.due > 1 or (code < 0 and not breach.limit)
+            if breach.ending in (Ending.CRASHED, Ending.EXITED) and may_be_innocent and self._second_try is not step:
+                self._second_try = step
+                return None
+            return _stopped(self._explained(breach, step), _printed(child) if doing.phase == CASE else "", code)
+        finally:
+            self._forget_child()
+
+    def _is_ready(self, child: Child) -> bool:
+        self._reader.feed(child.receive(0) or b"")
+        return self._reader.is_ready()
+
+    def _last_words(self, child: Child, step: Step) -> Reply | None:
+        """It may have finished the step just before the kill."""
+        try:
+            while (reply := self._reader.take(largest_frame(step.limits))) is None and (data := child.receive(0)):
+                self._reader.feed(data)
+        except BadFrame:
+            return None
+        return reply
+
+    def _abandon(self, program: Program, step: Step, doing: Doing, breach: Breach | None, code: int) -> bool:
+        """If it was a top-level statement that did it, start again without that statement."""
+        if doing.phase != LOADING or step.mode is Mode.PROGRAM:
+            return False
+        skip = self._skip.setdefault(program.main, {})
+        if doing.statement in skip or len(skip) >= _MOST_SKIPPED:
+            self._hopeless[program.main] = _stopped(breach or _cause_of_death(code), "", code)
+            return False
+        if not breach and code == -9 and self._second_try is not step:
+            return False
+        skip[doing.statement] = "overran" if breach else _GAVE_UP.get(code, "exited")
+        return True
+
+    def _end_child(self) -> None:
+        if self._child is not None:
+            try:
+                self._child.kill()
+            finally:
+                self._forget_child()
+
+    def _forget_child(self) -> None:
+        if self._child is not None:
+            child, self._child = self._child, None
+            child.close()
+            self._host.give_back(self._scratch)
+
+
+def _sizes(step: Step) -> tuple[int, int]:
+    """The limits that are fixed when a child starts: its memory, and the size of any one file."""
+    limits: Limits = step.limits
+    given = max((len(file.data) for file in step.files), default=0)
+    return limits.memory_mb * MB, max(limits.scratch_mb * MB + given, limits.output_kb * KB, 4 * MB) + 1
+
+
+def _laid(program: Program, step: Step) -> tuple[int, int]:
+    sizes = [len(file.data) for file in (*program.files, *step.files)]
+    sizes += [4 * len(source.text) for source in (program.main, *program.modules)]
+    return sum(sizes), len(sizes)
+
+
+def _cause_of_death(code: int) -> Breach:
+    if code >= 0:
+        return Breach(Ending.EXITED, detail="os._exit")
+    names = {int(each): each.name for each in signal.Signals}
+    return Breach(Ending.CRASHED, detail=names.get(-code, f"signal {-code}"))
+
+
+def _printed(child: Child) -> str:
+    """The start and the end of it."""
+    size = child.output_size()
+    if size <= 2 * _SHOWN_BYTES:
+        data = child.output(0, size)
+    else:
+        data = child.output(0, _SHOWN_BYTES) + "\n…\n".encode() + child.output(size - _SHOWN_BYTES, _SHOWN_BYTES)
+    return data.decode("utf-8", "backslashreplace")
+
+
+def _stopped(breach: Breach, printed: str, code: int = 0) -> Observation:
+    report = {"end": breach.ending, "limit": breach.limit, "detail": breach.detail, "printed": printed}
+    return Observation(json.dumps(report | {"exit_code": code if breach.ending is Ending.EXITED else 0}))

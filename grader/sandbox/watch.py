@@ -1,0 +1,98 @@
+"""Holds a slow job to its limits, from outside: a timer inside the child would lose to `except BaseException`."""
+
+import time
+from dataclasses import dataclass
+
+from grader.model.observation import Ending
+from grader.model.spec import Limits
+from grader.sandbox.backend import Child, Usage
+from grader.sandbox.child import scratch
+from grader.sandbox.child.protocol import BOARD, CASE, IDLE, LOADING, SETUP
+from grader.sandbox.jobs import KB, MB
+
+LOADING_SECONDS = 10.0
+"""The CPU time that a job may spend on everything but its case: importing libraries, loading and setup. The child
+says which of them it is doing, so this is also the most that it can gain by lying."""
+
+_LONGEST_TICK = 0.5  # Any longer, and it was we who were stopped.
+
+
+@dataclass(frozen=True)
+class Breach:
+    ending: Ending
+    limit: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Doing:
+    """What the board says. It is untrusted."""
+
+    job: int = 0
+    phase: int = IDLE
+    statement: tuple[int, int] = (0, 0)
+    since: float = 0.0
+
+
+def read_board(child: Child) -> Doing:
+    data = child.board()
+    if len(data) != BOARD.size:
+        return Doing()
+    job, phase, module, statement, since = BOARD.unpack(data)
+    return Doing(job, phase, (module, statement), since)
+
+
+class Watch:
+    def __init__(self, child: Child, limits: Limits, allowed: tuple[float, float], folder: str, laid: tuple[int, int]):
+        """`allowed` is the case's CPU and wall seconds; `laid` the bytes and files that we put in the folder."""
+        self._child, self._limits, self._allowed, self._folder, self._laid = child, limits, allowed, folder, laid
+        self._first = self._last = child.usage()
+        self._looked = time.monotonic()
+        self._doing = Doing()
+        self._wall = self._phase_wall = 0.0
+        self._scratch_due = 0.0
+
+    def look(self) -> Breach | None:
+        # In this order, the clock can only be behind the board: a new phase is never charged for the one before.
+        usage = self._child.usage()
+        doing = read_board(self._child)
+        self._tick(usage, doing)
+        limits = self._limits
+        if doing.phase == CASE and self._child.output_size() > limits.output_kb * KB:
+            return Breach(Ending.OUTPUT_LIMIT, "output_kb")
+        if usage.threads > limits.threads + 1:
+            return Breach(Ending.CRASHED, "threads")
+        if usage.memory > limits.memory_mb * MB:
+            return Breach(Ending.OUT_OF_MEMORY, "memory_mb")
+        return self._scratch() or self._time(usage, doing)
+
+    def _tick(self, usage: Usage, doing: Doing) -> None:
+        """Time spent waiting for a core is not counted, so that a busy machine doesn't change a mark."""
+        now = time.monotonic()
+        tick = min(now - self._looked - (usage.waiting - self._last.waiting), _LONGEST_TICK)
+        self._wall += tick
+        self._phase_wall = self._phase_wall + tick if doing == self._doing else 0.0
+        self._looked, self._last, self._doing = now, usage, doing
+
+    def _scratch(self) -> Breach | None:
+        if self._looked < self._scratch_due:
+            return None
+        most_bytes = self._limits.scratch_mb * MB + self._laid[0]
+        limit = scratch.passed_limit(self._folder, most_bytes, self._limits.scratch_files + 2 * self._laid[1])
+        self._scratch_due = self._looked + 3 * (time.monotonic() - self._looked)
+        return Breach(Ending.OUTPUT_LIMIT, limit) if limit else None
+
+    def _time(self, usage: Usage, doing: Doing) -> Breach | None:
+        cpu, wall = self._allowed
+        if doing.phase in (LOADING, SETUP):
+            cpu, wall = self._limits.seconds, self._limits.wall
+        elif doing.phase != CASE:
+            cpu, wall = LOADING_SECONDS, 3 * LOADING_SECONDS
+        overall = self._limits.seconds + self._allowed[0] + LOADING_SECONDS
+        if usage.cpu - doing.since > cpu or usage.cpu - self._first.cpu > overall:
+            # A list that grows without end may use up its time first, but the memory is what to tell the student of.
+            hog = usage.memory > self._limits.memory_mb * MB / 4
+            return Breach(Ending.OUT_OF_MEMORY, "memory_mb") if hog else Breach(Ending.TIMEOUT, "seconds")
+        if self._phase_wall > wall or self._wall > 2 * self._limits.wall + 3 * LOADING_SECONDS:
+            return Breach(Ending.TIMEOUT, "wall_seconds")
+        return None
