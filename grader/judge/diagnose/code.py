@@ -14,6 +14,7 @@ N = TypeVar("N", bound=ast.AST)
 
 # Past this size a file is no beginner's, and the searches here, some of them quadratic, would take too long.
 _MOST_NODES = 3000
+_MARKERS = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
@@ -123,7 +124,7 @@ def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
         node = pending.pop()
         found.append(node)
         if not isinstance(node, (ast.Name, ast.Constant, *_SCOPES)):
-            pending += [child for child in ast.iter_child_nodes(node) if child._fields][::-1]
+            pending += [child for child in ast.iter_child_nodes(node) if not isinstance(child, _MARKERS)][::-1]
     return found
 
 
