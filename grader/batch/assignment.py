@@ -47,8 +47,8 @@ class Assignment:
     def scheme(self) -> str:
         return stamp([(each.task.id, each.task.marks) for each in self.key.tasks])
 
-    def files_to_use(self, student: str) -> tuple[str, ...]:
-        return tuple(name for override in self.overrides.get(student, ()) for name in override.use)
+    def files_to_use(self, student: str) -> list[str]:
+        return [name for override in self.overrides.get(student, ()) for name in override.use]
 
     def attempts(self, entry: Entry) -> list[Submission]:
         if not entry.hand_ins:

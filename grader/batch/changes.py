@@ -43,7 +43,7 @@ def change_between(last: Row | None, row: Row) -> Change | None:
     causes = [name for name, value in row.basis.items() if last.basis.get(name) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.
-    return Change(row.id, row.name, last.mark or last.status.value, row.mark or row.status.value, tuple(causes))
+    return Change(row.id, row.name, last.mark or last.status, row.mark or row.status, tuple(causes))
 
 
 def changes_csv(changes: Iterable[Change]) -> str:
@@ -55,7 +55,7 @@ def changes_csv(changes: Iterable[Change]) -> str:
 
 
 def check_overrides(
-    result: SubmissionResult, overrides: Sequence[Override], use: tuple[str, ...], last: Row | None
+    result: SubmissionResult, overrides: Sequence[Override], use: list[str], last: Row | None
 ) -> tuple[SubmissionResult, dict[str, str]]:
     """Ask for review of each override that was made for another submission. Also gives the row's `seen`."""
     # A new override was written while reading the last batch's reports, unless it came with a choice of file.

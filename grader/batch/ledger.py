@@ -6,13 +6,12 @@ so that it never holds a class's results in memory.
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from grader.batch.stamps import seal, unseal
 from grader.model.records import dump_record, load_record
-from grader.model.results import Status
 from grader.report.summary import Summary
 
 # JSON holds no control character but white space, so these two are free.
@@ -21,9 +20,11 @@ _BETWEEN, _NEWLINE = b"\x1e", b"\x1f"
 
 @dataclass(frozen=True)
 class Row:
+    """Plain JSON, which later versions must go on reading: it says what the last marks were."""
+
     id: str
     name: str
-    status: Status
+    status: str
     mark: str
     """As shown; empty unless graded."""
     stamp: str
@@ -34,15 +35,15 @@ class Row:
     """A stamp of the tasks' ids and marks."""
     pages: dict[str, int]
     """Checksums, by path in the output folder."""
-    contents: tuple[str, ...] = ()
+    contents: list[str]
     """The content stamps of the attempts: their files in the cache."""
-    digest: str = ""
-    use: tuple[str, ...] = ()
-    seen: dict[str, str] = field(default_factory=dict)
+    digest: str
+    use: list[str]
+    seen: dict[str, str]
     """By the stamp of an override: the digest of the submission that it was made for."""
-    groups: tuple[str, ...] = ()
+    groups: list[str]
     """The groups whose comments reached this student."""
-    untimed: bool = False
+    untimed: bool
     """There is a deadline, and nothing says when this was handed in."""
 
 
@@ -56,7 +57,7 @@ class Line(NamedTuple):
 
     @classmethod
     def of(cls, row: Row, summary: Summary, result: str) -> "Line":
-        return cls(json.dumps(row.id).encode(), dump_record(row), dump_record(summary), result.encode())
+        return cls(json.dumps(row.id).encode(), json.dumps(vars(row)).encode(), dump_record(summary), result.encode())
 
     @classmethod
     def read(cls, stream: BinaryIO) -> "Line | None":
@@ -67,7 +68,7 @@ class Line(NamedTuple):
         return seal(_BETWEEN.join(self).replace(b"\n", _NEWLINE)) + b"\n"
 
     def row(self) -> Row:
-        return load_record(Row, self.row_json)
+        return Row(**json.loads(self.row_json))
 
     def summary(self) -> Summary:
         return load_record(Summary, self.summary_json)
@@ -87,7 +88,7 @@ def find_lines(path: Path) -> dict[str, int]:
 def read_row(path: Path, position: int | None) -> tuple[Line, Row] | None:
     if position is None:
         return None
-    with suppress(OSError, ValueError), open(path, "rb", buffering=1 << 15) as stream:
+    with suppress(OSError, ValueError, TypeError), open(path, "rb", buffering=1 << 15) as stream:
         stream.seek(position)
         if line := Line.read(stream):
             return line, line.row()

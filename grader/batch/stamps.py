@@ -12,6 +12,7 @@ from pathlib import Path
 from grader.model.errors import Place
 from grader.model.key import Key
 from grader.model.observation import Observation
+from grader.model.spec import CaseKind
 from grader.model.submission import Submission
 
 _PACKAGE = Path(__file__).parent.parent
@@ -42,8 +43,13 @@ def task_stamps(key: Key, setting: str) -> dict[str, str]:
         penalty_regime=None,
         deadline=None,
         digest="",
+        reference_paths=(),
     )
-    return {each.task.id: stamp(setting, *_parts(shared), *_parts(each)) for each in key.tasks}
+    # A file that any task runs as a whole program gets no note about what it does at its top level.
+    programs = {task.file for task in key.spec.tasks if any(case.kind is CaseKind.PROGRAM for case in task.cases)}
+    return {
+        each.task.id: stamp(setting, each.task.file in programs, *_parts(shared), *_parts(each)) for each in key.tasks
+    }
 
 
 def _parts(value: object) -> Iterator[object]:

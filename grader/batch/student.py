@@ -124,13 +124,13 @@ class Marker:
         row = Row(
             id=student,
             name=result.name,
-            status=result.status,
+            status=result.status.value,
             mark="" if result.mark is None else show_mark(result.mark, result.max_mark),
             stamp="" if failed else inputs,
             basis={"submission": stamp(handed_in), "override": stamp(overrides), **assignment.basis},
             scheme=assignment.scheme,
             pages=self._write_pages(result),
-            contents=tuple(content_stamp(attempt) for attempt, _ in graded),
+            contents=[content_stamp(attempt) for attempt, _ in graded],
             digest=result.digest,
             use=use,
             seen=seen,
@@ -140,16 +140,16 @@ class Marker:
         line = Line.of(row, summarise(result), submission_json(result, assignment.run))
         return Done(line, change=change_between(last, row))
 
-    def _with_group_comments(self, result: SubmissionResult) -> tuple[SubmissionResult, tuple[str, ...]]:
+    def _with_group_comments(self, result: SubmissionResult) -> tuple[SubmissionResult, list[str]]:
         if not self._assignment.group_comments:
-            return result, ()
+            return result, []
         tasks, groups = [], []
         for task in result.tasks:
             group = group_id(task)
             comments = [each for each in self._assignment.group_comments if each.group == group]
             tasks.append(replace(task, comments=(*(each.comment for each in comments), *task.comments)))
             groups += [each.group for each in comments]
-        return replace(result, tasks=tuple(tasks)), tuple(groups)
+        return replace(result, tasks=tuple(tasks)), groups
 
     def _write_pages(self, result: SubmissionResult) -> dict[str, int]:
         run, name = self._assignment.run, page_name(result.id)

@@ -40,8 +40,8 @@ def _refuse_other_columns(table: Table, read: set[int]) -> None:
         if heading_key(heading) in _KNOWN:
             problems.append(_problem(table, table.header, f"the column {quoted(heading)} repeats another. Keep one."))
         elif heading.strip():
-            message = f"unknown column {quoted(heading)}. {suggestion(heading.strip(), (*KEYS, *_FOR_PEOPLE))}"
-            problems.append(_problem(table, table.header, message))
+            message = f"unknown column {quoted(heading)}. {suggestion(heading.strip(), KEYS)}"
+            problems.append(_problem(table, table.header, f'{message} For your own remarks, head it "notes".'))
         elif row := next((row for row in table.rows if row.text(column)), None):
             problems.append(_problem(table, row, f"{quoted(row.text(column))} is in a column that has no heading."))
     if problems:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.spec.maps import entries
+from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, Node, Scalar, Sequence
 from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, check_format
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
@@ -14,9 +14,7 @@ def read_yaml_entries(path: Path) -> list[Cells]:
     root = parse_yaml(read_yaml_bytes(path), str(path))
     if not isinstance(root, Mapping):
         raise root.error(f'an overrides file starts with "format: {FORMAT}", then "overrides:" and a list of entries.')
-    for key, value in entries(root):
-        if read_word(key) == "format":
-            check_format(_word(value))
+    refuse_newer_format(root, FORMAT)
     fields = _FILE.read(root)
     root.document.finish()
     found: list[Cells] = fields.get("overrides", [])
@@ -49,6 +47,9 @@ _READERS = {"comment": _prose, "reason": _prose, "use": _names}
 _ENTRY = Section("an entry", {key: (Shape(_READERS.get(key, _word), {}), "") for key in KEYS})
 _FILE = Section(
     "an overrides file",
-    {"format": (Shape(_word, {}), f'Start it with "format: {FORMAT}".'), "overrides": (Shape(_entries, {}), "")},
+    {
+        "format": (Shape(lambda node: check_format(_word(node)), {}), f'Start it with "format: {FORMAT}".'),
+        "overrides": (Shape(_entries, {}), ""),
+    },
     required=("format",),
 )
