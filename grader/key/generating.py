@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from grader.key.checker import reference_program
+from grader.key.plan import load_step
 from grader.model.files import Source
 from grader.model.observation import Ending, Observation
 from grader.model.spec import Generate, Limits, Task
@@ -29,13 +31,15 @@ def _module(name: str) -> Source:
 
 def with_generator(reference: Source) -> Program:
     """The program in which these steps run. The reference's own cases run in it as they do without."""
-    return Program(reference, tuple(map(_module, ("__init__", "scope", "draw", "domains", "paths"))))
+    return replace(
+        reference_program(reference), modules=tuple(map(_module, ("__init__", "scope", "draw", "domains", "paths")))
+    )
 
 
 def _step(task: Task, module: str, function: str, limits: Limits, **request: object) -> Step:
     source = _ASK.format(module=module, function=function, request=json.dumps(request))
     limits = replace(limits, wall_seconds=None, result_kb=32 * 1024)
-    return Step(Mode.CODE, source, limits, setup=task.setup, files=task.files)
+    return replace(load_step(task), mode=Mode.CODE, source=source, limits=limits, setup=task.setup)
 
 
 def _quick(task: Task, inputs: Sequence[str]) -> Limits:

@@ -32,13 +32,13 @@ def size(value: object) -> Size:
 
 def _oddness(part: object) -> float:
     if isinstance(part, str):
-        return sum(_PLAINEST_CHARACTERS.find(each) if each in _PLAINEST_CHARACTERS else ord(each) for each in part)
+        return sum(_PLAINEST_CHARACTERS.find(each) if each in _PLAINEST_CHARACTERS else 10 + ord(each) for each in part)
     if isinstance(part, bytes):
         return sum(part)
     if isinstance(part, float):
         return min(abs(part), 1e300) + 10 * len(repr(part)) if math.isfinite(part) else 1e301
     if isinstance(part, int):
-        return min(2 * abs(part) + (part < 0), 10**300)
+        return min(2 * abs(part) + 3 * (part < 0), 10**300)
     return 0
 
 
@@ -138,7 +138,7 @@ def _simpler_integers(number: int) -> list[int]:
     steps = [far >> shift for shift in range(1, min(far.bit_length(), 12))]
     round_numbers = [10**power + extra for power in range(1, 7) for extra in (0, 1)]
     nearer = {0, 1, 2, 3, far - 1, far - 2, far // 10, far % 10, *round_numbers, *(far - step for step in steps)}
-    return [sign * each for each in sorted(nearer) if 0 <= each < far] + ([1, far] if number < 0 else [])
+    return [sign * each for each in sorted(nearer) if 0 <= each < far] + ([1, 2, far] if number < 0 else [])
 
 
 def _shorter(whole: Any) -> Iterator[Any]:

@@ -6,11 +6,12 @@ depends on neither the machine's load nor who was graded before.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import cast
 
+from grader.key.expectation import allowed_error
 from grader.key.generating import only_valid, validity_step, with_generator
 from grader.key.neighbours import Size, arguments_of, size, smaller
 from grader.key.plan import step_on
@@ -102,7 +103,8 @@ class _Reference:
     def examples(self, literals: Sequence[str]) -> list[Example]:
         known = self._memory.observations
         if new := [each for each in literals if each not in known]:
-            steps = [step_on(self._task_key, self._case_key, each) for each in new]
+            # With no group they get the short time limit, so an input on which the reference hangs costs little.
+            steps = [replace(step_on(self._task_key, self._case_key, each), group="") for each in new]
             known.update(zip(new, self._observe(steps), strict=True))
         return [(each, known[each]) for each in literals]
 
@@ -149,7 +151,4 @@ class _Search:
     def _answered(self, observation: Observation) -> bool:
         """An input on which the reference itself goes wrong is no example of anything."""
         outcome = observation.outcome
-        if outcome.ending is Ending.RAISED and outcome.error:
-            allowed = {*cast(Generate, self.case.generate).may_raise, self.case.stated.raises}
-            return not allowed.isdisjoint(outcome.error.types)
-        return outcome.ending is Ending.RETURNED
+        return outcome.ending is Ending.RETURNED or allowed_error(self.case, outcome) is not None

@@ -1,0 +1,105 @@
+"""An audit, for the terminal and as JSON."""
+
+import difflib
+import json
+import textwrap
+from collections.abc import Iterator
+
+from grader.authoring.audit import Audit, Survivor
+from grader.model.results import CaseResult, Verdict
+from grader.model.text import clip, plural
+from grader.report.wording import compared
+
+FORMAT = 1
+_CHECK = "# Derived from a written case. Check that the task allows this input.\n"
+
+
+def audit_text(name: str, audit: Audit) -> str:
+    parts = [_survivor_text(each) for each in sorted(audit.survivors, key=_is_catchable)]
+    parts += [f'Task "{task}" was not audited: {reason}.' for task, reason in audit.skipped]
+    by_task: dict[str, str] = {}
+    for task, yaml, derived in _suggested(audit):
+        by_task[task] = by_task.get(task, "") + (_CHECK if derived else "") + yaml
+    for task, cases in by_task.items():
+        parts.append(f'Add to the cases of task "{task}":\n\n{textwrap.indent(cases.rstrip(), " " * 6)}')
+    return "\n\n".join([*parts, f"{name}: {_summary(audit)}"])
+
+
+def _is_catchable(survivor: Survivor) -> bool:
+    return bool(survivor.suggestion or survivor.contract)
+
+
+def _summary(audit: Audit) -> str:
+    summary = f"the cases catch {audit.caught:,} of {plural(audit.mutants, 'faulty variant')}."
+    if not audit.survivors:
+        return summary
+    catchable = sum(map(_is_catchable, audit.survivors))
+    return (
+        f"{summary} Of the {plural(len(audit.survivors), 'survivor')}, {catchable} can be caught as shown, and "
+        f"{len(audit.survivors) - catchable} passed on every input that was tried."
+    )
+
+
+def _survivor_text(survivor: Survivor) -> str:
+    mutant = survivor.mutant
+    heading = f'{mutant.source.name}:{mutant.line}: a variant ({mutant.kind}) survives in task "{survivor.task}"'
+    return "\n".join([heading, textwrap.indent("\n".join([*_diff(survivor)[2:], *_verdict(survivor)]), "    ")])
+
+
+def _diff(survivor: Survivor) -> list[str]:
+    before, after = survivor.reference, survivor.mutant.source
+    return list(
+        difflib.unified_diff(before.text.split("\n"), after.text.split("\n"), before.name, "variant", n=1, lineterm="")
+    )
+
+
+def _verdict(survivor: Survivor) -> Iterator[str]:
+    if suggestion := survivor.suggestion:
+        failure = suggestion.failure
+        typed = f" with input {', '.join(failure.input)}" if failure.input else ""
+        yield f"It fails on {clip('; '.join(failure.test.strip().splitlines()), 200)}{typed}"
+        yield from (f"  {line}" for line in _difference(failure))
+    elif survivor.contract:
+        yield f"It changes `{survivor.contract}`, and no case can catch that until the task has a contract. Add either"
+        yield f"`arguments: {{{survivor.contract}: unchanged}}` or, if the change is harmless, `free`."
+    else:
+        yield "It passed on every input that was tried, so it may be another right solution."
+
+
+def _difference(failure: CaseResult) -> list[str]:
+    wrong = [finding for finding in failure.findings if finding.verdict is not Verdict.PASSED]
+    sides = compared(wrong[0]) if wrong else []
+    if not sides or any("\n" in shown.text.strip() for _, shown in sides):
+        return [clip(failure.message.partition("\n")[0], 200)]
+    return [f"{label} {clip(shown.text.strip(), 100)}" for label, shown in sides]
+
+
+def _suggested(audit: Audit) -> list[tuple[str, str, bool]]:
+    suggestions = (each.suggestion for each in audit.survivors if each.suggestion)
+    return list(dict.fromkeys((each.task, each.yaml, each.derived) for each in suggestions))
+
+
+def audit_json(name: str, audit: Audit) -> str:
+    document = {
+        "format": FORMAT,
+        "spec": name,
+        "mutants": audit.mutants,
+        "caught": audit.caught,
+        "suggested_cases": [
+            {"task": task, "yaml": yaml, "derived": derived} for task, yaml, derived in _suggested(audit)
+        ],
+        "survivors": [
+            {
+                "task": each.task,
+                "file": each.reference.name,
+                "line": each.mutant.line,
+                "kind": each.mutant.kind,
+                "diff": "\n".join(_diff(each)) + "\n",
+                "suggested_case": each.suggestion.yaml if each.suggestion else None,
+                "suggested_contract": {each.contract: "unchanged"} if each.contract else None,
+            }
+            for each in audit.survivors
+        ],
+        "skipped": [{"task": task, "reason": reason} for task, reason in audit.skipped],
+    }
+    return json.dumps(document, indent=2) + "\n"

@@ -1,0 +1,161 @@
+"""The shape of an argument, from its type hint or guessed, with a strategy and sample values for it."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+from random import Random
+
+from grader.judge.parsing import parse
+from grader.model.literals import read_literal
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    """A builtin type's name, or `tuple...` (of any length), `either` or `literal`."""
+    parts: tuple["Shape", ...] = ()
+    values: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """How much of a shape is used. A solution often doesn't cope with negative numbers or empty lists."""
+
+    least: int
+    most: int
+    shortest: int
+    words: tuple[str, ...] = ()
+    """Strings that the solution looks for."""
+
+
+INT, FLOAT, STR, BOOL = Shape("int"), Shape("float"), Shape("str"), Shape("bool")
+_NUMBERS, _WORDS, _COUNTS = Shape("list", (INT,)), Shape("list", (STR,)), Shape("dict", (STR, INT))
+_GRID, _PAIRS = Shape("list", (_NUMBERS,)), Shape("list", (Shape("tuple", (STR, INT)),))
+_UNKNOWN_ITEMS = (INT, STR, _NUMBERS, Shape("tuple", (STR, INT)))
+_USUAL = (INT, _NUMBERS, STR, _WORDS, _GRID, _PAIRS, _COUNTS, FLOAT, Shape("set", (INT,)), BOOL)
+_SYNONYMS = {
+    **dict.fromkeys(("sequence", "mutablesequence", "iterable", "collection"), "list"),
+    **dict.fromkeys(("mapping", "mutablemapping"), "dict"),
+    "union": "either",
+}
+_CLUES = (
+    (_GRID, r"grid|matrix|board|table|rows", r"{0}\[[^]]+\]\["),
+    (_COUNTS, r"dict|^d$|mapping|counts", r"{0}\.(items|keys|values|get)\("),
+    (_WORDS, r"words|names|strings|lines", r"\.join\({0}\)"),
+    (STR, r"^s\d?$|str|text|word|name|sentence|char|letter", r"{0}\.(split|lower|upper|strip|replace|is\w+|\w+with)\("),
+    (_NUMBERS, r"list|lst|seq|arr|..s$|^xs$|data", r"{0}\.(append|sort|pop)\(|{0}\[|(len|sum)\({0}\)|in {0}:"),
+)
+_LETTERS = "abeAE1 "
+_SAMPLE_WORDS = ("a", "level", "Python", "to be or not to be", "Hello World", "banana", "abc123", "aA")
+
+
+def hinted(hint: ast.expr, aliases: Mapping[str, ast.expr]) -> list[Shape]:
+    """The shapes that fit a type hint: several if it leaves something open, and none if it isn't plain data."""
+    match hint:
+        case ast.Constant(None):
+            return [Shape("literal", values=(None,))]
+        case ast.Constant(str(text)) if (tree := parse(text)) and tree.body and isinstance(tree.body[0], ast.Expr):
+            return hinted(tree.body[0].value, aliases)
+        case ast.Name(name) if name in aliases:
+            return hinted(aliases[name], {other: value for other, value in aliases.items() if other != name})
+        case ast.BinOp(left, ast.BitOr(), right):
+            return _generic("either", [left, right], aliases)
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return _generic(name.lower(), [], aliases)
+        case ast.Subscript(ast.Name(name) | ast.Attribute(attr=name), inner):
+            return _generic(name.lower(), inner.elts if isinstance(inner, ast.Tuple) else [inner], aliases)
+    return []
+
+
+def _generic(name: str, arguments: Sequence[ast.expr], aliases: Mapping[str, ast.expr]) -> list[Shape]:
+    name = _SYNONYMS.get(name, name)
+    if name in ("int", "float", "str", "bool"):
+        return [Shape(name)]
+    if name in ("any", "object", "t"):
+        return list(_UNKNOWN_ITEMS)
+    if name == "literal":
+        try:
+            return [Shape(name, values=tuple(read_literal(ast.unparse(each)) for each in arguments))]
+        except ValueError:
+            return []
+    if name == "optional":
+        name, arguments = "either", [*arguments, ast.Constant(None)]
+    if name == "tuple" and (not arguments or ast.unparse(arguments[-1]) == "..."):
+        name, arguments = "tuple...", arguments[:-1]
+    options: list[Sequence[Shape]] = [hinted(each, aliases) for each in arguments]
+    if name in ("list", "set", "tuple...", "dict") and len(options) != 1 + (name == "dict"):
+        options = [(STR, INT), _UNKNOWN_ITEMS] if name == "dict" else [(INT, STR) if name == "set" else _UNKNOWN_ITEMS]
+    if name not in ("list", "set", "tuple...", "dict", "tuple", "either") or not options:
+        return []
+    return [Shape(name, parts) for parts in islice(product(*options), 8)]
+
+
+def guessed(parameter: str, code: str) -> list[Shape]:
+    """Every usual shape, the likeliest first, by how the code uses the parameter and what it is called."""
+    by_use = [shape for shape, _, use in _CLUES if re.search(use.format(rf"\b{parameter}"), code)]
+    by_name = [shape for shape, name, _ in _CLUES if re.search(name, parameter.lower())]
+    certain = [shape for shape in by_use if shape != _NUMBERS]
+    return list(dict.fromkeys([*certain, *by_name, *by_use, *_USUAL]))
+
+
+def shape_of(value: object) -> Iterator[Shape]:
+    """An example's shape, if it shows one."""
+    if type(value) in (int, float, str, bool):
+        yield Shape(type(value).__name__)
+    elif isinstance(value, list | set | tuple) and value:
+        name = "tuple..." if isinstance(value, tuple) else type(value).__name__
+        yield from (Shape(name, (part,)) for part in shape_of(next(iter(value))))
+    elif isinstance(value, dict) and value:
+        yield from (Shape("dict", parts) for parts in product(*map(shape_of, next(iter(value.items())))))
+
+
+def strategy(shape: Shape, bounds: Bounds) -> str:
+    parts = ", ".join(strategy(part, bounds) for part in shape.parts)
+    sizes = f"min_size={bounds.shortest}, max_size=6" if bounds.shortest else "max_size=6"
+    match shape.name:
+        case "int":
+            return f"integers({bounds.least}, {bounds.most})"
+        case "float":
+            return f"floats({bounds.least}, {bounds.most}).map(lambda x: round(x, 2))"
+        case "bool":
+            return "booleans()"
+        case "str":
+            letters = "".join(dict.fromkeys([*_LETTERS, *(word for word in bounds.words if len(word) == 1)]))
+            words = [word for word in bounds.words if len(word) > 1]
+            return f"text({letters!r}, {sizes})" + (f" | sampled_from({words!r})" if words else "")
+        case "literal":
+            return f"sampled_from({list(shape.values)!r})"
+        case "tuple" | "either":
+            return f"{'tuples' if shape.name == 'tuple' else 'one_of'}({parts})"
+        case "tuple...":
+            return f"lists({parts}, {sizes}).map(tuple)"
+    return f"{'dictionaries' if shape.name == 'dict' else shape.name + 's'}({parts}, {sizes})"
+
+
+def sample(shape: Shape, bounds: Bounds, random: Random, length: int) -> object:
+    """`length` is that of each collection, so that lists match and grids are square; 0 asks for the lowest edge."""
+
+    def items(part: Shape) -> list[object]:
+        return [sample(part, bounds, random, length) for _ in range(max(length, bounds.shortest))]
+
+    match shape.name:
+        case "int":
+            small = random.randint(max(bounds.least, -2), 9)
+            return random.choice([small, random.randint(bounds.least, bounds.most)]) if length else bounds.least
+        case "float":
+            return random.randint(2 * bounds.least, 2 * bounds.most) / 2 if length else float(bounds.least)
+        case "bool":
+            return random.random() < 0.5
+        case "str":
+            return random.choice([*_SAMPLE_WORDS, *bounds.words]) if length else "a" * bounds.shortest
+        case "literal":
+            return random.choice(shape.values)
+        case "either":
+            return sample(random.choice(shape.parts), bounds, random, length)
+        case "tuple":
+            return tuple(sample(part, bounds, random, length) for part in shape.parts)
+        case "dict":
+            return dict(zip(*map(items, shape.parts), strict=True))
+    return {"list": list, "set": set, "tuple...": tuple}[shape.name](items(shape.parts[0]))

@@ -1,0 +1,195 @@
+"""What can be read from a solution's source without running it."""
+
+import ast
+import doctest
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.authoring.shapes import Shape, guessed, hinted, shape_of
+from grader.judge.parsing import parse
+from grader.key.mutants import Function, reached
+from grader.model.decoding import decode_source
+from grader.model.errors import InputError
+from grader.model.files import File, Source
+from grader.model.literals import read_literal, write_literal
+from grader.model.spec import Case, CaseKind, Stated
+from grader.spec.parsing import read_bytes
+from grader.spec.paths import MAX_FILE_BYTES, MAX_SOURCE_BYTES
+
+Definition = ast.FunctionDef | ast.ClassDef
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    shapes: tuple[Shape, ...]
+    """The likeliest first."""
+    is_hinted: bool
+    by_keyword: bool
+
+
+@dataclass(frozen=True)
+class Solution:
+    path: Path
+    source: Source
+    tree: ast.Module
+    files: tuple[File, ...]
+    """The modules and data files beside it that it names."""
+
+    def definitions(self) -> list[Definition]:
+        """Those that students would be asked to write."""
+        found = {each.name: each for each in self.tree.body if isinstance(each, Definition)}
+        return [each for name, each in found.items() if not re.match(r"_|main$|tests?(_|$)|Test", name)]
+
+    def nodes(self, name: str) -> list[ast.AST]:
+        """Of a definition and all that it uses."""
+        return [node for statement in reached(self.tree, {name}) for node in ast.walk(statement)]
+
+    def reads_input(self, name: str) -> bool:
+        names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in self.nodes(name)}
+        return not names.isdisjoint({"input", "stdin"})
+
+    def sought_words(self, name: str) -> tuple[str, ...]:
+        """The strings that it compares with or looks up."""
+        kinds = ast.Compare | ast.MatchValue | ast.Dict
+        holders = [node for node in self.nodes(name) if isinstance(node, kinds)]
+        parts = [part for node in holders for part in (node.keys if isinstance(node, ast.Dict) else [node]) if part]
+        values = [node.value for part in parts for node in ast.walk(part) if isinstance(node, ast.Constant)]
+        words = [each for each in values if isinstance(each, str) and 0 < len(each) < 20 and each.isprintable()]
+        return tuple(dict.fromkeys(word for word in words if word != "__main__"))[:12]
+
+    def exceptions(self, name: str) -> set[str]:
+        """Those that it raises on purpose."""
+        raised = [node.exc for node in self.nodes(name) if isinstance(node, ast.Raise) and node.exc]
+        return {ast.unparse(each.func if isinstance(each, ast.Call) else each) for each in raised}
+
+    def parameters(self, function: ast.FunctionDef, is_method: bool = False) -> list[Parameter]:
+        """Those that have no default."""
+        arguments = function.args
+        positional = [*arguments.posonlyargs, *arguments.args]
+        positional = positional[is_method : len(positional) - len(arguments.defaults)]
+        keywords = [
+            each for each, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if not default
+        ]
+        examples = [values for _, values in self._calls(function.name)]
+        found = []
+        for index, each in enumerate([*positional, *keywords]):
+            seen = [shape for values in examples if index < len(values) for shape in shape_of(values[index])]
+            hints = hinted(each.annotation, self._aliases()) if each.annotation else []
+            shapes = hints if each.annotation else [*seen, *guessed(each.arg, ast.unparse(function))]
+            found.append(Parameter(each.arg, tuple(dict.fromkeys(shapes)), bool(hints), each in keywords))
+        return found
+
+    def _aliases(self) -> dict[str, ast.expr]:
+        aliases = {}
+        for statement in self.tree.body:
+            match statement:
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                    aliases[name] = value
+        return aliases
+
+    def _calls(self, name: str) -> Iterator[tuple[str, list[object]]]:
+        """The calls that have only literals as arguments: in its doctests, then in its code."""
+        doctests = filter(None, (parse(example.source) for group in self._doctests() for example in group))
+        for node in (node for tree in (*doctests, self.tree) for node in ast.walk(tree)):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == name:
+                try:
+                    values = [
+                        read_literal(ast.unparse(each)) for each in (*node.args, *(k.value for k in node.keywords))
+                    ]
+                except ValueError:
+                    continue
+                yield ast.unparse(node), values
+
+    def _doctests(self) -> Iterator[list[doctest.Example]]:
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Module | ast.ClassDef | Function):
+                try:
+                    examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+                except ValueError:
+                    continue
+                yield [each for each in examples if (tree := parse(each.source)) and tree.body]
+
+    def examples(self, name: str) -> list[Case]:
+        """Cases from the doctests that use a definition, and from the solution's own calls to it."""
+        cases: dict[str, Case] = {}
+        in_scripts = ""
+        for group in self._doctests():
+            statements = [ast.parse(example.source).body[0] for example in group]
+            if not any(re.search(rf"\b{name}\(", example.source) for example in group):
+                continue
+            if all(isinstance(each, ast.Expr) for each in statements):
+                for example, statement in zip(group, statements, strict=True):
+                    if re.search(rf"\b{name}\(", source := ast.unparse(statement)):
+                        cases[source] = Case("", CaseKind.CALL, source, stated=_stated(source, example.want))
+            else:
+                script = "\n".join(map(_shown, group, statements))
+                cases[script] = Case("", CaseKind.CODE, script)
+                in_scripts += script
+        for source, _ in self._calls(name):
+            if source not in in_scripts:
+                cases.setdefault(source, Case("", CaseKind.CALL, source))
+        return list(cases.values())[:12]
+
+
+def _stated(source: str, want: str) -> Stated:
+    try:
+        return Stated() if source.startswith("print(") else Stated(returns=write_literal(read_literal(want)))
+    except ValueError:
+        return Stated()
+
+
+def _shown(example: doctest.Example, statement: ast.stmt) -> str:
+    """A doctest's line as a script's: what the prompt would echo is printed."""
+    source = example.source.rstrip()
+    if example.exc_msg:
+        caught = example.exc_msg.partition(":")[0].strip().rpartition(".")[2]
+        return f"try:\n    {ast.unparse(statement)}\nexcept {caught}:\n    print({caught!r})"
+    echoed = isinstance(statement, ast.Expr) and example.want and not source.startswith("print(")
+    return f"print({ast.unparse(statement)})" if echoed else source
+
+
+def read_solution(path: Path) -> Solution:
+    try:
+        source = Source(path.name, decode_source(read_bytes(path, MAX_SOURCE_BYTES))[0])
+    except ValueError as error:
+        raise InputError.at(path, f"this {error}.") from None
+    if path.suffix.lower() != ".py":
+        raise InputError.at(path, "a solution must be a .py file. Save its code as one.")
+    if (tree := parse(source.text)) is None:
+        raise _syntax_error(path, source.text)
+    return Solution(path, source, tree, tuple(_files_named(path, tree, {path.name})))
+
+
+def _syntax_error(path: Path, text: str) -> InputError:
+    try:
+        ast.parse(text)
+    except SyntaxError as error:
+        return InputError.at(path, f"this is not valid Python: {error.msg}.", error.lineno or 0, error.offset or 0)
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return InputError.at(path, "Python can't read this file.")
+
+
+def _files_named(path: Path, tree: ast.Module, seen: set[str]) -> Iterator[File]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(aliases):
+                names = [f"{alias.name}.py" for alias in aliases]
+            case ast.ImportFrom(str(module)):
+                names = [f"{module}.py"]
+            case ast.Constant(str(name)) if re.fullmatch(r"\w[\w -]*\.(txt|csv|json|tsv|dat)", name):
+                names = [name]
+            case _:
+                continue
+        for name in (name for name in names if name not in seen):
+            seen.add(name)
+            try:
+                data = read_bytes(path.with_name(name), MAX_FILE_BYTES)
+            except ValueError:
+                continue
+            yield File(name, data)
+            if name.endswith(".py") and (module_tree := parse(decode_source(data)[0])):
+                yield from _files_named(path, module_tree, seen)

@@ -1,0 +1,173 @@
+"""For a variant that survived, a case that catches it: found among the probes, then proved by grading."""
+
+import shutil
+import tempfile
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from grader.authoring.case_yaml import case_yaml
+from grader.authoring.probes import Probe, probes_for
+from grader.authoring.trial import failed_cases, try_source
+from grader.key.build import build_key
+from grader.key.checker import reference_program
+from grader.key.lock import lock_path
+from grader.key.plan import steps_of
+from grader.model.errors import InputError
+from grader.model.files import Source
+from grader.model.key import Answer, CaseKey, Key, TaskKey
+from grader.model.observation import Ending, Observation
+from grader.model.results import CaseResult, Verdict
+from grader.model.spec import Case, Contract, Stated
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.steps import Step
+from grader.spec.maps import entries
+from grader.spec.nodes import Collection, Mapping
+from grader.spec.parsing import parse_yaml, read_yaml_bytes
+
+_MOST_PROOFS = 4
+_MOST_OVERRUNS = 3
+_AT_ONCE = 10
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    task: str
+    yaml: str
+    derived: bool
+    """Its input comes from a written case, so a person should check that the task allows it."""
+    failure: CaseResult
+    """How the variant fails it."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Answered:
+    probe: Probe
+    step: Step
+    observation: Observation
+    """The reference's."""
+
+
+class Suggester:
+    def __init__(self, key: Key, sandbox: Sandbox) -> None:
+        self._key, self._sandbox = key, sandbox
+        self._answered: dict[tuple[str, Source], list[_Answered]] = {}
+        self._with_probe: dict[tuple[str, Case], TaskKey | None] = {}
+
+    def case_for(self, task_key: TaskKey, reference: Source, mutant: Source) -> Suggestion | None:
+        answered = self._answers(task_key, reference)
+        for each in islice(self._failing(task_key, reference, mutant, answered), _MOST_PROOFS):
+            if failure := self._prove(task_key, each.probe.case, mutant):
+                # One case often catches several variants, so it is tried first from now on.
+                answered.insert(0, answered.pop(answered.index(each)))
+                yaml = case_yaml(each.probe.case, _own_keys(self._key.spec.path, each.probe.origin))
+                return Suggestion(task_key.task.id, yaml, each.probe.derived, failure)
+        return None
+
+    def contract_for(self, task_key: TaskKey, reference: Source, mutant: Source) -> str:
+        """An undeclared parameter such that declaring it `unchanged` would catch the variant."""
+        task = task_key.task
+        for name in task_key.readings[task.references.index(reference)].parameters:
+            if name not in dict(task.arguments):
+                strict = replace(task, arguments=(*task.arguments, (name, Contract.UNCHANGED)))
+                result = try_source(self._key, replace(task_key, task=strict), mutant, self._sandbox)
+                if any(case.verdict is Verdict.WRONG_MUTATION for case in result.cases):
+                    return name
+        return ""
+
+    def _answers(self, task_key: TaskKey, reference: Source) -> list[_Answered]:
+        if (task_key.task.id, reference) not in self._answered:
+            probes = probes_for(task_key, self._sandbox)
+            steps = [steps_of(task_key, CaseKey(probe.case))[0] for probe in probes]
+            self._answered[task_key.task.id, reference] = [
+                _Answered(fair, step, observation)
+                for probe, step, observation in zip(probes, steps, self._observe(reference, steps), strict=False)
+                if (fair := _if_fair(probe, observation))
+            ]
+        return self._answered[task_key.task.id, reference]
+
+    def _observe(self, source: Source, steps: Sequence[Step]) -> Iterator[Observation]:
+        """It gives up once many steps have overrun, as happens on inputs that a task doesn't allow."""
+        overruns = 0
+        with self._sandbox.session() as session:
+            for start in range(0, len(steps), _AT_ONCE):
+                observations = session.observe(reference_program(source), steps[start : start + _AT_ONCE])
+                yield from observations
+                overruns += sum(bool(each.outcome.limit) for each in observations)
+                if overruns > _MOST_OVERRUNS * _AT_ONCE:
+                    return
+
+    def _failing(
+        self, task_key: TaskKey, reference: Source, mutant: Source, answered: Sequence[_Answered]
+    ) -> Iterator[_Answered]:
+        """The probes that the variant fails. Behaving differently is not enough: `True` for `1` may well pass."""
+        observations = self._observe(mutant, [each.step for each in answered])
+        differing = (
+            each for each, seen in zip(answered, observations, strict=False) if seen.wire != each.observation.wire
+        )
+        reading = task_key.task.references.index(reference)
+        answers = {each.case.id: each.answers[reading] for each in task_key.cases}
+        while batch := list(islice(differing, _AT_ONCE)):
+            cases = tuple(
+                CaseKey(
+                    replace(each.probe.case, id=str(index), repeat=1),
+                    (Answer((each.observation,), procedure=answers[each.probe.origin.id].procedure),),
+                )
+                for index, each in enumerate(batch)
+            )
+            task = replace(task_key.task, references=(reference,), cases=tuple(each.case for each in cases))
+            result = try_source(self._key, TaskKey(task, (task_key.readings[reading],), cases), mutant, self._sandbox)
+            yield from (batch[int(case.id)] for case in failed_cases(result))
+
+    def _prove(self, task_key: TaskKey, case: Case, mutant: Source) -> CaseResult | None:
+        """How the variant fails once the case is added, with every reading and every other case in play."""
+        if (task_key.task.id, case) not in self._with_probe:
+            self._with_probe[task_key.task.id, case] = self._extended(task_key, case)
+        extended = self._with_probe[task_key.task.id, case]
+        failures = failed_cases(try_source(self._key, extended, mutant, self._sandbox)) if extended else []
+        return failures[-1] if failures else None
+
+    def _extended(self, task_key: TaskKey, case: Case) -> TaskKey | None:
+        """None if the spec would be refused with this case in it."""
+        case = replace(case, id="(suggested)")
+        task = replace(task_key.task, cases=(*task_key.task.cases, case))
+        # A spec of one task would prune the other tasks' locked inputs, so it gets a copy of the lock.
+        with tempfile.TemporaryDirectory() as folder:
+            spec = replace(self._key.spec, tasks=(task,), path=str(Path(folder, "spec.yaml")))
+            if any(each.generate for each in task.cases):
+                shutil.copyfile(lock_path(self._key.spec), lock_path(spec))
+            try:
+                return build_key(spec, self._sandbox).tasks[0]
+            except InputError:
+                return None
+
+
+def _if_fair(probe: Probe, observation: Observation) -> Probe | None:
+    """A probe counts if the reference ends on it in a way that the case it came from allows."""
+    outcome, origin = observation.outcome, probe.origin
+    if outcome.ending is Ending.RETURNED:
+        return probe
+    if outcome.ending is Ending.EXITED and outcome.exit_code == (origin.stated.exit_code or 0):
+        return replace(probe, case=replace(probe.case, stated=Stated(exit_code=origin.stated.exit_code)))
+    for name in origin.generate.may_raise if origin.generate else [origin.stated.raises]:
+        if name and outcome.error and name.rpartition(".")[2] in outcome.error.types:
+            return replace(probe, case=replace(probe.case, stated=Stated(raises=name)))
+    return None
+
+
+def _own_keys(spec_path: str, case: Case) -> list[str]:
+    """A case's `compare` and `files` as they were typed: a Case has them merged with its task's, and no paths."""
+    root = parse_yaml(read_yaml_bytes(Path(spec_path)), spec_path)
+    keys = []
+    for node in root.walk():
+        if isinstance(node, Mapping) and node.place == case.place:
+            for key, value in entries(node):
+                if key.source in ("compare", "files"):
+                    block = isinstance(value, Collection) and not value.flow
+                    column = value.start - value.document.text.rfind("\n", 0, value.start) - 1
+                    lines = textwrap.indent(textwrap.dedent(" " * column + value.source.rstrip()), "  ")
+                    keys.append(f"{key.source}:\n{lines}" if block else f"{key.source}: {value.source}")
+            break
+    return keys

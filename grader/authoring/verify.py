@@ -1,0 +1,163 @@
+"""Whether a spec, its references and its example submissions agree, and what might make marks unfair."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from grader.authoring.idle import check_idle_answers
+from grader.authoring.remarks import Level, Remark
+from grader.authoring.trial import failed_cases, require_graded, try_source
+from grader.intake.submission import read_submission
+from grader.key.build import ReferenceDisagrees, build_key
+from grader.key.checker import reference_program
+from grader.key.generating import reply, validity_step, with_generator
+from grader.key.lock import lock_path
+from grader.key.plan import steps_of
+from grader.model.files import Source
+from grader.model.key import CaseKey, Key, TaskKey
+from grader.model.results import SubmissionResult, TaskResult, Verdict
+from grader.model.rounding import round_mark, show_mark
+from grader.model.spec import CaseKind, Example, Spec
+from grader.model.text import clip, plural
+from grader.pipeline.submission import grade_submission
+from grader.report.terminal import case_text
+from grader.sandbox.sandbox import Sandbox
+
+_HEADROOM = 10
+"""A right solution may well be this many times slower than the reference."""
+_SEEDS = 8
+_MOST_RUNS_RESEEDED = 10
+
+
+def verify(spec: Spec, sandbox: Sandbox) -> list[Remark]:
+    """Raises InputError for a spec that can't be used at all."""
+    try:
+        key = build_key(spec, sandbox)
+    except ReferenceDisagrees as error:
+        return [Remark(Level.FAILURE, problem.place, problem.message) for problem in error.problems]
+    remarks = [remark for task_key in key.tasks for remark in _check_task(key, task_key, sandbox)]
+    remarks += [remark for example in spec.examples for remark in _check_example(key, example, sandbox)]
+    return list(dict.fromkeys(remarks))
+
+
+def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remark]:
+    task = task_key.task
+    if task.manual:
+        return
+    if not task.references:
+        yield Remark(Level.NOTE, task.place, f'task "{task.id}" has no reference, so nothing checks what it states.')
+    for index, reading in enumerate(task_key.readings):
+        if reading.reference is None or task.own_tests:
+            continue
+        yield from _check_reference(key, task_key, reading.reference, sandbox)
+        for case_key in (each for each in task_key.cases if each.case.kind is not CaseKind.TEST):
+            yield from _check_seeds(task_key, case_key, reading.reference, sandbox)
+            yield from _check_time(task_key, case_key, index)
+    for case_key in task_key.cases:
+        yield from _check_inputs(key.spec, task_key, case_key, sandbox)
+    yield from check_idle_answers(key, task_key, sandbox)
+
+
+def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
+    """Handed in, a reference must earn full marks."""
+    task = task_key.task
+    result = try_source(key, task_key, reference, sandbox)
+    places = {each.case.id: each.case.place for each in task_key.cases}
+    for case in failed_cases(result):
+        message = (
+            f'the reference {reference.name} fails case "{case.id}" of task "{task.id}" when it is handed in. It must '
+            f"do the same on every run, and keep to the task's own contracts and checks.\n{case_text(case)}"
+        )
+        place = places.get(case.id, task.place)
+        yield Remark(Level.FAILURE, place if place.file else task.place, message.replace("\n", "\n    "))
+    for adjustment in result.adjustments:
+        message = f'the reference {reference.name} would lose marks in task "{task.id}": {adjustment.message}'
+        yield Remark(Level.FAILURE, task.place, f"{message} Change the reference or the task's `{adjustment.kind}s`.")
+
+
+def _check_seeds(task_key: TaskKey, case_key: CaseKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
+    case, task = case_key.case, task_key.task
+    modules = [each.data.decode(errors="replace") for each in (*task.files, *case.files) if each.name.endswith(".py")]
+    if case.check or not any("random" in text for text in (reference.text, task.setup, case.source, *modules)):
+        return
+    steps = steps_of(task_key, case_key)[-_MOST_RUNS_RESEEDED:]
+    reseeded = [replace(step, seed=step.seed + 7919 * turn, fresh=True) for step in steps for turn in range(_SEEDS)]
+    wires = [observation.wire for observation in sandbox.observe(reference_program(reference), reseeded)]
+    if any(len(set(wires[start : start + _SEEDS])) > 1 for start in range(0, len(wires), _SEEDS)):
+        message = (
+            f'in case "{case.id}" of task "{task.id}", what the reference does depends on the random seed, so a right '
+            "solution that draws its numbers another way would fail. Judge it with `check` and `repeat`. If students "
+            "must draw the very same numbers, say so by calling `random.seed` in the case."
+        )
+        yield Remark(Level.WARNING, case.place, message)
+
+
+def _check_time(task_key: TaskKey, case_key: CaseKey, reading: int) -> Iterator[Remark]:
+    limits, runs = task_key.task.limits, case_key.answers[reading].runs
+    cpu = max((run.cpu for run in runs), default=0)
+    # Time by the clock swells on a busy machine, so only a long wait counts.
+    wall = max((run.wall - run.cpu for run in runs), default=0)
+    for name, used, limit, headroom in (
+        ("seconds", cpu, limits.seconds, _HEADROOM),
+        ("wall_seconds", wall, limits.wall, 3),
+    ):
+        if used * headroom > limit:
+            message = (
+                f'in case "{case_key.case.id}" of task "{task_key.task.id}", the reference takes {used:.2g} s, too '
+                f"near the time limit of {limit:g} s: a slower right solution would time out. Raise `{name}` "
+                f"under `limits` to {used * headroom * 1.2:.2g} or more, or use smaller inputs."
+            )
+            yield Remark(Level.WARNING, case_key.case.place, message)
+
+
+def _check_inputs(spec: Spec, task_key: TaskKey, case_key: CaseKey, sandbox: Sandbox) -> Iterator[Remark]:
+    """The lock outlives changes to what the strategies use, such as a constant in the reference."""
+    task, case, inputs = task_key.task, case_key.case, case_key.inputs
+    if not (case.generate and inputs and task.references):
+        return
+    step = validity_step(task, case.generate, inputs.names, inputs.values)
+    answers = reply(sandbox.observe(with_generator(task.references[0]), [step])[0]) or ()
+    if invalid := [literal for literal, valid in zip(inputs.values, answers, strict=False) if valid is False]:
+        message = (
+            f'case "{case.id}" of task "{task.id}" has {plural(len(invalid), "locked input")} that its strategies and '
+            f"`where` no longer allow, such as {clip(invalid[0], 80)}. To draw new ones, delete its entry in "
+            f"{lock_path(spec).name}."
+        )
+        yield Remark(Level.WARNING, case.place, message)
+
+
+def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Remark]:
+    result = grade_submission(key, read_submission(Path(example.path), key.spec), sandbox, explain=False)
+    for task_key, task in zip(key.tasks, result.tasks, strict=True):
+        require_graded(task_key.task, task)
+    by_id = {task.id: task for task in result.tasks}
+    if example.mark is not None:
+        yield from _check_mark(example, result, "", example.mark, list(result.tasks))
+    for task_id, mark in example.task_marks:
+        yield from _check_mark(example, result, f' in task "{task_id}"', mark, [by_id[task_id]])
+
+
+def _check_mark(
+    example: Example, result: SubmissionResult, where: str, stated: Fraction, tasks: list[TaskResult]
+) -> Iterator[Remark]:
+    """Manual tasks count as 0."""
+    mark = sum((task.mark for task in tasks if task.mark), Fraction(0))
+    if not where:
+        mark = sum((each.amount for each in result.adjustments), mark)
+    most = sum((task.max_mark for task in tasks), Fraction(0))
+    if any(task.mark is None and not task.manual for task in tasks):
+        faults = [case.message for task in tasks for case in task.cases if case.verdict is Verdict.GRADER_ERROR]
+        message = f"the example {example.path} gets no mark{where}. {' '.join([*result.review, *faults[:1]])}"
+        yield Remark(Level.FAILURE, example.place, message)
+    elif stated != mark and round_mark(stated) != round_mark(mark, most):
+        message = f"the example {example.path} earns {show_mark(mark, most)}{where}, not {show_mark(stated)}."
+        yield Remark(Level.FAILURE, example.place, "\n    ".join([message, *_losses(tasks)]))
+
+
+def _losses(tasks: list[TaskResult]) -> Iterator[str]:
+    for task in tasks:
+        causes = [f"case {case.id} ({case.verdict})" for case in failed_cases(task)]
+        causes += [each.kind for each in task.adjustments]
+        standing = f"{task.id}: {show_mark(task.mark or Fraction(0), task.max_mark)} of {show_mark(task.max_mark)}"
+        yield clip(f"{standing}; lost on {', '.join(causes)}" if causes else standing, 200)

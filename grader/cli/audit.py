@@ -1,0 +1,42 @@
+"""`grader audit`"""
+
+from pathlib import Path
+
+import click
+
+from grader.authoring.audit import audit
+from grader.authoring.audit_report import audit_json, audit_text
+from grader.key.build import build_key
+from grader.model.errors import InputError
+from grader.report.log_text import log_safe
+from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.spec.load import load_spec
+
+
+@click.command()
+@click.argument("spec", type=click.Path(path_type=Path))
+@click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the audit here.")
+@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+def command(spec: Path, json_file: Path | None, python: str | None) -> None:
+    """Find out which bugs a spec's cases would miss, and get cases that catch them.
+
+    It grades small faulty variants of the reference, and shows those that earn full marks.
+
+    \b
+    Example:
+      grader audit specs/lists.yaml --json audit.json
+    """
+    if spec.is_dir():
+        raise InputError.at(spec, "this is a folder. Audit one spec at a time.")
+    if json_file and json_file.resolve() in (spec.resolve(), spec.with_suffix(".inputs.json").resolve()):
+        raise InputError.at(json_file, "the audit would overwrite the spec or its inputs. Give --json another name.")
+    with Sandbox(python, confined=can_confine()) as sandbox:
+        key = build_key(load_spec(spec), sandbox)
+        found = audit(key, sandbox)
+    click.echo(log_safe(audit_text(str(spec), found)))
+    if json_file:
+        try:
+            json_file.parent.mkdir(parents=True, exist_ok=True)
+            json_file.write_text(audit_json(key.spec.name, found), encoding="utf-8")
+        except OSError as error:
+            raise InputError.at(json_file, f"this can't be written: {error.strerror}.") from None
