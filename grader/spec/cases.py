@@ -71,7 +71,11 @@ def _check_keys(fields: Fields, kind: CaseKind, task: Fields) -> None:
         fields.report("code", '"code" is empty. Give it some statements, or use "input: []" to run the whole file.')
     if kind is CaseKind.PROGRAM:
         fields.refuse(["returns", "after"], 'needs a "call": a whole program only prints. Use "prints".')
-    elif "function" not in task:
+    else:
+        fields.refuse(["exit_code"], 'is for a whole program: a case with "input" or "argv", and no "call" or "code".')
+    if kind is CaseKind.CODE:
+        fields.refuse(["after"], 'needs a "call". In "code", print the argument, or make it the last line.')
+    elif kind is CaseKind.CALL and "function" not in task:
         fields.refuse(["after"], 'needs the task to name its "function". Add that to the task.')
     if "raises" in fields:
         fields.refuse(["returns", "exit_code"], 'can\'t go with "raises": a case ends in one way. Keep one of them.')

@@ -13,6 +13,7 @@ LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 _ENTRY = re.compile(r" *(?:- +)*(?:(?P<key>[\w./-]+): +|(?<=- ))(?P<value>\S.*)")
 NON_BREAKING = "there is a non-breaking space here, as in text pasted from a web page. Retype the line's spaces."
 _SLIPS = (
+    (r"`(?=``)", "this is a Markdown code fence. Remove it, and the one at the end."),
     (r"[ -]*(\w+: *)?\t", "there is a tab here, and YAML lays out only with spaces. Replace each tab with spaces."),
     (r"[ -]*(\w+:)?\xa0", NON_BREAKING),
     (r"[ -]*[a-z_]+:(?=\S)", "YAML needs a space after the colon. Add one."),

@@ -52,6 +52,7 @@ def test_document_markers(load):
         ("tasks:", "---\ntasks:", 5, "second YAML document"),
         ("work.py", "&a [*a]", 3, "alias"),
         ("work.py", "!!python/name:os.getcwd", 3, "tag"),
+        (SPEC, f"```yaml\n{SPEC}```", 1, "code fence"),
         (SPEC, "", 1, "not a spec"),
         (SPEC, "- a list", 1, "not a spec"),
     ],

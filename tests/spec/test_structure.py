@@ -184,6 +184,8 @@ def test_a_faulty_setting(load, problems, line, message):
         ("cases: [{call: f(), raises: E, returns: 1}]", "one way"),
         ("cases: [{call: f(), count: 5}]", 'only for a case with "generate"'),
         ("cases: [{call: f(), after: {a: 1}}]", '"function"'),
+        ("cases: [{code: f(), after: {a: 1}}], function: f", 'needs a "call"'),
+        ("cases: [{call: f(), exit_code: 1}]", "whole program"),
         ("cases: [{input: [], returns: 1}]", '"prints"'),
         ("cases: [{call: f(), weight: 0}]", "weight 0"),
         ("cases: [{call: f(), id: 2}, {call: f()}]", 'duplicate id "2"'),

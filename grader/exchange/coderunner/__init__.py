@@ -1,0 +1,1 @@
+"""A Moodle export of CodeRunner questions, as specs and references."""
