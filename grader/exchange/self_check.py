@@ -56,7 +56,8 @@ def run_of(key: Key, sandbox: Sandbox) -> Run:
 
 
 def falls_short(task: TaskResult) -> bool:
-    return any(map(failed, task.cases)) or any(adjustment.amount < 0 for adjustment in task.adjustments)
+    """An adjustment may be of nothing, as when a broken rule forfeits marks that are all still unchecked."""
+    return any(map(failed, task.cases)) or bool(task.adjustments)
 
 
 def is_unsettled(view: StudentView) -> bool:
@@ -68,14 +69,14 @@ def exit_code(view: StudentView) -> int:
     """What was not checked is not lost: a hidden case, or a task that a person marks."""
     if view.status is Status.GRADER_ERROR:
         return 3
-    lost = any(map(falls_short, view.tasks)) or any(adjustment.amount < 0 for adjustment in view.adjustments)
+    lost = any(map(falls_short, view.tasks)) or bool(view.adjustments)
     return 1 if lost or is_unsettled(view) else 0
 
 
 def worth(task: TaskResult, case: CaseResult) -> Fraction:
     """The case's share of its task's marks."""
     weights = sum(each.weight for each in task.cases)
-    return task.max_mark * case.weight / weights if weights else Fraction(0)
+    return task.max_mark * case.weight / weights if weights else task.max_mark / len(task.cases)
 
 
 def all_remarks(view: StudentView) -> str:

@@ -57,7 +57,7 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
         "limits echo all_or_nothing manual rules starter pytest own_tests place",
         Case: "id kind source input argv hidden weight hint compare stated generate check repeat files writes place",
         CaseKey: "case answers stated inputs withheld",
-        Answer: "runs spare fingerprints",
+        Answer: "runs spare fingerprints procedure",
         Reading: "reference parameters prints exits",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {

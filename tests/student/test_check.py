@@ -104,6 +104,14 @@ def test_a_broken_rule_loses_marks(bundle, check):
     assert "eval" in output
 
 
+def test_a_broken_rule_fails_even_if_all_that_it_costs_was_unchecked(make_key, export, check):
+    cases = "[{call: double(2)}, {call: double(3), hidden: true}]"
+    task = f"{{id: double, marks: 1, function: double, all_or_nothing: true, rules: {{forbid: eval}}, cases: {cases}}}"
+    folder, _ = export(make_key(f"tasks: [{task}]", RIGHT))
+    assert check(cwd=lay(folder, {"work.py": RIGHT}))[0] == 0
+    assert check(cwd=lay(folder, {"work.py": "def double(value): return eval('value * 2')"}))[0] == 1
+
+
 def test_a_manual_task_loses_no_mark(make_key, export, check):
     folder, _ = export(make_key(MANUAL))
     lay(folder, {"work.py": RIGHT})

@@ -165,7 +165,12 @@ def _case_key(case_key: CaseKey) -> CaseKey:
 
 
 def _answer(answer: Answer) -> Answer:
-    return Answer(tuple(map(_observation, answer.runs)), tuple(map(_observation, answer.spare)), answer.fingerprints)
+    return Answer(
+        runs=tuple(map(_observation, answer.runs)),
+        spare=tuple(map(_observation, answer.spare)),
+        fingerprints=answer.fingerprints,
+        procedure=answer.procedure,
+    )
 
 
 def _observation(observation: Observation) -> Observation:
@@ -176,4 +181,4 @@ def _observation(observation: Observation) -> Observation:
         types, message, *_ = seen["error"]
         public["error"] = [types, message, [], 0, ""]
     wire = observation.wire if public == seen else json.dumps(public, separators=(",", ":"))
-    return Observation(wire, round(observation.cpu, 5))
+    return Observation(wire, round(observation.cpu, 5), round(observation.wall, 5))

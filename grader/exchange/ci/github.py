@@ -42,7 +42,7 @@ def tell_github(run: Run, view: StudentView, work: Path, paths: Mapping[str, str
 
 def _remarks(view: StudentView) -> Iterator[_Remark]:
     """Each task's first comes before any task's second, because only the first few are shown."""
-    yield from (("Your submission", each.message, each.location) for each in view.adjustments if each.amount < 0)
+    yield from (("Your submission", each.message, each.location) for each in view.adjustments)
     ranked = [each for task in view.tasks for each in enumerate(_task_remarks(task, view))]
     yield from (remark for _, remark in sorted(ranked, key=lambda each: each[0]))
 
@@ -55,7 +55,7 @@ def _task_remarks(task: TaskResult, view: StudentView) -> Iterator[_Remark]:
         yield title, case_text(case, view.sources), location
         if case.verdict in wording.NEVER_STARTED:
             break
-    yield from ((name, each.message, each.location or start) for each in task.adjustments if each.amount < 0)
+    yield from ((name, each.message, each.location or start) for each in task.adjustments)
 
 
 def _definition(task: TaskResult, view: StudentView) -> Location | None:
