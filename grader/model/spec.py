@@ -61,7 +61,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Two numbers are equal if they are within either bound. In a spec, a bare number sets both."""
+    """Two numbers are equal if they are within either bound. In a spec, a bare number is `absolute`."""
 
     absolute: float = 1e-9
     relative: float = 1e-9

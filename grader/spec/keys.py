@@ -104,9 +104,7 @@ _BOUNDS = _section(
         "relative": (_BOUND, "The largest difference, as a share of the value."),
     },
 )
-_TOLERANCE = map_or(
-    then(_BOUNDS.shape, lambda fields: Tolerance(**fields.values)), then(_BOUND, lambda both: Tolerance(both, both))
-)
+_TOLERANCE = map_or(then(_BOUNDS.shape, lambda fields: Tolerance(**fields.values)), then(_BOUND, Tolerance))
 
 _COMPARE = _section(
     '"compare"',

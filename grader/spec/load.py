@@ -12,6 +12,7 @@ from grader.spec.keys import FORMAT, SPEC
 from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, Node
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
+from grader.spec.paths import from_system
 from grader.spec.scalars import quoted, suggestion
 from grader.spec.shapes import Fields
 from grader.spec.tasks import make_task, refuse_repeated_ids
@@ -59,7 +60,7 @@ def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
         fields.refuse(["syntax_error_cost"], 'has no effect without "syntax_errors: partial". Add that, or remove it.')
     return Spec(
         name=path.stem,
-        title=fields.get("title") or path.stem,
+        title=fields.get("title") or from_system(path.stem),
         tasks=tasks,
         path=str(path),
         examples=tuple(_example(node, at, marks, tasks) for (node, at), marks in fields.get("examples", ())),

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,12 +30,21 @@ class Attachment:
         return Source(self.file.name, decode_source(self.file.data)[0])
 
 
+def to_system(name: str) -> str:
+    """Under an ASCII locale Python can open "é.py" only as escaped bytes, although the disk holds UTF-8."""
+    return os.fsdecode(name.encode("utf-8", "surrogateescape")) if sys.getfilesystemencoding() == "ascii" else name
+
+
+def from_system(name: str) -> str:
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def read_path(node: Node) -> Path:
     """Relative to the spec. A backslash is a separator, so that a spec written on Windows works everywhere."""
     word = read_word(node)
     if "\0" in word:
         raise node.error("a path can't hold a null character. Remove it.")
-    return Path(node.document.file).parent / word.replace("\\", "/")
+    return Path(node.document.file).parent / to_system(word.replace("\\", "/"))
 
 
 def read_scratch_name(node: Node) -> str:
@@ -47,13 +57,13 @@ def read_scratch_name(node: Node) -> str:
 
 def read_module(node: Node) -> Attachment:
     path = read_path(node)
-    return Attachment(node, path, File(path.name, _content(node, path, MAX_SOURCE_BYTES)))
+    return Attachment(node, path, File(from_system(path.name), _content(node, path, MAX_SOURCE_BYTES)))
 
 
 def read_files(node: Node) -> tuple[Attachment, ...]:
     """A file, or every file in a folder, under its own name."""
     path = read_path(node)
-    name = os.path.basename(os.path.abspath(path))
+    name = from_system(os.path.basename(os.path.abspath(path)))
     if not os.path.isdir(path):
         return (Attachment(node, path, File(name, _content(node, path, MAX_FILE_BYTES))),)
     found: list[Attachment] = []
@@ -62,7 +72,8 @@ def read_files(node: Node) -> tuple[Attachment, ...]:
         folders[:] = sorted(each for each in folders if each != "__pycache__" and not each.startswith("."))
         for inner in sorted(Path(folder, each) for each in names if not each.startswith(".")):
             data = _content(node, inner, MAX_FILE_BYTES)
-            found.append(Attachment(node, inner, File(f"{name}/{inner.relative_to(path).as_posix()}", data)))
+            within = from_system(inner.relative_to(path).as_posix())
+            found.append(Attachment(node, inner, File(f"{name}/{within}", data)))
             size += len(data)
             _refuse_large_folder(node, len(found), size)
         _refuse_large_folder(node, count, size)

@@ -194,6 +194,14 @@ def test_the_command_names_each_question_and_keeps_edits(write, run):
     assert (run(*arguments, "--force").returncode, edited.read_text(), spec.exists()) == (0, SQUARE, True)
 
 
+def test_names_and_paths_survive_an_ascii_locale(write, run):
+    xml = question("Квадрат 😀", case("print(open('a.txt', 'rb').read())", "b'1'"), support("a.txt", b"1"))
+    folder = write({"q.xml": quiz(xml)})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "1 of 1 question ready" in run("import", "coderunner", "q.xml", "--out", ".", env=ascii_only).stdout
+    assert load_spec(folder / "specs/квадрат.yaml").title == "Квадрат 😀"
+
+
 def test_nothing_to_carry_over_is_an_error(write, run):
     folder = write({"q.xml": quiz(question("Essay", kind="essay"))})
     done = run("import", "coderunner", "q.xml", "--out", "course")

@@ -51,7 +51,7 @@ def test_tasks_and_cases_inherit(load):
     assert task.limits == Limits(seconds=0.5, memory_mb=100)
     assert task.files == (File("a.txt", b"\xff"), File("b.txt", b"\xff"))
     assert task.arguments == (("a", Contract.IN_PLACE),)
-    assert task.cases[0].compare == Compare(Tolerance(1e-3, 1e-3), text="loose", printed_tolerance=Tolerance(0.1))
+    assert task.cases[0].compare == Compare(Tolerance(1e-3, 1e-9), text="loose", printed_tolerance=Tolerance(0.1))
     assert [(case.id, case.repeat) for case in task.cases] == [("1", 3), ("2", 1)]
     assert task.cases[1].files == (File("in/a.txt", b"\xff"),)
     assert (other.file, other.references, other.setup, other.echo, other.marks) == ("b*.py", (), "y = 2", True, 1)

@@ -13,6 +13,7 @@ from grader.key.build import build_key
 from grader.model.errors import InputError, Place, Problem
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.load import load_spec
+from grader.spec.paths import to_system
 
 SPECS, FAULTY_SPECS = "specs", "needs_review"
 
@@ -60,7 +61,7 @@ def _faults(stem: str, text: str, files: Mapping[str, bytes], sandbox: Sandbox) 
         spec = f"{FAULTY_SPECS}/{stem}.yaml"
         write_course(Path(folder), {spec: text.encode(), **files}, force=False)
         try:
-            build_key(load_spec(Path(folder, spec)), sandbox)
+            build_key(load_spec(Path(folder, to_system(spec))), sandbox)
         except InputError as error:
             return tuple(str(problem).replace(folder + os.sep, "") for problem in error.problems)
     return ()
@@ -68,11 +69,11 @@ def _faults(stem: str, text: str, files: Mapping[str, bytes], sandbox: Sandbox) 
 
 def write_course(out: Path, files: Mapping[str, bytes], force: bool) -> None:
     """Nothing is written unless all of it may be. Specs come last, so that none names a file that isn't there yet."""
-    problems = [problem for name, data in files.items() if (problem := _obstacle(out / name, data, force))]
+    problems = [problem for name, data in files.items() if (problem := _obstacle(out / to_system(name), data, force))]
     if problems:
         raise InputError([*problems, Problem(Place(), "Nothing was written.")])
     for name in sorted(files, key=lambda name: name.startswith((SPECS, FAULTY_SPECS))):
-        path = out / name
+        path = out / to_system(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{os.getpid()}.partial")
         try:
