@@ -58,6 +58,8 @@ def read_roster(path: Path, intake: Intake, spec: Spec, column: str = "") -> Ros
         untimed = [it.id for it in entries if it.id in members and not it.hand_ins[-1].submitted_at]
         if untimed:
             warnings.append(f"{path.name} has no submission time that can be read for {names_of(untimed)}.")
+    if missed := [absent[it.row.line].id for it in form.members if it.row.line in absent and read_date(it.submitted)]:
+        warnings.append(f"{path.name} shows a submission that is not in the download for {names_of(missed)}.")
     owners = {line: entry.id for line, entry in (found | absent).items()}
     return Roster(
         entries,

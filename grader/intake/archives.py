@@ -26,8 +26,10 @@ def open_zip(file: str | IO[bytes], name: str, most_entries: int) -> zipfile.Zip
         return zipfile.ZipFile(file)
     except Unreadable:
         raise
+    except PermissionError as error:
+        raise Unreadable(f"{name} can't be read: {cause(error)}.") from error
     except Exception as error:  # A damaged zip raises half a dozen unrelated types.
-        raise Unreadable(f"{name} is damaged, or is not a zip: {cause(error)}.") from error
+        raise Unreadable(f"{name} is damaged, or is not a zip.") from error
 
 
 def open_download(path: str) -> zipfile.ZipFile:

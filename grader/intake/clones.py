@@ -42,7 +42,7 @@ class Clone:
             _require_plain(git)
             self._head = _head(git)
             self._borrow(git)
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
             raise Unreadable(f"The clone's .git can't be read: {cause(error)}.") from error
 
     def _borrow(self, git: str) -> None:

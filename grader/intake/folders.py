@@ -20,7 +20,7 @@ def is_link(status: os.stat_result) -> bool:
 def list_path(listing: Listing, path: str, name: str, *, working: bool = False) -> None:
     """Add a file, or a folder's files, under `name`. In a `working` folder, stop quietly once it has gone far."""
     queue = deque([(path, name)])
-    while queue and not (working and listing.entries > limits.WORKING_ENTRIES and queue[0][1].count("/")):
+    while queue and not listing.refused:
         path, name = queue.popleft()
         try:
             status = os.lstat(path)
@@ -32,17 +32,18 @@ def list_path(listing: Listing, path: str, name: str, *, working: bool = False) 
                 listing.unread.append(f"{name or 'The hand-in'} is not an ordinary file.")
             elif name.count("/") >= limits.FOLDER_DEPTH:
                 listing.unread.append(f"{name} is past the limit of {limits.FOLDER_DEPTH} nested folders.")
-            elif not working or listing.entries <= limits.WORKING_ENTRIES:
-                queue += _children(listing, path, name)
+            elif not working:
+                queue += _children(listing, path, name, limits.ENTRIES + 1)
+            elif listing.entries <= limits.WORKING_ENTRIES:
+                # One folder of pictures must not use up the search before it reaches the code.
+                queue += _children(listing, path, name, limits.WORKING_ENTRIES // (5 if name else 1))
         except OSError as error:
             listing.unread.append(f"{name or 'The hand-in'} can't be read: {cause(error)}.")
-        if listing.refused:
-            return
 
 
-def _children(listing: Listing, path: str, name: str) -> list[tuple[str, str]]:
+def _children(listing: Listing, path: str, name: str, most: int) -> list[tuple[str, str]]:
     with os.scandir(path) as scan:
-        found = sorted((entry.name, entry.path) for entry in islice(scan, limits.ENTRIES + 1))
+        found = sorted((entry.name, entry.path) for entry in islice(scan, most))
     if not listing.admit(len(found), name or "The folder"):
         return []
     if any(child in ENVIRONMENT_MARKS for child, _ in found):

@@ -18,6 +18,7 @@ from grader.model.decoding import decode_text
 _README = re.compile(r"(?:readme|licen[cs]e)(?:\.(?:md|txt|rst|html|pdf))?|index\.html?", re.IGNORECASE)
 _TABLES = frozenset({".csv", ".tsv", ".xlsx", ".xls", ".ods", ".yaml", ".yml", ".json", ".log"})
 _ATTEMPT = re.compile(r"attempt[ _-]?(\d{1,9})(?:\.zip|\.py|\.ipynb)?", re.IGNORECASE)
+_MOST_FILES_EACH = 5
 _RECEIPT_BYTES = limits.MB
 
 Labelled = list[tuple[Node, Label]]
@@ -182,12 +183,14 @@ def _recognise(nodes: list[Node]) -> tuple[str, Labelled]:
 
 
 def _is_canvas(labelled: Labelled, real: int) -> bool:
-    """`s01_2025_10_lists.py` and `s02_2025_10_lists.py` look like Canvas's names, but one id would have two owners."""
-    files = [label for node, label in labelled if not node.is_folder]
-    owners = {(label.id, label.name) for label in files}
-    attachments = [re.findall(r"_\d+_(\d+)_", node.name)[:1] for node, _ in labelled if not node.is_folder]
-    repeats = len(attachments) > 1 and attachments[0] and attachments.count(attachments[0]) == len(attachments)
-    return 2 * len(files) >= real > 0 and len(owners) == len({label.id for label in files}) and not repeats
+    """Names such as `s01_2025_10_lists.py` or `lab_1_900123_s01.py` fit Canvas's pattern, but not its sense."""
+    files = [(node, label) for node, label in labelled if not node.is_folder]
+    ids, names = {label.id for _, label in files}, {label.name for _, label in files}
+    attachments = {found[1] for node, _ in files if (found := re.search(r"_\d+_(\d+)_", node.name))}
+    if not 0 < real <= 2 * len(files) or len({(label.id, label.name) for _, label in files}) > len(ids):
+        return False
+    # One name throughout is an assignment's, unless the download is of a single student or two namesakes.
+    return len(names) > 1 or names == {""} or len(attachments) == len(files) <= _MOST_FILES_EACH
 
 
 def _with_receipts(labelled: Labelled) -> Labelled:

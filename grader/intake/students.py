@@ -28,7 +28,9 @@ def find_students(
     """`git_before` gives a student's cut-off for commits. `zone` is that of an LMS's times, if not the deadline's."""
     try:
         root, outside = _root(path)
-    except (Unreadable, OSError) as error:
+    except Unreadable as error:
+        raise InputError.at(path, f"{error} Give an LMS's zip, or a folder of students.") from error
+    except OSError as error:
         raise InputError.at(path, f"this can't be read: {cause(error)}.") from error
     wanted = wanted_by(spec)
     intake = Layouts(wanted, zone_of(spec, zone), git_before).read(root, zipped=not isinstance(root, DiskNode))

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from grader.intake import limits
 from grader.intake.submission import read_submission
 from grader.model.errors import InputError
 from grader.model.files import File, Source
@@ -284,6 +285,13 @@ def test_a_working_folder_is_read_without_its_tools(write):
     assert answer(submission) == RIGHT
     assert "given.py" not in [source.name for source in submission.sources]
     assert "env/" not in notes(submission)
+
+
+def test_a_crowded_folder_does_not_stop_the_search_of_a_working_folder(write, monkeypatch):
+    monkeypatch.setattr(limits, "WORKING_ENTRIES", 10)
+    monkeypatch.setattr(limits, "ENTRIES", 20)
+    files = {f"pictures/{number}.png": "" for number in range(30)} | {"src/lists.py": RIGHT}
+    assert answer(read_submission(write(files), LISTS)) == RIGHT
 
 
 def test_a_working_folder_with_other_work_in_it_has_no_answer(write):

@@ -112,6 +112,11 @@ def test_moodles_times_are_read_in_the_deadlines_zone(roster):
     assert "no submission time that can be read for 12" in found.warnings[0]
 
 
+def test_a_download_of_only_some_students_is_pointed_out(roster):
+    assert roster(saved(MOODLE)).warnings == ()
+    assert "not in the download for 12" in roster(saved(MOODLE), handed_in("moodle", {"11": "s01 Ünï"})).warnings[0]
+
+
 def test_blind_marking(roster):
     rows = [[row[0], *row[3:]] for row in MOODLE]
     found = roster(saved(rows), handed_in("moodle", {"12": "Participant"}))

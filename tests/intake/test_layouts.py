@@ -87,7 +87,10 @@ def test_canvas_keeps_a_number_that_matters(write):
     assert "differ" in found["2"][0].review[0]
 
 
-@pytest.mark.parametrize("names", [("s01_2025_10_a", "s02_2025_11_a"), ("lab_1_7_s01", "lab_2_7_s02")])
+@pytest.mark.parametrize(
+    "names",
+    [("s01_2025_10_a", "s02_2025_11_a"), ("lab_1_7_s01", "lab_2_7_s02"), tuple(f"lab_1_90{n}_a" for n in range(6))],
+)
 def test_dated_names_are_not_canvas(write, names):
     layout, students = summary(write({f"{name}.py": RIGHT for name in names}))
     assert (layout, tuple(students)) == ("folders", names)
