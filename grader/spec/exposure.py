@@ -1,6 +1,7 @@
 """What a spec hands to students, or to their code, must not hold the answers."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from grader.model.decoding import decode_source
@@ -15,10 +16,11 @@ def check_exposure(spec: Fields, data: bytes) -> None:
     secrets = {_text(each.file.data): "the reference" for level in levels for each in level.get("reference", ())}
     secrets[_text(data)] = "this spec, with its hidden cases"
     secrets.pop("", None)
+    secret_in = cache(lambda content: secrets.get(_text(content)))
     lock = Path(spec.node.document.file).with_suffix(".inputs.json").resolve()
     for level in levels:
         for each, reader in _given(level):
-            what = "the file of generated inputs" if each.path.resolve() == lock else secrets.get(_text(each.file.data))
+            what = "the file of generated inputs" if each.path.resolve() == lock else secret_in(each.file.data)
             if what:
                 each.node.report(
                     f"{quoted(each.path.name)} is {what}, and {reader} could read it. "

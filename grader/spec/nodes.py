@@ -10,6 +10,7 @@ from typing import TypeVar
 from grader.model.errors import InputError, Place, Problem
 
 T = TypeVar("T")
+MAX_PROBLEMS = 200
 
 
 @dataclass(eq=False)
@@ -23,10 +24,15 @@ class Document:
     """Lines that YAML could not parse. They are already reported, and `text` has filler in their place."""
     aliases: dict[int, tuple[int, "Node"]] = field(default_factory=dict)
     """For each `*name`, by where it starts: where it ends, and the node that it stands for."""
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The files that it names, by real path, so that each is held once however often it is named."""
 
     def report(self, problem: Problem) -> None:
         if problem.place.line not in self.unreadable_lines:
             self.problems.append(problem)
+        if len(self.problems) >= MAX_PROBLEMS:
+            last = Problem(problem.place, f"reading stopped here, after {MAX_PROBLEMS} problems. Mend those first.")
+            raise InputError([*sorted(self.problems[:MAX_PROBLEMS], key=lambda each: each.place), last])
 
     def finish(self) -> None:
         """Raise every problem at once, in the order of the file."""
@@ -50,8 +56,8 @@ class Node:
 
     @property
     def rest_of_line(self) -> str:
-        end = self.document.text.find("\n", self.end)
-        return self.document.text[self.end : end if end >= 0 else None]
+        """Enough of it to see a comment: a line may hold a whole long list."""
+        return self.document.text[self.end : self.end + 500].partition("\n")[0]
 
     @property
     def children(self) -> list["Node"]:
@@ -73,6 +79,8 @@ class Node:
         try:
             return read(self)
         except InputError as error:
+            if len(self.document.problems) >= MAX_PROBLEMS:
+                raise
             for problem in error.problems:
                 self.document.report(problem)
             return None

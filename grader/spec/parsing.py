@@ -8,14 +8,13 @@ import yaml
 
 from grader.model.decoding import decode_text
 from grader.model.errors import InputError, Place, Problem
-from grader.spec.nodes import Collection, Document, Mapping, Node, Scalar, Sequence
+from grader.spec.nodes import MAX_PROBLEMS, Collection, Document, Mapping, Node, Scalar, Sequence
 from grader.spec.unparsable import LOADER, NON_BREAKING, Unparsable, explain
 
 MAX_BYTES = 2 * 2**20
 MAX_DEPTH = 50
 MAX_NODES = 200_000
 MAX_EXPANDED_CHARACTERS = 16 * 2**20
-_MAX_UNREADABLE_LINES = 20
 
 # YAML forbids most of these, and takes the rest for line ends where an editor doesn't.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -47,13 +46,15 @@ def parse_yaml(data: bytes, file: str) -> Node:
     """The root node. When it has been read, `node.document.finish()` raises what was found on the way."""
     document = Document(file, decode_text(data)[0])
     _refuse_control_characters(document)
+    # Each line that YAML can't parse costs another pass, so a large file gets fewer.
+    passes = min(MAX_PROBLEMS - 1, MAX_BYTES // (len(data) + 1))
     while True:
         try:
             return _Composer(document).compose()
         except Unparsable as failure:
             problem, mended = explain(document, failure)
         document.problems.append(problem)
-        if mended is None or len(document.problems) >= _MAX_UNREADABLE_LINES:
+        if mended is None or len(document.problems) >= passes:
             raise InputError(document.problems)
         document.text = mended
         document.unreadable_lines.add(problem.place.line)
@@ -120,7 +121,9 @@ class _Composer:
         node = self._scalar(event) if isinstance(event, yaml.ScalarEvent) else self._collection(event, depth)
         if event.anchor and (found := _ANCHOR.match(self.document.text, node.start)):
             node.anchor, node.start = event.anchor, min(found.end(), node.end)
-            self.anchors[event.anchor] = (node, self.nodes - nodes, self.characters - characters, self.deepest - depth)
+            # An alias within a value is written out as typed, so the spaces and comments in its node count too.
+            size = self.characters - characters + node.end - node.start
+            self.anchors[event.anchor] = (node, self.nodes - nodes, size, self.deepest - depth)
         self.deepest = max(deepest, self.deepest)
         return node
 

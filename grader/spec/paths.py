@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from grader.model.decoding import decode_source
@@ -25,7 +26,7 @@ class Attachment:
     path: Path
     file: File
 
-    @property
+    @cached_property
     def source(self) -> Source:
         return Source(self.file.name, decode_source(self.file.data)[0])
 
@@ -91,8 +92,11 @@ def _refuse_large_folder(node: Node, count: int, size: int) -> None:
 
 
 def _content(node: Node, path: Path, most: int) -> bytes:
+    files, real = node.document.files, os.path.realpath(path)
     try:
-        return read_bytes(path, most)
+        if real not in files or len(files[real]) > most:
+            files[real] = read_bytes(path, most)
+        return files[real]
     except ValueError as error:
         raise node.error(f"{quoted(os.path.normpath(path))} {error}. {_remedy(path)}".strip()) from None
 

@@ -94,6 +94,8 @@ def _refuse_cut(node: Node) -> None:
 
 def read_lines(node: Node) -> tuple[str, ...]:
     """A list with a line in each item, or a block of text."""
+    if isinstance(node, Scalar) and node.is_empty and not node.rest_of_line.strip():
+        raise node.error('the value is missing. Write [] to type nothing, or [""] for one empty line.')
     texts = read_items(node) if isinstance(node, Sequence) else [read_text(node)]
     return tuple(line for text in texts for line in text.removesuffix("\n").split("\n"))
 
@@ -114,10 +116,11 @@ def _read_item(node: Node) -> str:
 def _refuse_split_items(node: Sequence) -> None:
     """`[(1, 2)]` and `[1,000, 5]` hold fewer lines than YAML finds."""
     bare = [item for item in node.items if isinstance(item, Scalar) and not item.style]
+    last_closing = node.start + node.source.rfind(")")
+    digits = r"\d{3}(\.\d+)?" if ", " in node.source else r"0\d\d(\.\d+)?"
     for item, following in pairwise(bare):
-        opened = item.text.count("(") > item.text.count(")") and ")" in node.document.text[item.end : node.end]
+        opened = item.text.count("(") > item.text.count(")") and last_closing >= item.end
         touching = following.start == item.end + 1 and item.text[-1:].isdigit()
-        digits = r"\d{3}(\.\d+)?" if ", " in node.source else r"0\d\d(\.\d+)?"
         if opened or (touching and re.fullmatch(digits, following.text)):
             whole = node.document.text[item.start : following.end]
             raise item.error(

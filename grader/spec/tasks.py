@@ -92,7 +92,7 @@ def _own_tests(fields: Fields | None) -> OwnTests | None:
         return None
     module = fields.get("module", "")
     faulty = fields.get("faulty", ())
-    if len({each.file.name for each in faulty}) < len(faulty):
+    if len({each.path.stem for each in faulty}) < len(faulty):
         fields.report("faulty", "two of these files have the same name, which is their case's id. Rename one.")
     return OwnTests(module if module.endswith(".py") else f"{module}.py", tuple(each.source for each in faulty))
 
@@ -146,7 +146,9 @@ def _check_cases(task: Task, fields: Fields) -> None:
 
 def _check_without_reference(fields: Fields) -> None:
     for level in (fields, *fields.get("cases", ())):
-        level.refuse(["generate", "check", "writes", "own_tests"], 'needs a "reference". Add one here or at the top.')
+        level.refuse(
+            ["generate", "check", "writes", "pytest", "own_tests"], 'needs a "reference". Add one here or at the top.'
+        )
 
 
 def _check_rules(task: Task, rules: Fields | None) -> None:

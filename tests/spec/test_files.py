@@ -6,6 +6,7 @@ import time
 import pytest
 
 from grader.spec.load import load_spec
+from grader.spec.nodes import MAX_PROBLEMS
 from grader.spec.parsing import MAX_BYTES
 
 pytestmark = pytest.mark.usefixtures("each_parser")
@@ -73,19 +74,32 @@ def laughs(first, wrap, levels):
     [
         (laughs("[1]", "[{}]", 7), "aliases written out"),
         (laughs("{a: 1}", "{{<<: [{}]}}", 7), "aliases written out"),
+        (laughs("[1" + " " * 5000 + "]", "[{}]", 5), "aliases written out"),
         (laughs("a" * 5000, "[{}]", 5), "aliases written out"),
         ("x-0: &a0 [1]\n" + "".join(f"x-{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 100)), "nested"),
         ("x-a: " + "[" * 5000 + "]" * 5000, "nested"),
         ("setup: " + "-" * 20_000 + "1", "nested too deeply"),
         ("#" * MAX_BYTES, "larger than"),
     ],
-    ids=["lists", "merges", "text", "alias depth", "depth", "Python depth", "size"],
+    ids=["lists", "merges", "spaces", "text", "alias depth", "depth", "Python depth", "size"],
 )
 def test_past_a_limit_is_refused_quickly(load, problems, extra, message):
     start = time.process_time()
     [problem] = problems(load, (SPEC + extra).encode())
     assert message in problem
     assert time.process_time() - start < 3
+
+
+def test_a_flood_of_problems_is_cut_short(load, problems):
+    found = problems(load, SPEC + "".join(f"        key{number}: 1\n" for number in range(300)))
+    assert len(found) == MAX_PROBLEMS + 1
+    assert "reading stopped here" in found[-1]
+
+
+def test_a_file_that_is_named_often_is_held_once(load):
+    spec = load(SPEC + "files: {a: data.txt, b: ./data.txt}\n", {"data.txt": "some data"})
+    first, second = spec.tasks[0].files
+    assert first.data is second.data
 
 
 def test_what_is_no_file(tmp_path, problems):

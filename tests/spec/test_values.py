@@ -129,6 +129,7 @@ def test_a_call_is_its_source(load_case, typed, source):
         ("prints:\n  - one", "10:11", '"|"'),
         ("prints:", "9:16", 'write ""'),
         ("input: [(1, 2)]", "9:17", '"(1, 2)"'),
+        ("input:", "9:15", "Write []"),
         ("input: [1,000]", "9:17", '"1,000"'),
         ("input:\n  - #4", "10:12", '"#4"'),
         ("argv: -n 3", "9:15", "list"),
