@@ -15,7 +15,10 @@ _CHECK = "# Derived from a written case. Check that the task allows this input.\
 
 
 def audit_text(name: str, audit: Audit) -> str:
-    parts = [_survivor_text(each) for each in sorted(audit.survivors, key=_is_catchable)]
+    parts = []
+    if alike := [_survivor_text(each, 0) for each in audit.survivors if not _is_catchable(each)]:
+        parts.append("\n".join(["These variants passed on every input that was tried, so they may be right:", *alike]))
+    parts += [_survivor_text(each, 1) for each in audit.survivors if _is_catchable(each)]
     parts += [f'Task "{task}" was not audited: {reason}.' for task, reason in audit.skipped]
     by_task: dict[str, str] = {}
     for task, yaml, derived in _suggested(audit):
@@ -36,24 +39,27 @@ def _summary(audit: Audit) -> str:
     catchable = sum(map(_is_catchable, audit.survivors))
     return (
         f"{summary} Of the {plural(len(audit.survivors), 'survivor')}, {catchable} can be caught as shown, and "
-        f"{len(audit.survivors) - catchable} passed on every input that was tried."
+        f"{len(audit.survivors) - catchable} may be right."
     )
 
 
-def _survivor_text(survivor: Survivor) -> str:
+def _survivor_text(survivor: Survivor, context: int) -> str:
     mutant = survivor.mutant
     heading = f'{mutant.source.name}:{mutant.line}: a variant ({mutant.kind}) survives in task "{survivor.task}"'
-    return "\n".join([heading, textwrap.indent("\n".join([*_diff(survivor)[2:], *_verdict(survivor)]), "    ")])
+    lines = [line for line in _diff(survivor, context)[2:] if line.strip() and not line.startswith("@@")]
+    return "\n    ".join([heading, *lines, *_remedy(survivor)])
 
 
-def _diff(survivor: Survivor) -> list[str]:
+def _diff(survivor: Survivor, context: int) -> list[str]:
     before, after = survivor.reference, survivor.mutant.source
     return list(
-        difflib.unified_diff(before.text.split("\n"), after.text.split("\n"), before.name, "variant", n=1, lineterm="")
+        difflib.unified_diff(
+            before.text.split("\n"), after.text.split("\n"), before.name, "variant", n=context, lineterm=""
+        )
     )
 
 
-def _verdict(survivor: Survivor) -> Iterator[str]:
+def _remedy(survivor: Survivor) -> Iterator[str]:
     if suggestion := survivor.suggestion:
         failure = suggestion.failure
         typed = f" with input {', '.join(failure.input)}" if failure.input else ""
@@ -62,8 +68,6 @@ def _verdict(survivor: Survivor) -> Iterator[str]:
     elif survivor.contract:
         yield f"It changes `{survivor.contract}`, and no case can catch that until the task has a contract. Add either"
         yield f"`arguments: {{{survivor.contract}: unchanged}}` or, if the change is harmless, `free`."
-    else:
-        yield "It passed on every input that was tried, so it may be another right solution."
 
 
 def _difference(failure: CaseResult) -> list[str]:
@@ -94,7 +98,7 @@ def audit_json(name: str, audit: Audit) -> str:
                 "file": each.reference.name,
                 "line": each.mutant.line,
                 "kind": each.mutant.kind,
-                "diff": "\n".join(_diff(each)) + "\n",
+                "diff": "\n".join(_diff(each, 3)) + "\n",
                 "suggested_case": each.suggestion.yaml if each.suggestion else None,
                 "suggested_contract": {each.contract: "unchanged"} if each.contract else None,
             }

@@ -23,6 +23,7 @@ _LIMITS = Limits(seconds=0.1, wall_seconds=2)
 _MOST_GUESSES = 60
 _MOST_OVERRUNS = 12
 _WRITTEN = 5
+_MOST_GENERATORS = 3
 _MODEST = Bounds(1, 9, 1)
 _TYPED = (
     ("7", "3", "5", "2", "4", "6"),
@@ -86,7 +87,7 @@ class Bench:
         words = self.solution.sought_words(self.name)
         groups = [[lines[:count] for count in range(1, len(lines) + 1)] for lines in _TYPED]
         groups += [[(*_TYPED[0][:count], word) for count in (2, 1, 0)] for word in (*words, "0", "-1", "")]
-        return groups + [[(word, *_TYPED[0][:count]) for count in (1, 2)] for word in words]
+        return groups + [[(word, *_TYPED[0][:count]) for count in (0, 1, 2)] for word in words]
 
 
 def _ends_well(outcome: Outcome) -> bool:
@@ -95,7 +96,7 @@ def _ends_well(outcome: Outcome) -> bool:
 
 
 def _behaviour(outcome: Outcome) -> str:
-    return f"{outcome.ending} {show(outcome.value)} {outcome.printed}"
+    return f"{outcome.ending} {show(outcome.value)} {outcome.printed} {_changed(outcome)}"
 
 
 def _call(callee: str, parameters: Sequence[Parameter], arguments: Sequence[str]) -> str:
@@ -156,6 +157,8 @@ def draft_function(bench: Bench, function: ast.FunctionDef) -> Draft:
     elif shapes is not None:
         ran += _add_samples(bench, draft, parameters, shapes)
     _guess_contracts(draft, function, [outcome for _, outcome in ran])
+    if any(getattr(node, "id", "") in ("random", "randint", "shuffle") for node in bench.solution.nodes(bench.name)):
+        draft.comments.append("It draws random numbers. Add `check`, or only the very same draws will pass.")
     return draft
 
 
@@ -173,7 +176,11 @@ def _add_samples(
         if not draft.generators and ran:
             usable = {sources[case.source]: (case, outcome) for case, outcome in ran}
         if parameters and ran and len(ran) == len(cases):
-            draft.generators.append(_generator(bench, parameters, shapes, bounds))
+            draft.generators += [
+                _generator(bench, parameters, shapes, replace(bounds, ragged=ragged)) for ragged in (True, False)
+            ]
+        if len(set(draft.generators)) >= _MOST_GENERATORS:
+            break
     known = {case.source for case in draft.cases}
     fresh = [usable[each][0] for each in _varied(usable) if usable[each][0].source not in known]
     draft.cases += fresh[: max(2, _WRITTEN - len(known))]

@@ -11,9 +11,8 @@ from pathlib import Path
 from grader.authoring.case_yaml import case_yaml, word_yaml, words_yaml
 from grader.authoring.drafts import Bench, Draft, draft_class, draft_function, draft_program
 from grader.authoring.hollow import starter_of
-from grader.authoring.remarks import Level
 from grader.authoring.solution import Solution
-from grader.authoring.verify import verify
+from grader.key.build import build_key
 from grader.key.lock import Entry, lock_path, read_lock, write_lock
 from grader.model.errors import InputError
 from grader.model.spec import Case, Stated
@@ -81,7 +80,7 @@ def _drafts(solution: Solution, sandbox: Sandbox) -> Iterator[Draft]:
 
 
 class _Trial:
-    """Verifies each draft as a spec of its own, and keeps as much of it as passes."""
+    """Builds the key of each draft as a spec of its own, and keeps as much of it as passes."""
 
     def __init__(self, solution: Solution, sandbox: Sandbox) -> None:
         self._solution, self._sandbox = solution, sandbox
@@ -121,12 +120,11 @@ class _Trial:
             _create(path, _spec_yaml(self._solution, None, [draft], ""))
             try:
                 spec = load_spec(path)
-                failures = [each.message for each in verify(spec, self._sandbox) if each.level is Level.FAILURE]
+                build_key(spec, self._sandbox)
             except InputError as error:
                 return error.problems[0].message
-            if not failures:
-                self.entries += read_lock(lock_path(spec))
-        return failures[0] if failures else ""
+            self.entries += read_lock(lock_path(spec))
+        return ""
 
 
 def _spec_yaml(solution: Solution, folder: Path | None, drafts: Sequence[Draft], starter: str) -> str:

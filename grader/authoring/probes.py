@@ -74,9 +74,11 @@ def _generated(
     near = [each for each in _wander(list(map(arguments_of, known)), constants, 2 * count) if each not in known]
     step = validity_step(task, cast(Generate, case.generate), inputs.names, near)
     valid = only_valid(near, sandbox.observe(with_generator(task.references[0]), [step])[0])
-    template = case.source or f"{task.function}({', '.join(inputs.names)})"
     for values in map(arguments_of, [*inputs.spare, *valid[:count]]):
-        source = _filled(template, dict(zip(inputs.names, values, strict=True)))
+        if case.source:
+            source = _filled(case.source, dict(zip(inputs.names, values, strict=True)))
+        else:
+            source = f"{task.function}({', '.join(map(write_literal, values))})"
         yield (0, size(values)), _probe(case, source, case.input)
 
 

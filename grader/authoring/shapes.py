@@ -14,7 +14,7 @@ from grader.model.literals import read_literal
 @dataclass(frozen=True)
 class Shape:
     name: str
-    """A builtin type's name, or `tuple...` (of any length), `either` or `literal`."""
+    """A builtin type's name, or `natural`, `tuple...` (of any length), `either` or `literal`."""
     parts: tuple["Shape", ...] = ()
     values: tuple[object, ...] = ()
 
@@ -28,6 +28,8 @@ class Bounds:
     shortest: int
     words: tuple[str, ...] = ()
     """Strings that the solution looks for."""
+    ragged: bool = True
+    """Whether the lists in a list may differ in length."""
 
 
 INT, FLOAT, STR, BOOL = Shape("int"), Shape("float"), Shape("str"), Shape("bool")
@@ -41,12 +43,14 @@ _SYNONYMS = {
     "union": "either",
 }
 _CLUES = (
-    (_GRID, r"grid|matrix|board|table|rows", r"{0}\[[^]]+\]\["),
+    (_GRID, r"grid|matrix|board|table|rows", r"{0}\[[^]]+\]\[|for (\w+) in {0}\b[\s\S]*\b\1\["),
     (_COUNTS, r"dict|^d$|mapping|counts", r"{0}\.(items|keys|values|get)\("),
     (_WORDS, r"words|names|strings|lines", r"\.join\({0}\)"),
     (STR, r"^s\d?$|str|text|word|name|sentence|char|letter", r"{0}\.(split|lower|upper|strip|replace|is\w+|\w+with)\("),
     (_NUMBERS, r"list|lst|seq|arr|..s$|^xs$|data", r"{0}\.(append|sort|pop)\(|{0}\[|(len|sum)\({0}\)|in {0}:"),
 )
+_COUNTING = re.compile(r"^[nkij]$|^(n|num)_|count|len|size|index|pos|times|width|height|sides|steps|move|age$|year")
+_MINDS_SIGN = re.compile(r"abs\(|[<>]=? 0\b|\b0 [<>]")
 _LETTERS = "abeAE1 "
 _SAMPLE_WORDS = ("a", "level", "Python", "to be or not to be", "Hello World", "banana", "abc123", "aA")
 
@@ -97,7 +101,14 @@ def guessed(parameter: str, code: str) -> list[Shape]:
     by_use = [shape for shape, _, use in _CLUES if re.search(use.format(rf"\b{parameter}"), code)]
     by_name = [shape for shape, name, _ in _CLUES if re.search(name, parameter.lower())]
     certain = [shape for shape in by_use if shape != _NUMBERS]
-    return list(dict.fromkeys([*certain, *by_name, *by_use, *_USUAL]))
+    compares_text = [STR] if re.search(r"(==|!=| in) [\[({]*'", code) else []
+    return list(dict.fromkeys([*certain, *by_name, *by_use, *compares_text, *_USUAL]))
+
+
+def narrowed(shape: Shape, parameter: str, code: str) -> Shape:
+    """A count or a position isn't negative, unless the code shows that it may be."""
+    is_count = shape == INT and _COUNTING.search(parameter.lower()) and not _MINDS_SIGN.search(code)
+    return Shape("natural") if is_count else shape
 
 
 def shape_of(value: object) -> Iterator[Shape]:
@@ -111,12 +122,14 @@ def shape_of(value: object) -> Iterator[Shape]:
         yield from (Shape("dict", parts) for parts in product(*map(shape_of, next(iter(value.items())))))
 
 
-def strategy(shape: Shape, bounds: Bounds) -> str:
-    parts = ", ".join(strategy(part, bounds) for part in shape.parts)
+def strategy(shape: Shape, bounds: Bounds, nested: bool = False) -> str:
+    parts = ", ".join(strategy(part, bounds, nested=True) for part in shape.parts)
     sizes = f"min_size={bounds.shortest}, max_size=6" if bounds.shortest else "max_size=6"
     match shape.name:
-        case "int":
-            return f"integers({bounds.least}, {bounds.most})"
+        case "int" | "natural":
+            return f"integers({_least(shape, bounds)}, {bounds.most})"
+        case "list" if nested and not bounds.ragged:
+            return f"lists({parts}, min_size=3, max_size=3)"
         case "float":
             return f"floats({bounds.least}, {bounds.most}).map(lambda x: round(x, 2))"
         case "bool":
@@ -134,6 +147,10 @@ def strategy(shape: Shape, bounds: Bounds) -> str:
     return f"{'dictionaries' if shape.name == 'dict' else shape.name + 's'}({parts}, {sizes})"
 
 
+def _least(shape: Shape, bounds: Bounds) -> int:
+    return max(bounds.least, 0) if shape.name == "natural" else bounds.least
+
+
 def sample(shape: Shape, bounds: Bounds, random: Random, length: int) -> object:
     """`length` is that of each collection, so that lists match and grids are square; 0 asks for the lowest edge."""
 
@@ -141,15 +158,18 @@ def sample(shape: Shape, bounds: Bounds, random: Random, length: int) -> object:
         return [sample(part, bounds, random, length) for _ in range(max(length, bounds.shortest))]
 
     match shape.name:
-        case "int":
-            small = random.randint(max(bounds.least, -2), 9)
-            return random.choice([small, random.randint(bounds.least, bounds.most)]) if length else bounds.least
+        case "int" | "natural":
+            least = _least(shape, bounds)
+            index = random.randint(max(least, 0), max(length - 1, 1))
+            others = [random.randint(max(least, -2), 9), random.randint(least, bounds.most)]
+            return random.choice([index, index, *others]) if length else least
         case "float":
             return random.randint(2 * bounds.least, 2 * bounds.most) / 2 if length else float(bounds.least)
         case "bool":
             return random.random() < 0.5
         case "str":
-            return random.choice([*_SAMPLE_WORDS, *bounds.words]) if length else "a" * bounds.shortest
+            words = random.choice([bounds.words, bounds.words, ()]) or _SAMPLE_WORDS
+            return random.choice(words) if length else "a" * bounds.shortest
         case "literal":
             return random.choice(shape.values)
         case "either":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.authoring.shapes import Shape, guessed, hinted, shape_of
+from grader.authoring.shapes import Shape, guessed, hinted, narrowed, shape_of
 from grader.judge.parsing import parse
 from grader.key.mutants import Function, reached
 from grader.model.decoding import decode_source
@@ -74,11 +74,13 @@ class Solution:
             each for each, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if not default
         ]
         examples = [values for _, values in self._calls(function.name)]
+        code = ast.unparse(function)
         found = []
         for index, each in enumerate([*positional, *keywords]):
             seen = [shape for values in examples if index < len(values) for shape in shape_of(values[index])]
             hints = hinted(each.annotation, self._aliases()) if each.annotation else []
-            shapes = hints if each.annotation else [*seen, *guessed(each.arg, ast.unparse(function))]
+            shapes = hints if each.annotation else [*seen, *guessed(each.arg, code)]
+            shapes = [narrowed(shape, each.arg, code) for shape in shapes]
             found.append(Parameter(each.arg, tuple(dict.fromkeys(shapes)), bool(hints), each in keywords))
         return found
 

@@ -9,8 +9,10 @@ from grader.authoring.idle import check_idle_answers
 from grader.authoring.remarks import Level, Remark
 from grader.authoring.trial import failed_cases, require_graded, try_source
 from grader.intake.submission import read_submission
+from grader.judge.judgement import judge
 from grader.key.build import ReferenceDisagrees, build_key
 from grader.key.checker import reference_program
+from grader.key.expectation import expectation_of
 from grader.key.generating import reply, validity_step, with_generator
 from grader.key.lock import lock_path
 from grader.key.plan import steps_of
@@ -18,7 +20,7 @@ from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
 from grader.model.results import SubmissionResult, TaskResult, Verdict
 from grader.model.rounding import round_mark, show_mark
-from grader.model.spec import CaseKind, Example, Spec
+from grader.model.spec import Case, CaseKind, Example, Spec, Task
 from grader.model.text import clip, plural
 from grader.pipeline.submission import grade_submission
 from grader.report.terminal import case_text
@@ -26,7 +28,7 @@ from grader.sandbox.sandbox import Sandbox
 
 _HEADROOM = 10
 """A right solution may well be this many times slower than the reference."""
-_SEEDS = 8
+_SEEDS = 12
 _MOST_RUNS_RESEEDED = 10
 
 
@@ -51,9 +53,10 @@ def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remar
         if reading.reference is None or task.own_tests:
             continue
         yield from _check_reference(key, task_key, reading.reference, sandbox)
-        for case_key in (each for each in task_key.cases if each.case.kind is not CaseKind.TEST):
-            yield from _check_seeds(task_key, case_key, reading.reference, sandbox)
-            yield from _check_time(task_key, case_key, index)
+        cases = [each for each in task_key.cases if each.case.kind is not CaseKind.TEST]
+        if seeded := [each.case for each in cases if _rests_on_the_seed(task_key, each, reading.reference, sandbox)]:
+            yield _seed_warning(task, seeded)
+        yield from (remark for each in cases for remark in _check_time(task_key, each, index))
     for case_key in task_key.cases:
         yield from _check_inputs(key.spec, task_key, case_key, sandbox)
     yield from check_idle_answers(key, task_key, sandbox)
@@ -76,21 +79,32 @@ def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sa
         yield Remark(Level.FAILURE, task.place, f"{message} Change the reference or the task's `{adjustment.kind}s`.")
 
 
-def _check_seeds(task_key: TaskKey, case_key: CaseKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
+def _rests_on_the_seed(task_key: TaskKey, case_key: CaseKey, reference: Source, sandbox: Sandbox) -> bool:
     case, task = case_key.case, task_key.task
     modules = [each.data.decode(errors="replace") for each in (*task.files, *case.files) if each.name.endswith(".py")]
     if case.check or not any("random" in text for text in (reference.text, task.setup, case.source, *modules)):
-        return
+        return False
     steps = steps_of(task_key, case_key)[-_MOST_RUNS_RESEEDED:]
     reseeded = [replace(step, seed=step.seed + 7919 * turn, fresh=True) for step in steps for turn in range(_SEEDS)]
-    wires = [observation.wire for observation in sandbox.observe(reference_program(reference), reseeded)]
-    if any(len(set(wires[start : start + _SEEDS])) > 1 for start in range(0, len(wires), _SEEDS)):
-        message = (
-            f'in case "{case.id}" of task "{task.id}", what the reference does depends on the random seed, so a right '
-            "solution that draws its numbers another way would fail. Judge it with `check` and `repeat`. If students "
-            "must draw the very same numbers, say so by calling `random.seed` in the case."
-        )
-        yield Remark(Level.WARNING, case.place, message)
+    seen = sandbox.observe(reference_program(reference), reseeded)
+    reading = task.references.index(reference)
+    for start in range(0, len(seen), _SEEDS):
+        first, *others = seen[start : start + _SEEDS]
+        # Judged as a student would be: with `order: any`, a shuffled result is the same result.
+        expected = expectation_of(task_key, reading, case_key, first.outcome)
+        if any(each.wire != first.wire and not judge(task, case, expected, each.outcome).passed for each in others):
+            return True
+    return False
+
+
+def _seed_warning(task: Task, cases: list[Case]) -> Remark:
+    named = clip(", ".join(f'"{case.id}"' for case in cases), 80)
+    message = (
+        f'in {"cases" if cases[1:] else "case"} {named} of task "{task.id}", what the reference does depends on the '
+        "random seed, so a right solution that draws its numbers another way would fail. Judge it with `check` and "
+        "`repeat`. If students must draw the very same numbers, say so by calling `random.seed` in the case."
+    )
+    return Remark(Level.WARNING, cases[0].place, message)
 
 
 def _check_time(task_key: TaskKey, case_key: CaseKey, reading: int) -> Iterator[Remark]:
