@@ -37,6 +37,8 @@ class Assignment:
     overrides: Mapping[str, Sequence[Override]]
     """By student."""
     group_comments: Sequence[Override]
+    new_key: str
+    """The stamp under which to cache the key; empty if it came from the cache."""
 
     @cached_property
     def stamp(self) -> str:

@@ -61,7 +61,7 @@ def _connected(cluster: Cluster) -> Iterator[Any]:
     try:
         given = {name: str(path) for name, path in files.items() if path}
         security = dask.Security(require_encryption=True, **given) if given else None
-        client = dask.Client(cluster.address, security=security, set_as_default=False)
+        client = dask.Client(cluster.address, security=security)
     except Exception as error:
         raise InputError.at(cluster.address, f"can't connect to a scheduler here: {error.__cause__ or error}") from None
     with client:

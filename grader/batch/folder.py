@@ -2,6 +2,7 @@
 
     .grader/lock       held for the whole batch
     .grader/cache/     graded tasks
+    .grader/key        the last key that was built
     .grader/ledger     the students of the last complete batch
     .grader/written    the checksum of each file that the last complete batch wrote
     .grader/staging/   the batch under way, laid out as the output folder is
@@ -41,6 +42,10 @@ class Folder:
     @property
     def cache(self) -> Path:
         return self.private / "cache"
+
+    @property
+    def key(self) -> Path:
+        return self.private / "key"
 
     @property
     def ledger(self) -> Path:

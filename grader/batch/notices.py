@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.tally import Tally
-from grader.model.text import plural
+from grader.model.text import did_you_mean, plural
 from grader.report.class_page import Notice
-from grader.spec.scalars import nearest, quoted
+from grader.spec.scalars import quoted
 
 _MOST_SUGGESTIONS = 20
 
@@ -29,9 +29,7 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
 
 
 def unknown_student(student: str, known: Iterable[str]) -> str:
-    meant = nearest(student, known)
-    remedy = f"Did you mean {quoted(meant)}?" if meant else "The ids are in grades.csv."
-    return f"no submission has the id {quoted(student)}. {remedy}"
+    return f"no submission has the id {quoted(student)}.{did_you_mean(student, known) or ' The ids are in grades.csv.'}"
 
 
 def _unused_overrides(assignment: Assignment, tally: Tally) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.cache import Cache
+from grader.batch.cached_key import key_stamp, read_key
 from grader.batch.folder import Folder
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
@@ -50,15 +51,14 @@ def prepare(
         require_confinement(sandbox, [*own_files, submissions, *([out] if out and out.exists() else [])])
 
     def prepare_one(spec: Spec) -> Batch | None:
-        overrides = load_overrides(spec, options.overrides)
-        key = build_key(spec, sandbox)
+        folder = Folder(out if out and not course else (out or Path("reports")) / spec.name)
+        assignment = _assignment(spec, folder, options, sandbox)
         handed_in = _class_of(spec, submissions) if course else submissions
         if handed_in is None:
             watcher.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
             return None
-        folder = Folder(out if out and not course else (out or Path("reports")) / spec.name)
         _refuse_inside(folder, handed_in)
-        batch = _batch(_assignment(key, overrides, folder, options, sandbox), handed_in, options)
+        batch = _batch(assignment, handed_in, options)
         if course and batch.gradebook:
             raise InputError.at(options.roster, "an LMS's sheet is filled in for one assignment. Name one spec.")
         folder.check(report_names(batch, options.xlsx))
@@ -106,33 +106,54 @@ def _refuse_inside(folder: Folder, submissions: Path) -> None:
         raise InputError.at(folder.path, message)
 
 
-def _assignment(key: Key, overrides: Sequence[Override], folder: Folder, options: Options, box: Sandbox) -> Assignment:
-    spec = key.spec
-    run = Run(
-        name=spec.name,
-        title=spec.title,
-        grader_version=__version__,
-        python=box.python_version,
-        confined=box.confined,
-        spec_digest=spec.digest,
-        reference_digest=key.reference_digest,
-        hidden_released=options.release_hidden,
-    )
+def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) -> Assignment:
     setting = {
-        "Python": interpreter_stamp(options.python, box.python_version),
+        "Python": interpreter_stamp(options.python, sandbox.python_version),
         "grader": grader_stamp(),
-        "confinement": stamp(box.confined),
+        "confinement": stamp(sandbox.confined),
     }
-    given = [(task.files, task.pytest, task.rules.fixed, [case.files for case in task.cases]) for task in spec.tasks]
-    inputs = [case.inputs and case.inputs.values for task in key.tasks for case in task.cases]
-    basis = {"spec": stamp(spec.digest, given, inputs), "reference": key.reference_digest, **setting}
-    cache = Cache(folder.cache, key, task_stamps(key, stamp(setting)))
-    group_comments = [override for override in overrides if override.group]
+    overrides = load_overrides(spec, options.overrides)
+    cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)))
+    key = cached or build_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
     for override in overrides:
         if override.student:
             by_student.setdefault(override.student, []).append(override)
-    return Assignment(key, run, folder, cache, options.python, basis, by_student, group_comments)
+    return Assignment(
+        key=key,
+        run=_run(key, options, sandbox),
+        folder=folder,
+        cache=Cache(folder.cache, key, task_stamps(key, stamp(setting))),
+        python=options.python,
+        basis={"spec": _spec_stamp(key), "reference": key.reference_digest, **setting},
+        overrides=by_student,
+        group_comments=[override for override in overrides if override.group],
+        # Building a key can write the locked inputs, so this stamp is taken afterwards.
+        new_key="" if cached else key_stamp(spec, stamp(setting)),
+    )
+
+
+def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:
+    return Run(
+        name=key.spec.name,
+        title=key.spec.title,
+        grader_version=__version__,
+        python=sandbox.python_version,
+        confined=sandbox.confined,
+        spec_digest=key.spec.digest,
+        reference_digest=key.reference_digest,
+        hidden_released=options.release_hidden,
+    )
+
+
+def _spec_stamp(key: Key) -> str:
+    """Of the spec's own file, the files that it names other than references, and its locked inputs."""
+    files = [
+        (task.files, task.pytest, task.own_tests, task.rules.fixed, [case.files for case in task.cases])
+        for task in key.spec.tasks
+    ]
+    inputs = [case.inputs and case.inputs.values for task in key.tasks for case in task.cases]
+    return stamp(key.spec.digest, files, inputs)
 
 
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
+from grader.batch.cached_key import write_key
 from grader.batch.ledger import find_lines, read_row
 from grader.batch.options import Options
 from grader.batch.outcome import Outcome
@@ -20,6 +21,8 @@ from grader.model.errors import InputError
 def run_batch(batch: Batch, options: Options, watcher: Watcher) -> Outcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(watcher.say):
+        if assignment.new_key:
+            write_key(folder.key, assignment.new_key, assignment.key)
         last = find_lines(folder.ledger)
         jobs = _jobs(batch, last, options)
         _forget_cached(assignment, last, options)

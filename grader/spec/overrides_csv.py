@@ -19,7 +19,8 @@ def read_csv_entries(path: Path) -> list[Cells]:
     entries = []
     for row in table.rows:
         place = Place(str(path), row.line)
-        cells = {key: Cell(row.text(column), place) for key, column in columns.items() if row.text(column)}
+        texts = {key: "\n".join(row.text(column).splitlines()) for key, column in columns.items()}
+        cells = {key: Cell(text, place) for key, text in texts.items() if text}
         if version := cells.pop("format", None):
             check_format(version)
         # A marking sheet lists everybody, and is filled in over time.

@@ -60,7 +60,9 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(tmp_path, dask):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             # Some results are in, and this worker has a student's code running under its fork server.
-            until(lambda: any(path.stat().st_size for path in course.out.glob(".grader/cache/*")))
+            cached = lambda: any(path.stat().st_size for path in course.out.glob(".grader/cache/*"))  # noqa: E731
+            until(lambda: process.poll() is not None or cached())
+            assert process.poll() is None, process.communicate()
             until(lambda: len(doomed.children(recursive=True)) > 1)
             doomed.kill()
             out, err = process.communicate(timeout=120)

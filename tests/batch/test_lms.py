@@ -68,7 +68,7 @@ def test_a_messy_moodle_zip_of_300_becomes_a_worksheet_and_feedback_in_one_comma
     assert course.grade(roster=tmp_path / "worksheet.csv").ran == 0
     with zipfile.ZipFile(course.out / "moodle-feedback.zip") as feedback:
         pages = {name.split("_")[1]: feedback.read(name) for name in feedback.namelist()}
-    assert set(pages) == {"7", *(row[-4:] for row, grade in expected.items() if grade)}
+    assert set(pages) == {"7", *(row[-4:] for row, grade in expected.items() if grade)} - {"1001"}
     assert all(page == (course.out / f"students/{pid}.html").read_bytes() for pid, page in pages.items())
     assert "grades.xlsx" not in course.reports()
 

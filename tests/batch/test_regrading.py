@@ -3,12 +3,14 @@
 import shutil
 
 import pytest
-from grader.pipeline.submission import grade_tasks
 
+from grader.batch import prepare
 from grader.batch.cache import Cache
 from grader.batch.stamps import task_stamps
 from grader.intake.submission import read_submission
+from grader.key.build import build_key
 from grader.model.errors import InputError
+from grader.pipeline.submission import grade_tasks
 from tests.batch.course import MANUAL_TASK, NO_NEGATE, RIGHT, SPEC, SQUARES, Course
 
 
@@ -167,7 +169,7 @@ def test_one_student_is_regraded_and_the_others_kept(course):
     after = course.results()
     assert (outcome.ran, after["s02"]["mark"]) == (1, 5)
     assert (after["s01"], after["s03"]) == (before["s01"], before["s03"])
-    assert after["s02"]["provenance"]["spec"] != after["s03"]["provenance"]["spec"]
+    assert after["s02"]["provenance"]["spec_digest"] != after["s03"]["provenance"]["spec_digest"]
     assert "kept the results of 2 students" in outcome.notices[0].lines[0]
     assert "students/s01.html" in course.reports()
     assert course.grade(students=["s02"]).ran == 1
@@ -175,3 +177,14 @@ def test_one_student_is_regraded_and_the_others_kept(course):
     course.write("sums.yaml", SPEC.replace("marks: 3", "marks: 30"))
     with pytest.raises(InputError, match="Grade without --student"):
         course.grade(students=["s02"])
+
+
+def test_the_key_is_built_again_only_when_what_it_comes_from_changes(tmp_path, monkeypatch):
+    course = Course(tmp_path, {"s01": SQUARES}, SPEC + "      - generate: {n: 'integers(0, 9)'}\n        count: 3\n")
+    built = []
+    monkeypatch.setattr(prepare, "build_key", lambda *given: built.append(build_key(*given)) or built[-1])
+    course.grade()
+    assert (course.grade().ran, len(built)) == (0, 1)
+    lock = tmp_path / "sums.inputs.json"
+    lock.write_bytes(lock.read_bytes() + b"\n")
+    assert (course.grade().ran, len(built)) == (0, 2)
