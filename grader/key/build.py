@@ -36,6 +36,7 @@ def build_key(spec: Spec, sandbox: Sandbox) -> Key:
         readings = builder.readings()
         inputs = builder.inputs(readings, sandbox)
         tasks = tuple(builder.task_key(task, readings.get(task.id, ()), inputs) for task in spec.tasks)
+    tasks = tuple(builder.with_tests(key, tasks, sandbox) for key in tasks)
     if builder.faults:
         raise InputError(sorted(builder.faults + builder.disagreements))
     if builder.disagreements:
@@ -72,8 +73,8 @@ class _Builder:
             return {}
 
     def task_key(self, task: Task, readings: tuple[Reading, ...], inputs: dict[tuple[str, str], Inputs]) -> TaskKey:
-        if not readings:
-            return TaskKey(task)
+        if not readings or task.pytest or task.own_tests:
+            return TaskKey(task, readings)
         known = len(self.faults)
         cases = tuple(
             CaseKey(case, stated=self._stated(task, case), inputs=inputs.get((task.id, case.id)))
@@ -93,6 +94,19 @@ class _Builder:
         if self.faults or self.disagreements:
             return key
         return replace(key, cases=tuple(self._with_shortcuts(key, case_key) for case_key in key.cases))
+
+    def with_tests(self, key: TaskKey, others: tuple[TaskKey, ...], sandbox: Sandbox) -> TaskKey:
+        if not key.readings or not (key.task.pytest or key.task.own_tests):
+            return key
+        if key.task.own_tests and (self.faults or self.disagreements):
+            return key  # Its variants are tried on the other tasks' cases.
+        from grader.key.suite_keys import suite_key
+
+        try:
+            return suite_key(key.task, key.readings, others, sandbox)
+        except InputError as error:
+            self.faults += error.problems
+            return key
 
     def _stated(self, task: Task, case: Case) -> Observation | None:
         """Stated values are Python, so they too are evaluated in the sandbox."""
@@ -206,9 +220,7 @@ def _unusable_without_reference(task: Task) -> Iterator[Problem]:
     in_place = [name for name, contract in task.arguments if contract is Contract.IN_PLACE]
     for case in task.cases:
         names = [name for name, _ in (*case.stated.after, *task.arguments)]
-        if case.generate or case.check or case.writes:
-            yield Problem(case.place, "`generate`, `check` and `writes` need a reference. Add `reference`.")
-        elif case.stated == Stated() and "assert" not in case.source:
+        if case.stated == Stated() and "assert" not in case.source:
             message = "with no reference, this case compares nothing. State `returns`, `after`, `prints` or `raises`."
             yield Problem(case.place, message)
         elif unknown := [name for name in names if name not in task.parameters]:

@@ -15,8 +15,9 @@ _TIMES_THE_REFERENCE = 100
 
 
 def file_name(task: Task) -> str:
-    """What the task calls the student's file, if it calls it one thing."""
-    return "" if any(mark in task.file for mark in "*?[") or not task.file.endswith(".py") else task.file
+    """What the task calls the student's file, as a plain module: `a6p2.py` for `a6p2*.py`."""
+    stem = task.file.replace("*", "").removesuffix(".py").removesuffix(".ipynb")
+    return f"{stem}.py" if all(part.isidentifier() for part in stem.split("/")) else ""
 
 
 def load_step(task: Task) -> Step:

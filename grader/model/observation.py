@@ -92,9 +92,13 @@ class Observation:
     cpu: float = 0.0
     wall: float = 0.0
 
-    @cached_property
+    @property
     def outcome(self) -> Outcome:
         """Raises ValueError if `wire` is malformed."""
+        return self._kept if len(self.wire) < 20_000 else _read_large(self.wire)
+
+    @cached_property
+    def _kept(self) -> Outcome:
         # Most of a class behaves alike on a case, so small observations are read once.
         return _read_small(self.wire) if len(self.wire) < 2000 else _read(self.wire)
 
@@ -107,6 +111,8 @@ def _read(wire: str) -> Outcome:
 
 
 _read_small = lru_cache(maxsize=2048)(_read)
+# Read, a large one takes ten times its size, and a submission may send one for every case.
+_read_large = lru_cache(maxsize=2)(_read)
 
 
 def _typed(value: object, kind: type[T]) -> T:

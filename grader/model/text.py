@@ -26,9 +26,16 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append, with its leading space; empty if nothing is near."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that the word is most likely a slip for, in any letter case."""
     from difflib import get_close_matches
 
-    near = get_close_matches(word, sorted(choices), n=1)
-    return f' Did you mean "{near[0]}"?' if near else ""
+    lowered = {choice.lower(): choice for choice in sorted(choices)}
+    near = get_close_matches(word.lower(), lowered, n=1)
+    return lowered[near[0]] if near else None
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append, with its leading space; empty if nothing is near."""
+    near = nearest(word, choices)
+    return f' Did you mean "{near}"?' if near else ""

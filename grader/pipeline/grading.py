@@ -11,7 +11,7 @@ from grader.marks.tasks import deduct, earned, mark_task
 from grader.model.files import Source
 from grader.model.observation import Ending, Outcome
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
-from grader.model.spec import Case, CaseKind, Rules
+from grader.model.spec import Case, CaseKind, Rules, Task
 from grader.pipeline.failures import Failure, Shrinker, failed_case, first_failure
 from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.pipeline.salvage import Broken
@@ -67,16 +67,7 @@ class TaskGrading:
             who = f"`{self.task.function}`" if self.task.function else "Your code"
             message = f"{who} does the same thing in every test, so the tests that it passes by chance earn no marks."
             result = deduct(result, [Note("constant", message)])
-        if self.task.rules != _NO_RULES:
-            return self._with_rules(result)
-        return result
-
-    def _with_rules(self, result: TaskResult) -> TaskResult:
-        main = self.mended.main
-        if result.mark and parse(main.text) is None:
-            message = f"The grader's Python can't read {main.name}, so a person must check the rules of {self.task.id}."
-            return replace(result, mark=None, notes=(*result.notes, Note("unread", message)))
-        return deduct(result, check_rules(self.task, main, (main, *self.mended.modules)), self.task.rules.cost)
+        return with_rules(result, self.task, self.mended)
 
     def _case_result(self, case: PreparedCase, reading: int, explain: bool) -> CaseResult:
         trial = self.trials.get(case.case.id)
@@ -117,11 +108,23 @@ class TaskGrading:
                 return False
         if all(trial.case.case.kind is CaseKind.PROGRAM for trial in trials):
             return False
-        prints = self.prepared.key.readings[reading].prints or any(trial.case.case.stated.prints for trial in trials)
+        prints = self.prepared.key.readings[reading].prints or any(
+            trial.case.case.stated.prints for trial in trials if trial.case.case.kind is CaseKind.CALL
+        )
         if not is_constant(_observed(self.trials.values(), reading), prints):
             return False
         # With only stated values, one behaviour that passes some cases and fails others shows that they differ.
         return not trials[0].case.key.answers or not is_constant(_expected(trials, reading), prints)
+
+
+def with_rules(result: TaskResult, task: Task, program: Program) -> TaskResult:
+    if task.rules == _NO_RULES:
+        return result
+    main = program.main
+    if result.mark and parse(main.text) is None:
+        message = f"The grader's Python can't read {main.name}, so a person must check the rules of {task.id}."
+        return replace(result, mark=None, notes=(*result.notes, Note("unread", message)))
+    return deduct(result, check_rules(task, main, (main, *program.modules)), task.rules.cost)
 
 
 def not_run(case: PreparedCase) -> CaseResult:

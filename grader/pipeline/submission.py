@@ -15,7 +15,7 @@ from grader.model.results import Adjustment, Note, Status, SubmissionResult, Tas
 from grader.model.spec import CaseKind, Spec
 from grader.model.submission import Submission
 from grader.pipeline.failures import Shrinker
-from grader.pipeline.grading import TaskGrading, not_run
+from grader.pipeline.grading import TaskGrading, not_run, with_rules
 from grader.pipeline.prepared import PreparedCase, PreparedTask, prepared
 from grader.pipeline.programs import loading_note, program_for, shadowing_notes
 from grader.pipeline.salvage import Broken, salvage
@@ -54,7 +54,7 @@ def grade_tasks(
     only: Collection[tuple[str, str]] | None = None,
     explain: bool = True,
 ) -> tuple[TaskResult, ...]:
-    """All that needs the sandbox. It depends on the submission's files alone, and on no other task, so it can be cached."""
+    """All that needs the sandbox. It depends only on the submission's files and the task, so it can be cached."""
     grading = _Grading(key, submission, hidden, only)
     if submission.review:
         return grading.undecided(Verdict.NOT_RUN, "A person must look at this first.")
@@ -104,7 +104,11 @@ class _Grading:
     def run(self, sandbox: Sandbox, explain: bool) -> tuple[TaskResult, ...]:
         gradings = {}
         for task in self._tasks:
-            if task.cases and (programs := self._program(task.task.file)):
+            if (
+                task.cases
+                and task.cases[0].case.kind is not CaseKind.TEST
+                and (programs := self._program(task.task.file))
+            ):
                 gradings[task.task.id] = TaskGrading(task, *programs)
         with sandbox.session() as session, sandbox.session() as checkers:
             self._run_cases(list(gradings.values()), session, checkers, hidden=False)
@@ -119,7 +123,7 @@ class _Grading:
         return tuple(
             gradings[task.task.id].result(explain, whole=self._only is None, notes=self._notes[task.task.file])
             if task.task.id in gradings
-            else self._unanswered(task)
+            else self._without_trials(task, sandbox)
             for task in self._tasks
         )
 
@@ -171,6 +175,20 @@ class _Grading:
                     self._notes[grading.task.file].append(Note("top_level", message, error_location(loaded.outcome)))
                 if note := loading_note(loaded.outcome, (program.main, *program.modules)):
                     self._notes[grading.task.file].append(note)
+
+    def _without_trials(self, task: PreparedTask, sandbox: Sandbox) -> TaskResult:
+        """A task that is made of tests, or that nothing answers."""
+        programs = self._program(task.task.file) if task.cases else None
+        if programs is None:
+            return self._unanswered(task)
+        from grader.pipeline.suites import run_suite
+
+        program = programs[1]
+        wanted = [case for case in task.cases if self._wanted(task, case)]
+        results = {result.id: result for result in run_suite(task, wanted, program, sandbox)}
+        result = mark_task(task.task, [results.get(case.case.id) or not_run(case) for case in task.cases])
+        result = replace(result, file=program.main.name, less_protected=True, notes=tuple(self._notes[task.task.file]))
+        return with_rules(result, task.task, program)
 
     def _unanswered(self, task: PreparedTask) -> TaskResult:
         message = f"There is no file {task.task.file} in what you handed in."

@@ -44,6 +44,8 @@ class Usage:
 
 
 class Child(Protocol):
+    pid: int
+
     def send(self, data: bytes, timeout: float) -> None:
         """Gives up quietly if the child is dead or won't read."""
 

@@ -53,6 +53,10 @@ class Sandbox:
         self.backend = self._new_backend()
 
     def _new_backend(self) -> Backend:
+        if sys.platform != "linux" or (os.environ.get("GRADER_BACKEND") == "spawn" and not self.confined):
+            from grader.sandbox.spawned import Spawner
+
+            return Spawner(self._python)
         from grader.sandbox.child.confine import GUARDS, has_seccomp
         from grader.sandbox.forked import ForkServer
 

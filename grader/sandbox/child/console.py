@@ -60,7 +60,7 @@ class NoKeyboard(Keyboard):
         self._prompted()
         return ""
 
-    readline = read  # type: ignore[assignment]
+    readline = read
 
 
 _screen: io.TextIOWrapper | None = None
@@ -74,7 +74,7 @@ def attach(keyboard: Keyboard) -> None:
     raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
     _screen = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
-    sys.stdin = sys.__stdin__ = keyboard  # type: ignore[misc]
+    sys.stdin = sys.__stdin__ = keyboard  # type: ignore[misc, assignment]
 
 
 def flush() -> None:

@@ -300,4 +300,4 @@ def _read_written(path: str, job: Job) -> str | None:
         return None
     if len(data) > job.output_bytes:
         raise OverLimit("output_kb")
-    return data.decode("utf-8", "backslashreplace")
+    return data.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
