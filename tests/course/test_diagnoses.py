@@ -114,6 +114,7 @@ MISTAKES = [
     ("total", total("for x in xs:", " xs.append(x)"), "endless_loop", 3, "adds to `xs`"),
     ("total", total("return total(xs[1:]) + xs[0]"), "no_base_case", 2, "base case"),
     ("total", total("if not xs: return 0", "return total(xs) + xs[0]"), "endless_recursion", 3, "nearer"),
+    ("total", total("if xs: s = 1", "return total(xs[1:])"), "no_base_case", 3, "base case"),
     # Results
     ("total", total("pass"), "unwritten", 1, "doesn't do anything yet"),
     ("total", total("print(sum(xs))"), "printed_not_returned", 2, "`return`"),
@@ -132,7 +133,7 @@ MISTAKES = [
     ("label", "def label(n):\n return n", "wrong_type", 2, "as a string"),
     ("evens", "def evens(a):\n return (2, 4, 6, 8)", "wrong_type", 2, "in a list"),
     ("total", total("return xs.pop"), "not_called", 2, "`(…)`"),
-    ("evens", "def evens(a):\n return [8, 6, 4, 2]", "opposite_order", None, "opposite order"),
+    ("evens", "def evens(a):\n return sorted([8, 6, 4, 2], reverse=True)", "opposite_order", 2, "opposite order"),
     ("total", total("s = 0", "s == sum(xs)", "return s"), "no_effect", 3, "use one `=`"),
     ("smallest", "def smallest(a):\n sorted(a)\n return a[0]", "no_effect", 2, "Store its result"),
     # One object for several
@@ -227,6 +228,8 @@ def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line,
 
 
 LOOKALIKES = [
+    ("evens", "def evens(a):\n return [8, 6, 4, 2]"),
+    ("total", total("for x in xs:", " for y in xs:", "  return y", " return x")),
     ("total", total("return 6")),
     ("total", total("print(sum(xs))", "return 6")),
     ("total", total("return 'seven'")),

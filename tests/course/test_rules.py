@@ -40,6 +40,7 @@ USES = [
     ("sorted", "from functools import cache\ndef f(x): return sorted(x)\nf = cache(f)"),
     ("sorted", "def d(g): return lambda x: sorted(g(x))\n@d\ndef f(x): return x"),
     ("sorted", "f = sorted"),
+    ("sorted", "def f(x): return ｓorted(x)"),
     ("sorted", "def f(x): return f'{sorted(x)}'"),
     ("sorted", "async def f(x):\n def g(): return sorted(x)\n return g()"),
     (".sort", "def f(x): x.sort()"),

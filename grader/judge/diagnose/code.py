@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 from grader.judge.parsing import parse
@@ -14,8 +14,7 @@ N = TypeVar("N", bound=ast.AST)
 
 # Past this size a file is no beginner's, and the searches here, some of them quadratic, would take too long.
 _MOST_NODES = 3000
-_MARKERS = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_LEAVES = (ast.Name, ast.Constant, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
 class File:
@@ -123,9 +122,19 @@ def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
     while pending:
         node = pending.pop()
         found.append(node)
-        if not isinstance(node, (ast.Name, ast.Constant, *_SCOPES)):
-            pending += [child for child in ast.iter_child_nodes(node) if not isinstance(child, _MARKERS)][::-1]
+        for field in _child_fields(type(node)):
+            child = getattr(node, field)
+            if isinstance(child, list):
+                pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
+            elif isinstance(child, ast.AST):
+                pending.append(child)
     return found
+
+
+@cache
+def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+    """Last first. Walking by these is quicker than by `ast.iter_child_nodes`."""
+    return () if kind in _LEAVES else tuple(name for name in reversed(kind._fields) if name not in ("ctx", "op", "ops"))
 
 
 def names_in(node: ast.AST) -> set[str]:

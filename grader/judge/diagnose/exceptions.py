@@ -22,6 +22,9 @@ _WORDS: dict[str, tuple[tuple[str, str], ...]] = {
         (r"'(\w+)' object is not callable", "a value of type {0} has `(…)` after it, as if it were a function."),
         (r"'(int|float|bool)' object is not subscr", "a single {0} has `[…]` after it, but it has no items."),
         (r"'(int|float|bool)' object is not iterable", "a single {0} is used where Python needs a list of values."),
+        (r"argument of type '(int|float|bool)' is not", "`in` has a single {0} after it, where it needs a list."),
+        (r"'type' object is not iterable", "a type's own name, such as `list`, is used where your variable should be."),
+        (r"slice indices must be", "a slice's ends must be whole numbers. `/` always gives a float; `//` rounds down."),
         (r"object of type '(\w+)' has no len", "`len` is given a single {0}, which has no length."),
         (
             r"'(tuple|str)' object does(?: not|n't) support item",

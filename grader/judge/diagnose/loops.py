@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from grader.judge.diagnose.code import Block, is_name, names_in, quote, within
+from grader.judge.diagnose.code import Block, is_name, names_in, quote, spans, within
 from grader.judge.diagnose.effects import ADDING, REMOVING, can_finish, has, resizes
 from grader.judge.diagnose.failure import Failure, length
 from grader.model.results import Note
@@ -85,8 +85,14 @@ def endless_recursion(failure: Failure) -> Note | None:
 
 
 def _can_avoid(function: Block, call: ast.Call) -> bool:
-    choices = (ast.If, ast.IfExp, ast.BoolOp, ast.For, ast.While, ast.Try, ast.Match, ast.ListComp, ast.GeneratorExp)
-    return any(isinstance(node, choices) for node in function.nodes[: function.nodes.index(call)])
+    """Whether the call is inside a choice, or comes after a way out."""
+    choices = (ast.IfExp, ast.BoolOp, ast.comprehension)
+    for statement in function.body:
+        if spans(statement, call.lineno):
+            return not isinstance(statement, ast.Return | ast.Assign | ast.Expr) or has([statement], *choices)
+        if has([statement], ast.Return, ast.Raise):
+            break
+    return True
 
 
 @lru_cache(maxsize=32)
@@ -122,7 +128,11 @@ def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bo
 
 
 def _always_returns(loop: ast.For) -> bool:
-    return not can_finish(loop.body) and has(loop.body, ast.Return) and not has(loop.body, ast.Continue, ast.Break)
+    """With a `return` in an inner loop, there is no telling which one is misplaced."""
+    inner = [node for node in within(loop.body) if isinstance(node, ast.For | ast.While)]
+    if has(loop.body, ast.Continue, ast.Break) or any(has(each.body, ast.Return) for each in inner):
+        return False
+    return not can_finish(loop.body) and has(loop.body, ast.Return)
 
 
 def _has_more_rounds(failure: Failure, function: Block, loop: ast.For) -> bool:

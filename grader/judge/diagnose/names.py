@@ -78,6 +78,9 @@ def no_such_attribute(failure: Failure) -> Note | None:
         cause = assigned_none(block, owners[0].id) if len(owners) == 1 and isinstance(owners[0], ast.Name) else None
         message = f"{subject} is None, which has no `.{name}`. Look at where it got its value."
         return cause or block.file.on_line("no_such_attribute", raised.line, message)
+    if kind in ("builtin_function_or_method", "function", "method"):
+        message = f"{subject} is a function, not its result. Somewhere it needs `(…)` to call it."
+        return block.file.on_line("not_called", raised.line, message)
     advice = _attribute_advice(block.file, kind, name)
     return block.file.on_line("no_such_attribute", raised.line, f"{subject} is of type {kind}, {advice}")
 

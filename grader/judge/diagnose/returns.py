@@ -75,19 +75,28 @@ def wrong_type(failure: Failure) -> Note | None:
     if type_name(got) in ("builtin_function_or_method", "function", "method") and type_name(wanted) != type_name(got):
         return _about_result(function, "not_called", "You return a function, not its result. Add `(…)` to call it.")
     if isinstance(wanted, Node) and isinstance(got, Node) and _only_the_container_differs(failure, wanted, got):
-        message = f"The items are right, but this task wants them in a {wanted.type}. `{wanted.type}(…)` makes one."
+        message = f"The items are right, and `{wanted.type}(…)` would put them in a {wanted.type}."
         return _about_result(function, "wrong_type", message)
     return None
 
 
 def opposite_order(failure: Failure) -> Note | None:
-    wanted, got = failure.expected.value, failure.outcome.value
-    # Two or three items can come out backwards by chance.
-    if not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 4:
+    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
+    if not function or not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 3:
         return None
-    if failure.same(wanted, Node(got.kind, got.type, items=got.items[::-1])):
-        return Note("opposite_order", "You have the right items, in exactly the opposite order.")
-    return None
+    # Items can come out backwards by chance, so there must be one call that sets their order.
+    calls = [call for call in function.all(ast.Call) if _sets_order(call)]
+    if len(calls) != 1 or not failure.same(wanted, Node(got.kind, got.type, items=got.items[::-1])):
+        return None
+    message = f"You have the right items in the opposite order. Look at {quote(calls[0])} on"
+    return function.file.note("opposite_order", calls[0], f"{message} {function.file.place(calls[0])}.")
+
+
+def _sets_order(call: ast.Call) -> bool:
+    match call.func:
+        case ast.Name("sorted" | "reversed") | ast.Attribute(_, "sort" | "reverse"):
+            return True
+    return False
 
 
 def _does_nothing(statement: ast.stmt) -> bool:

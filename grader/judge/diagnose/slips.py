@@ -13,8 +13,10 @@ _NEW_STRING = frozenset({"upper", "lower", "strip", "lstrip", "rstrip", "replace
 
 def line_without_effect(failure: Failure) -> Note | None:
     calls = failure.outcome.calls
-    # Such a line is seldom why an empty input goes wrong.
-    if not failure.function or any(length(each.before) == 0 for call in calls for each in call.arguments):
+    # Such a line is seldom why an empty or zero input goes wrong.
+    if not failure.function or any(
+        0 in (each.before, length(each.before)) for call in calls for each in call.arguments
+    ):
         return None
     return _first_idle_line(failure.function)
 

@@ -27,7 +27,7 @@ _CONSTRUCTS = {
 def check_rules(task: Task, main: Source, sources: Sequence[Source]) -> tuple[Note, ...]:
     """One note for each broken rule. A file that doesn't parse, or lacks the function, breaks none: its cases fail."""
     rules = task.rules
-    if not (rules.forbid or rules.require or rules.fixed):
+    if not (rules.require or rules.fixed or any(_may_occur(rule, (main, *sources)) for rule in rules.forbid)):
         return ()
     names = Names(main, sources)
     module = names.module(main.name)
@@ -37,6 +37,13 @@ def check_rules(task: Task, main: Source, sources: Sequence[Source]) -> tuple[No
     if rules.fixed and (note := check_fixed(rules.fixed, main, module.tree)):
         notes.append(note)
     return tuple(notes)
+
+
+def _may_occur(rule: str, sources: Sequence[Source]) -> bool:
+    """Most files don't so much as spell a forbidden name, and need not be read."""
+    word = rule.replace(".", " ").split()[-1]
+    # Python takes some letters outside ASCII for their plain forms.
+    return rule in _CONSTRUCTS or any(word in source.text or not source.text.isascii() for source in sources)
 
 
 def _check_uses(task: Task, names: Names, main: Module) -> Iterator[Note]:
