@@ -9,9 +9,10 @@ from pathlib import Path
 
 from grader.model.decoding import decode_source
 from grader.model.files import File, Source
+from grader.model.text import did_you_mean
 from grader.spec.nodes import Node
 from grader.spec.parsing import read_bytes
-from grader.spec.scalars import nearest, quoted, read_word
+from grader.spec.scalars import quoted, read_word
 
 MAX_SOURCE_BYTES = 2 * 2**20
 MAX_FILE_BYTES = 64 * 2**20
@@ -105,7 +106,7 @@ def _remedy(path: Path) -> str:
     if os.path.exists(path):
         return ""
     try:
-        close = nearest(path.name, os.listdir(path.parent))
+        names = os.listdir(path.parent)
     except OSError:
-        close = None
-    return f'Did you mean "{close}"?' if close else "A path is relative to the folder that the spec is in."
+        names = []
+    return did_you_mean(path.name[:100], names).strip() or "A path is relative to the folder that the spec is in."

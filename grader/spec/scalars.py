@@ -7,7 +7,7 @@ from datetime import datetime
 from fractions import Fraction
 from itertools import pairwise
 
-from grader.model.text import clip
+from grader.model.text import clip, did_you_mean
 from grader.spec.nodes import Node, Scalar, Sequence
 from grader.spec.times import parse_time
 
@@ -21,19 +21,10 @@ def quoted(text: str) -> str:
     return json.dumps(clip(text, 200), ensure_ascii=False)
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    import difflib  # Only a faulty file needs it.
-
-    by_spelling = {each.lower(): each for each in known}
-    close = difflib.get_close_matches(word[:100].lower(), by_spelling, n=1, cutoff=0.7)
-    return by_spelling[close[0]] if close else None
-
-
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence: the nearest of the known words, or else all of them."""
     known = list(known)
-    close = nearest(word, known)
-    return f'Did you mean "{close}"?' if close else f"Choose from: {clip(', '.join(known), 400)}."
+    return did_you_mean(word[:100], known).strip() or f"Choose from: {clip(', '.join(known), 400)}."
 
 
 def read_word(node: Node) -> str:

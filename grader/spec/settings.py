@@ -4,8 +4,9 @@ import re
 from fractions import Fraction
 
 from grader.model.spec import Deadline, PenaltyRegime
+from grader.model.text import did_you_mean
 from grader.spec.nodes import Node, Sequence
-from grader.spec.scalars import nearest, quoted, read_word
+from grader.spec.scalars import quoted, read_word
 from grader.spec.shapes import Fields
 from grader.spec.times import with_offset
 
@@ -52,9 +53,8 @@ def read_zone(node: Node) -> str:
     try:
         zoneinfo.ZoneInfo(word)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        close = nearest(word, sorted(zoneinfo.available_timezones()))
-        remedy = f'Did you mean "{close}"?' if close else 'Give an IANA name, such as "Europe/London".'
-        raise node.error(f"unknown time zone {quoted(word)}. {remedy}") from None
+        remedy = did_you_mean(word[:100], zoneinfo.available_timezones()) or ' Give one such as "Europe/London".'
+        raise node.error(f"unknown time zone {quoted(word)}.{remedy}") from None
     return word
 
 

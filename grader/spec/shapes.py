@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from grader.model.text import nearest
 from grader.spec import python, scalars
 from grader.spec.maps import entries
 from grader.spec.nodes import Mapping, Node, Sequence
-from grader.spec.scalars import nearest, quoted, read_word, suggestion
+from grader.spec.scalars import quoted, read_word, suggestion
 
 Schema = dict[str, Any]
 
@@ -94,7 +95,7 @@ class Section:
             remedy = f"It belongs in {' or '.join(homes)}, not {self.name}: move it, or check its indentation."
         else:
             remedy = suggestion(name, self.keys)
-            if meant := nearest(name, self.keys):
+            if meant := nearest(name[:100], self.keys):
                 fields.keys.setdefault(meant, key)
         key.report(f"unknown key {quoted(name)}. {remedy}")
 
