@@ -52,7 +52,8 @@ class Checking:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         chosen = [item for item in session.items if isinstance(item, GraderItem)]
-        self._only = {case for item in chosen for case in item.needs(self.key)}
+        needed = {case for item in chosen for case in item.needs(self.key)}
+        self._only = None if len(needed) == sum(len(task.cases) for task in self.key.tasks) else needed
 
     def pytest_runtest_logreport(self) -> None:
         self._has_run = True

@@ -43,13 +43,13 @@ class CaseItem(GraderItem):
 
     def runtest(self) -> None:
         view = self._view()
-        self._fail_if_unsettled(view)
         task = next(each for each in view.tasks if each.id == self._task)
         case = next(each for each in task.cases if each.id == self._case)
         share = worth(task, case)
         earned = {Verdict.PASSED: float(share), Verdict.NOT_RUN: None, Verdict.GRADER_ERROR: None}.get(case.verdict, 0)
         facts = {"task": task.id, "case": case.id, "hidden": case.hidden, "verdict": case.verdict.value}
         self.user_properties += [*facts.items(), ("mark", earned), ("max_mark", float(share))]
+        self._fail_if_unsettled(view)
         if case.verdict is Verdict.NOT_RUN:
             raise pytest.skip.Exception(log_safe(case.message) or "Not run.", _use_item_location=True)
         if case.verdict is not Verdict.PASSED:

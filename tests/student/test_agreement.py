@@ -20,6 +20,10 @@ for number, folder in enumerate(folders):
 """
 
 
+def counted_attempt(folder, graded):
+    return next((folder / f"attempt{each['number']}" for each in graded.get("attempts", ()) if each["counted"]), folder)
+
+
 def kept_back(graded, tasks):
     """Hidden cases, and those that can't run without the staff's files."""
     for task, result in zip(tasks, graded["tasks"], strict=True):
@@ -30,23 +34,26 @@ def kept_back(graded, tasks):
 
 @pytest.mark.parametrize("spec", SPECS, ids=lambda path: path.stem)
 def test_every_mode_agrees(spec, tmp_path, check):
-    folders = sorted((ROOT / "submissions" / spec.stem).iterdir())
+    handed_in = ROOT / "submissions" / spec.stem
     assert grader("export", "student", spec, "--out", "bundle", cwd=tmp_path).returncode == 0
-    assert grader("grade", spec, folders[0].parent, "--out", "marks", "--jobs", 1, cwd=tmp_path).returncode == 0
-    batch = {each["id"]: each for each in read_json(tmp_path / "marks/results.json")["submissions"]}
+    assert grader("grade", spec, handed_in, "--out", "marks", "--jobs", 1, cwd=tmp_path).returncode == 0
+    batch = read_json(tmp_path / "marks/results.json")["submissions"]
+    folders = [counted_attempt(handed_in / graded["id"], graded) for graded in batch]
+    assert len(folders) == len(list(handed_in.iterdir()))
     tasks = load_spec(spec).tasks
     only_these = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     execute(sys.executable, "-c", PYTEST_ON_EACH, "bundle", *folders, cwd=tmp_path, env=only_these)
 
-    for number, folder in enumerate(folders):
+    for number, (folder, graded) in enumerate(zip(folders, batch, strict=True)):
         in_ci = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": os.devnull}
         code, log = check("bundle", folder, "--json", "check.json", cwd=tmp_path, env=in_ci)
         checked = read_json(tmp_path / "check.json")["submissions"][0]
-        tests = [test["metadata"] for test in read_json(tmp_path / f"pytest-{number}.json")["tests"]]
-        graded = batch[folder.stem]
+        report = read_json(tmp_path / f"pytest-{number}.json")
+        tests = [test["metadata"] for test in report["tests"]]
         expected = verdicts(graded) | dict.fromkeys(kept_back(graded, tasks), "not_run")
         assert verdicts(checked) == expected, folder.name
         assert {(test["task"], test["case"]): test["verdict"] for test in tests if "case" in test} == expected
         broken = [each for task in graded["tasks"] for each in task["adjustments"] if each["kind"] == "rule"]
         assert code == bool(broken or set(expected.values()) - {"passed", "not_run"}), folder.name
+        assert (report["exitcode"], report["grader"]["mark"]) == (code, checked["mark"]), folder.name
         assert ("\n::error " in log) == bool(code), folder.name

@@ -104,6 +104,30 @@ def test_files_that_are_hidden_inputs_stay_out(make_key, export, check):
     assert check(cwd=lay(folder, {"work.py": solution}))[0] == 0
 
 
+def test_data_that_every_task_inherits_but_only_hidden_cases_use_stays_out(make_key, export, check):
+    spec = """
+        files: [long.txt]
+        setup: |
+          SMALL = 2
+          LARGE = "SECRET_large"  # SECRET_comment
+          drawn = len("abc")
+        tasks:
+          - {id: first, marks: 1, function: double, cases: [{call: double(SMALL)}]}
+          - id: second
+            marks: 1
+            function: double
+            cases:
+              - {call: double(1)}
+              - {call: double(LARGE), hidden: true}
+              - {call: double(drawn), hidden: true}
+              - {call: double(open("long.txt").read()), hidden: true}
+    """
+    folder, warnings = export(make_key(spec, SOLUTION, {"long.txt": "SECRET_long"}))
+    assert leaks(folder) == []
+    assert any("students can read drawn in `setup`" in warning for warning in warnings)
+    assert check(cwd=lay(folder, {"work.py": RIGHT}))[0] == 0
+
+
 def test_what_needs_the_reference_is_unchecked_and_says_so(make_key, export, check):
     spec = """
         tasks:

@@ -33,10 +33,20 @@ def clone(course, tmp_path_factory):
     """As git checks it out on Windows, with CRLF."""
     folder = tmp_path_factory.mktemp("ci")
     origin = shutil.copytree(course / "bundle", folder / "origin")
-    git = ["git", "-c", "user.name=s01", "-c", "user.email=s01@example.org", "-c", "core.autocrlf=true"]
-    for step in (["init"], ["add", "."], ["commit", "-m", "Start"], ["clone", ".", "../clone"]):
+    git = ["git", "-c", "user.name=s01", "-c", "user.email=s01@example.org"]
+    for step in (
+        ["init"],
+        ["add", "."],
+        ["commit", "-m", "Start"],
+        ["clone", "-c", "core.autocrlf=true", ".", "../clone"],
+    ):
         assert execute(*git, *step, cwd=origin).returncode == 0
     return folder / "clone"
+
+
+def installing(folder):
+    """Variables with which the launcher installs into a cache beside this folder."""
+    return OFFLINE | {"XDG_CACHE_HOME": str(folder.parent / "cache")}
 
 
 def run_job(clone):
@@ -45,7 +55,8 @@ def run_job(clone):
     summary.unlink(missing_ok=True)
     env = {"PATH": path, "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(clone), "GITHUB_STEP_SUMMARY": str(summary)}
     steps = yaml.safe_load((clone / WORKFLOW).read_bytes())["jobs"]["check"]["steps"]
-    *before, last = (execute("bash", "-ec", it["run"], cwd=clone, env=env | OFFLINE) for it in steps if "run" in it)
+    env |= installing(clone)
+    *before, last = (execute("bash", "-ec", it["run"], cwd=clone, env=env) for it in steps if "run" in it)
     assert [step.returncode for step in before] == [0]
     assert (clone / steps[-1]["with"]["path"]).is_file(), last.stderr
     return last, summary.read_text("utf-8")
@@ -65,20 +76,19 @@ def test_a_fresh_clone_installs_fails_and_passes(clone):
         "error file=sums.py,line=1,title=double%2C case five%3A wrong value"
     ]
     assert all(part in summary for part in ("Mark so far: 4 of 6.", "| double | ❌ Failed | 2 of 3 |", "double(5)"))
-    assert len(list(clone.glob(".grader/installed-*/grader/version.py"))) == 1
+    assert len(list(clone.parent.glob("cache/refgrader/installed-*/grader/version.py"))) == 1
 
     lay(clone, {"sums.py": RIGHT})
     passed, summary = run_job(clone)
     assert (passed.returncode, passed.stderr, commands_in(passed.stdout)) == (0, "", [])
     assert "1 mark could not be checked" in summary
     status = execute("git", "status", "--porcelain", cwd=clone).stdout
-    assert "installed" not in status
-    assert "report.html" not in status
+    assert sorted(line.split()[-1] for line in status.splitlines()) == ["json.py", "random.py", "sums.py"]
 
 
 def test_classroom_50_gets_its_result_and_exit_0_for_wrong_work(clone, tmp_path):
     lay(tmp_path, {"sums.py": WRONG})
-    done = execute(sys.executable, clone / ".grader/autograder.py", cwd=tmp_path, env=CLASSROOM | OFFLINE)
+    done = execute(sys.executable, clone / ".grader/autograder.py", cwd=tmp_path, env=CLASSROOM | installing(clone))
     result = read_json(tmp_path / "result.json")
     assert done.returncode == 0
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", result.pop("datetime"))
@@ -128,13 +138,13 @@ def test_a_students_text_issues_no_command_and_stays_text(bundle, check):
 @pytest.mark.parametrize("missing", ["launch.py", "*.whl"])
 def test_the_launcher_names_a_damaged_bundle(bundle, missing):
     next((bundle / ".grader").glob(missing)).unlink()
-    done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=OFFLINE)
+    done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=installing(bundle))
     assert done.returncode == 2
     assert "This bundle is damaged" in done.stderr
 
 
 def test_an_install_that_fails_says_so_and_leaves_nothing(bundle):
-    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(bundle)}
+    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(bundle), "XDG_CACHE_HOME": str(bundle / "sums.py/unwritable")}
     done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=env)
     assert (done.returncode, list(bundle.glob(".grader/installed-*"))) == (2, [])
     assert "Check your internet connection" in done.stderr

@@ -60,7 +60,11 @@ def test_a_starter_has_the_signatures_that_public_cases_use(make_key, export):
 
 
 def test_given_code_is_the_starter_and_satisfies_its_rule(make_key, export, check):
-    spec = "tasks: [{id: twice, marks: 1, function: twice, rules: {fixed: given.py}, cases: [{call: twice(2)}]}]"
+    spec = """
+        tasks:
+          - {id: twice, marks: 1, function: twice, cases: [{call: twice(2)}]}
+          - {id: main, marks: 1, function: main, rules: {fixed: given.py}, cases: [{call: main(), input: [3]}]}
+    """
     given = "def main():\n    print(twice(int(input())))\n"
     folder, warnings = export(make_key(spec, "def twice(n):\n    return 2 * n\n" + given, {"given.py": given}))
     finished = (folder / "work.py").read_text("utf-8").replace("pass", "return n + n")

@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable
 from pathlib import PureWindowsPath
 
+from grader.exchange.bundle.hidden_data import HiddenData
 from grader.exchange.bundle.secrets import Secrets
 from grader.model.files import File, Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
@@ -21,8 +22,8 @@ _OBSERVED = ("end", "value", "calls", "printed", "exit_code", "written")
 
 def public_key(key: Key, warn: Warn) -> Key:
     """`warn` is told of whatever is left out that the instructor may have expected students to get."""
-    secrets = Secrets(key)
-    tasks = tuple(_task_key(each, secrets, warn) for each in key.tasks)
+    secrets, hidden = Secrets(key), HiddenData(key)
+    tasks = tuple(_task_key(each, secrets, hidden, warn) for each in key.tasks)
     spec = Spec(
         name=key.spec.name,
         title=key.spec.title,
@@ -35,7 +36,7 @@ def public_key(key: Key, warn: Warn) -> Key:
     return Key(spec, tasks)
 
 
-def _task_key(task_key: TaskKey, secrets: Secrets, warn: Warn) -> TaskKey:
+def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: Warn) -> TaskKey:
     task = task_key.task
 
     def warn_of_task(message: str) -> None:
@@ -48,6 +49,7 @@ def _task_key(task_key: TaskKey, secrets: Secrets, warn: Warn) -> TaskKey:
         for each in task_key.cases
     )
     runs = not all(each.withheld for each in cases)
+    setup, files = _shared(task, secrets, hidden, warn_of_task) if runs else ("", ())
     public = Task(
         id=task.id,
         marks=task.marks,
@@ -59,8 +61,8 @@ def _task_key(task_key: TaskKey, secrets: Secrets, warn: Warn) -> TaskKey:
         arguments=task.arguments,
         result=task.result,
         cases=tuple(each.case for each in cases),
-        setup=task.setup if runs else "",
-        files=_files(task_key, secrets, warn_of_task) if runs else (),
+        setup=setup,
+        files=files,
         limits=task.limits,
         echo=task.echo,
         all_or_nothing=task.all_or_nothing,
@@ -102,30 +104,20 @@ def _is_withheld(case_key: CaseKey, secrets: Secrets, warn: Warn) -> bool:
     return False
 
 
-def _files(task_key: TaskKey, secrets: Secrets, warn: Warn) -> tuple[File, ...]:
-    kept = []
-    for file in task_key.task.files:
+def _shared(task: Task, secrets: Secrets, hidden: HiddenData, warn: Warn) -> tuple[str, tuple[File, ...]]:
+    """The task's setup and files, as far as they are public."""
+    setup, exposed = hidden.public_setup(task.setup)
+    for name in exposed:
+        warn(f"students can read {name} in `setup`, though only hidden cases use it. Define it in those cases' `code`.")
+    files = []
+    for file in task.files:
         if secrets.in_file(file):
             warn(f"{file.name} is left out, because it may hold a reference's code.")
-        elif _is_hidden_input(file, task_key):
+        elif hidden.is_input(file, setup):
             warn(f"{file.name} is left out, because only hidden cases name it.")
         else:
-            kept.append(File(file.name, file.data))
-    return tuple(kept)
-
-
-def _is_hidden_input(file: File, task_key: TaskKey) -> bool:
-    """In `count_words("long.txt")`, the input is the file."""
-    task = task_key.task
-    name = PureWindowsPath(file.name).name
-    naming = [each.case for each in task_key.cases if name in _text_of(each)]
-    shared = [task.setup, task.description, *(each.text for each in (*task.references, task.pytest) if each)]
-    return bool(naming) and all(case.hidden for case in naming) and not any(name in text for text in shared)
-
-
-def _text_of(case_key: CaseKey) -> str:
-    case = case_key.case
-    return "\n".join((case.source, *case.input, *case.argv, *(case_key.inputs.values if case_key.inputs else ())))
+            files.append(File(file.name, file.data))
+    return setup, tuple(files)
 
 
 def _given(source: Source | None, secrets: Secrets) -> Source | None:

@@ -5,30 +5,40 @@ The spec reader refuses an exact copy. This finds an edited one, which may be fi
 
 import ast
 import warnings
+from collections.abc import Iterable
 
+from grader.judge.rules.scopes import DEFINITIONS
 from grader.model.decoding import decode_source
 from grader.model.files import File
 from grader.model.key import Key
-
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Secrets:
     """Code is compared as syntax, so that a copy with other comments, docstrings or layout is still found."""
 
     def __init__(self, key: Key) -> None:
-        self._shapes: set[str] = set()
-        for task in (each.task for each in key.tasks):
+        self._modules: list[set[str]] = []
+        self._answers: set[str] = set()
+        tasks = [each.task for each in key.tasks]
+        for task in tasks:
             for source in (*task.references, *(task.own_tests.faulty if task.own_tests else ())):
                 statements = statements_of(source.text)
-                answers = [each for each in statements if isinstance(each, DEFINITIONS) and each.name == task.function]
-                self._shapes |= {_shape(statements), *(_shape([answer]) for answer in answers)}
-        self._shapes.discard("")
+                self._modules.append(_shapes(statements))
+                self._answers |= _shapes(
+                    s for s in statements if isinstance(s, DEFINITIONS) and s.name == task.function
+                )
+        # Students must reproduce `fixed` code, so it is theirs to see even if the task's function is in it.
+        for given in (_shapes(statements_of(task.rules.fixed.text)) for task in tasks if task.rules.fixed):
+            if not self._holds_a_module(given):
+                self._answers -= given
 
     def in_code(self, text: str) -> bool:
-        """Whether it is a reference or a faulty variant, or holds a function that a task asks for."""
-        statements = statements_of(text)
-        return not self._shapes.isdisjoint([_shape(statements), *(_shape([each]) for each in statements)])
+        """Whether it holds all of a reference or faulty variant, or its version of a function that a task asks for."""
+        shapes = _shapes(statements_of(text))
+        return self._holds_a_module(shapes) or not self._answers.isdisjoint(shapes)
+
+    def _holds_a_module(self, shapes: set[str]) -> bool:
+        return any(module and module <= shapes for module in self._modules)
 
     def in_file(self, file: File) -> bool:
         if file.name.endswith(".pyc"):
@@ -51,8 +61,8 @@ class _WithoutDocstrings(ast.NodeTransformer):
         return None if isinstance(node.value, ast.Constant) else node
 
 
-def _shape(statements: list[ast.stmt]) -> str:
+def _shapes(statements: Iterable[ast.stmt]) -> set[str]:
     try:
-        return "".join(ast.dump(kept) for each in statements if (kept := _WithoutDocstrings().visit(each)))
+        return {ast.dump(kept) for each in statements if (kept := _WithoutDocstrings().visit(each))}
     except RecursionError:
-        return ""
+        return set()
