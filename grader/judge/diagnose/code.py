@@ -132,9 +132,10 @@ def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
 
 
 @cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
+def _child_fields(kind: type) -> tuple[str, ...]:
     """Last first. Walking by these is quicker than by `ast.iter_child_nodes`."""
-    return () if kind in _LEAVES else tuple(name for name in reversed(kind._fields) if name not in ("ctx", "op", "ops"))
+    fields = kind._fields if issubclass(kind, ast.AST) and kind not in _LEAVES else ()
+    return tuple(name for name in reversed(fields) if name not in ("ctx", "op", "ops"))
 
 
 def names_in(node: ast.AST) -> set[str]:
