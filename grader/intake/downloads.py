@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.intake.dates import read_date
+from grader.model.text import common_start
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +91,8 @@ def blackboard_title(heads: set[str], usernames: dict[str, str]) -> str:
         title = head.removesuffix(username)
         if title.endswith("_") and all(other.startswith(title) for other in heads):
             return title
-    first, last = min(heads), max(heads)
-    shared = next(
-        (index for index, pair in enumerate(zip(first, last, strict=False)) if pair[0] != pair[1]), len(first)
-    )
-    return first[: first.rfind("_", 0, shared) + 1]
+    first = min(heads)
+    return first[: first.rfind("_", 0, common_start(first, max(heads))) + 1]
 
 
 def read_receipt(text: str) -> tuple[str, str, dict[str, str]]:

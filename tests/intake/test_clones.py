@@ -134,3 +134,17 @@ def test_a_clone_with_no_commit_and_a_folder_that_is_no_clone(write):
 def test_without_git_there_is_no_guess(clone, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert "git is not installed" in before(clone, 10).review[0]
+
+
+def test_the_real_command_grades_at_the_deadline(clone, write, run):
+    commit(clone, WRONG, on=25)
+    spec = """
+        format: 1
+        file: lists.py
+        deadline: {due: 2025-10-20 17:00, zone: Europe/London}
+        tasks: [{id: double, marks: 1, function: double, cases: [{call: double(2), returns: 4}]}]
+    """
+    root = write({"lab1.yaml": spec})
+    done = run("grade", "lab1.yaml", "class", "--at-deadline")
+    assert done.returncode == 0, done.stderr
+    assert "s01,,graded,1,1" in (root / "reports/lab1/grades.csv").read_text(encoding="utf-8")
