@@ -1,5 +1,7 @@
 """The `grader` command. Each subcommand is imported only when it is used, so that start-up stays quick."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -47,6 +49,9 @@ def grader() -> None:
 
 
 def main() -> None:
+    # Collecting while modules load, and tearing them all down at exit, would take as long as a check's cases.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -25,8 +25,6 @@ _MOST_VARIANTS = 10
 
 
 def suite_key(task: Task, readings: tuple[Reading, ...], others: Sequence[TaskKey], sandbox: Sandbox) -> TaskKey:
-    if not task.references:
-        raise _refusal(task, "a task made of tests needs a `reference`, on which they must pass. Add one.")
     if task.pytest:
         cases = _as_named(task, [Case(name, CaseKind.TEST, name) for name in _tests(task, task.pytest, sandbox)])
         _check_hiding(task, task.pytest, cases)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from grader.judge.diagnose import diagnose
 from grader.judge.endings import ending_message, error_location, not_allowed
 from grader.judge.evidence import Evidence
 from grader.judge.judgement import Judgement
@@ -15,7 +14,6 @@ from grader.model.files import Source
 from grader.model.observation import Observation, Outcome
 from grader.model.results import CaseResult, Channel, Note
 from grader.pipeline.prepared import PreparedCase
-from grader.pipeline.shrink import shrink
 from grader.pipeline.trials import Decision, Trial, Trials
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
@@ -81,6 +79,8 @@ class Shrinker:
         # Candidates are hurried, so one that passes a limit shows nothing, and each that did would cost its full time.
         if failure.got.outcome.limit:
             return failure
+        from grader.pipeline.shrink import shrink
+
         value, _ = shrink(case.task_key, reading, case.key, trial.decisions[reading].run, fails, self._sandbox)
         return found.get(value, failure)
 
@@ -97,6 +97,8 @@ def failed_case(
     test = case.test if failure.value is None else test_text(task, case.key, failure.value)
     diagnoses: tuple[Note, ...] = ()
     if explain:
+        from grader.judge.diagnose import diagnose  # Like `shrink`, slow to import, and not needed for right work.
+
         expected = case.expectation(reading, failure.reference)
         failures = judgement.failures if judgement.completed else ()
         facts = (expected, outcome, judgement.verdict, failures, failure.passes_alone)

@@ -6,7 +6,6 @@ from fractions import Fraction
 
 from grader.judge.constant import is_constant
 from grader.judge.parsing import parse
-from grader.judge.rules import check_rules
 from grader.marks.tasks import deduct, earned, mark_task
 from grader.model.files import Source
 from grader.model.observation import Ending, Outcome
@@ -120,6 +119,8 @@ class TaskGrading:
 def with_rules(result: TaskResult, task: Task, program: Program) -> TaskResult:
     if task.rules == _NO_RULES:
         return result
+    from grader.judge.rules import check_rules
+
     main = program.main
     if result.mark and parse(main.text) is None:
         message = f"The grader's Python can't read {main.name}, so a person must check the rules of {task.id}."

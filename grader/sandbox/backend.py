@@ -2,7 +2,9 @@
 
 import os
 import site
+import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -23,9 +25,16 @@ _FIXED = {
 _NEEDED_TO_RUN = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 
 
-def environment() -> dict[str, str]:
+def environment(python: str) -> dict[str, str]:
     kept = {name: os.environ[name] for name in _NEEDED_TO_RUN if name in os.environ}
-    return _FIXED | kept | {"PYTHONUSERBASE": site.getuserbase()}
+    return _FIXED | kept | {"PYTHONUSERBASE": site.getuserbase()} | (_own_pytest() if python == sys.executable else {})
+
+
+def _own_pytest() -> dict[str, str]:
+    """A bundle installs the grader, and with it pytest, in a folder that a new interpreter wouldn't look in."""
+    found = find_spec("pytest")
+    folder = str(Path(found.origin).parent.parent) if found and found.origin else ""
+    return {} if folder in ("", *site.getsitepackages(), site.getusersitepackages()) else {"PYTHONPATH": folder}
 
 
 class BackendLost(Exception):

@@ -38,7 +38,7 @@ class ForkServer:
                     stdin=theirs.fileno(),
                     stdout=nowhere,
                     stderr=subprocess.PIPE,
-                    env=environment(),
+                    env=environment(python),
                     cwd="/",
                     start_new_session=True,
                 )

@@ -58,7 +58,7 @@ class SpawnedChild:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment() | {"TEMP": folder, "TMP": folder},
+            env=environment(python) | {"TEMP": folder, "TMP": folder},
             cwd=folder,
             bufsize=0,
         )
