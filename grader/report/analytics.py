@@ -7,7 +7,8 @@ from fractions import Fraction
 from statistics import median
 
 from grader.model.key import Key, TaskKey
-from grader.model.spec import Case, Task
+from grader.model.results import Verdict
+from grader.model.spec import Case, CaseKind, Task
 from grader.model.text import clip
 from grader.report.groups import Fault
 from grader.report.summary import FAILED, PASSED, Summary, TaskSummary
@@ -58,17 +59,25 @@ class Group:
     example: Summary
     """Whose that is."""
     size: int
-    failed_cases: tuple[str, ...]
+    failed_cases: tuple[Case, ...]
     """Those that all its students fail."""
+
+    @property
+    def smaller(self) -> Case | None:
+        """The smallest written case that they all fail, if it is smaller than the example's."""
+        written = [case for case in self.failed_cases if case.kind in (CaseKind.CALL, CaseKind.CODE)]
+        case = min(written, key=lambda case: len(case.source) + sum(map(len, case.input)), default=None)
+        return case if case and len(case.source.strip()) < len(self.fault.test.strip()) else None
 
     @property
     def gist(self) -> str:
         """One line that tells this group from the others."""
         fault = self.fault
-        if not fault.test or "\n" in fault.test or not fault.sides or any("\n" in s.text for _, s in fault.sides):
-            return clip(fault.message.rpartition("\n")[2], 160)
-        sides = ", ".join(f"{label} `{clip(s.text, 40)}`" for label, s in fault.sides[-2:] if s.text)
-        return f"`{clip(fault.test, 70)}`: {sides}"
+        if not fault.test or not fault.sides or any("\n" in shown.text.rstrip() for _, shown in fault.sides):
+            return clip(fault.message.partition("\n")[0], 160)
+        test = clip("; ".join(fault.test.strip().splitlines()), 70)
+        sides = fault.sides[-1:] if fault.verdict is Verdict.RAISED else fault.sides[-2:]
+        return f"`{test}`: " + ", ".join(f"{label} `{clip(s.text.strip(), 50) or '(nothing)'}`" for label, s in sides)
 
 
 def marks_of(marked: Sequence[Summary] | Sequence[TaskSummary]) -> Marks:
@@ -119,15 +128,17 @@ def _task_rate(task_key: TaskKey, tasks: Sequence[TaskSummary]) -> TaskRate:
 
 
 def _group(task_key: TaskKey, members: Sequence[tuple[Summary, TaskSummary, Fault]]) -> Group:
-    example, _, fault = min(members, key=lambda member: (_size(member[2]), member[0].id))
-    patterns = {task.outcomes for _, task, _ in members}
+    patterns = Counter(task.outcomes for _, task, _ in members)
+
+    def unclearness(member: tuple[Summary, TaskSummary, Fault]) -> tuple[int, int, str]:
+        """The best example fails the cases that most of the group fail, and is short."""
+        summary, task, fault = member
+        return -patterns[task.outcomes], len(fault.sample), summary.id
+
+    example, _, fault = min(members, key=unclearness)
     failed = tuple(
-        case_key.case.id
+        case_key.case
         for position, case_key in enumerate(task_key.cases)
         if all(pattern[position : position + 1] == FAILED for pattern in patterns)
     )
     return Group(task_key.task, fault, example, len(members), failed)
-
-
-def _size(fault: Fault) -> tuple[int, int]:
-    return len(fault.test) + len(fault.input), len(fault.sample)

@@ -20,7 +20,7 @@ from grader.report.wording import mark_text
 MOST_GROUPS = 60
 MOST_LISTED = 200
 """In each list of what needs a person."""
-ROWS_AT_ONCE = 200
+ROWS_AT_ONCE = 100
 """The table's script holds everybody as data and draws this many rows, so that a large class opens quickly."""
 
 

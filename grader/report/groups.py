@@ -5,14 +5,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.model.files import Source
-from grader.model.results import CaseResult, Shown, TaskResult, Verdict
+from grader.model.files import Location, Source
+from grader.model.results import Adjustment, CaseResult, Shown, TaskResult, Verdict
 from grader.model.text import clip
-from grader.report.wording import NEVER_STARTED, compared, failed
+from grader.report.wording import NEVER_STARTED, compared, explanation, failed
 
 _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
 _SAMPLE_CHARACTERS = 1000
+_PLACE = re.compile(r"(cell \d+, )?line \d+( of \S+)?", re.IGNORECASE)
 _DEFINITION = re.compile(r"^(?:async +def|def|class) +(\w+)", re.MULTILINE)
 _NEXT_STATEMENT = re.compile(r"\n[^\s#)]")
 
@@ -23,68 +24,74 @@ class Fault:
 
     group: str
     verdict: Verdict | None
-    """None where every case passed but a rule was broken."""
+    """None for a broken rule."""
     message: str
-    case: str = ""
+    sample: str
+    sample_line: int
+    """The line of `sample` that is at fault, or 0."""
+    causes: tuple[str, ...] = ()
+    """The kinds of its diagnoses."""
     hidden: bool = False
     test: str = ""
     input: str = ""
     sides: tuple[tuple[str, Shown], ...] = ()
     """What was expected and what came, each with its label."""
-    sample: str = ""
-    sample_line: int = 0
-    """The line of `sample` that is at fault, or 0."""
 
 
 def group_id(task: TaskResult) -> str | None:
     """A short id that is equal for students who got this task wrong in the same way; None if nothing is wrong.
 
-    It does not depend on the rest of the class, nor on a person's marks and comments, so it holds across regrades.
+    The same way is the same broken rule, or else the same behaviour and diagnoses on the first case that fails. Asking
+    for the same behaviour on every case would scatter those who share one mistake by whatever second one they made.
+    The id depends on no classmate and on no person's marks, so it holds across regrades.
     """
-    signature = _signature(task, _wrong_cases(task))
-    if not signature:
+    signature: tuple[str, ...]
+    if rule := _broken_rule(task):
+        signature = (_PLACE.sub("", rule.message),)
+    elif case := _first_wrong(task):
+        same_case = () if case.verdict in NEVER_STARTED else (case.id, case.behaviour)
+        signature = (case.verdict.value, *same_case, *_causes(case))
+    else:
         return None
     return "g-" + hashlib.sha256(ascii((task.id, *signature)).encode()).hexdigest()[:8]
 
 
 def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
-    group = group_id(task)
-    if group is None:
-        return None
+    group, rule, case = group_id(task), _broken_rule(task), _first_wrong(task)
     source = next((source for source in sources if source.name == task.file), Source("", ""))
-    wrong = _wrong_cases(task)
-    if not wrong:
-        rule = next(each for each in task.adjustments if each.kind == "rule")
-        line = rule.location.line if rule.location and rule.location.file == source.name else 0
-        sample, sample_line = _sample(source, task.cases[0].test if task.cases else "", line)
-        return Fault(group, None, clip(rule.message, 400), sample=sample, sample_line=sample_line)
-    case = min(wrong, key=lambda case: len(case.test) + sum(map(len, case.input)))
-    locations = (case.location, *(note.location for note in case.diagnoses))
-    line = next((each.line for each in locations if each and each.file == source.name), 0)
+    if group and rule:
+        test = task.cases[0].test if task.cases else ""
+        return Fault(group, None, clip(rule.message, 400), *_sample(source, test, [rule.location]))
+    if not (group and case):
+        return None
+    sample = _sample(source, case.test, [case.location, *(note.location for note in case.diagnoses)])
+    if case.verdict in NEVER_STARTED:
+        return Fault(group, case.verdict, clip(case.message, 400), *sample, _causes(case))
     sides = [side for each in case.findings[:1] if each.verdict is not Verdict.PASSED for side in compared(each)]
     return Fault(
         group,
         case.verdict,
-        clip(case.message, 400),
-        case.id,
+        clip(explanation(case), 400),
+        *sample,
+        _causes(case),
         case.hidden,
         clip(case.test, 300),
         clip("\n".join(case.input), 100),
         tuple((label, _near_difference(shown)) for label, shown in sides),
-        *_sample(source, case.test, line),
     )
 
 
-def _wrong_cases(task: TaskResult) -> list[CaseResult]:
-    return [case for case in task.cases if failed(case) and case.verdict is not Verdict.GRADER_ERROR]
+def _broken_rule(task: TaskResult) -> Adjustment | None:
+    return next((each for each in task.adjustments if each.kind == "rule"), None)
 
 
-def _signature(task: TaskResult, wrong: Sequence[CaseResult]) -> tuple[str, ...]:
-    if not wrong:
-        return tuple(re.sub(r"\d+", "", each.message) for each in task.adjustments if each.kind == "rule")
-    if wrong[0].verdict in NEVER_STARTED:
-        return (wrong[0].verdict.value,)
-    return tuple(f"{case.id} {case.verdict.value} {case.behaviour}" for case in wrong)
+def _first_wrong(task: TaskResult) -> CaseResult | None:
+    return next((case for case in task.cases if failed(case) and case.verdict is not Verdict.GRADER_ERROR), None)
+
+
+def _causes(case: CaseResult) -> tuple[str, ...]:
+    """The diagnosis `exception` only puts the exception in plain words, and so tells nobody apart."""
+    return tuple(note.kind for note in case.diagnoses if note.kind != "exception")
 
 
 def _near_difference(shown: Shown) -> Shown:
@@ -96,9 +103,10 @@ def _near_difference(shown: Shown) -> Shown:
     return Shown(text, tuple(each for each in marked if each[0] <= len(text)))
 
 
-def _sample(source: Source, test: str, line: int) -> tuple[str, int]:
+def _sample(source: Source, test: str, locations: Sequence[Location | None]) -> tuple[str, int]:
     """The definition that the test calls, or else the lines around the fault; and the fault's line within them."""
     text = source.text
+    line = next((each.line for each in locations if each and each.file == source.name), 0)
     names = set(re.findall(r"\w+", test[:300]))
     start, end = 0, len(text)
     for found in _DEFINITION.finditer(text):

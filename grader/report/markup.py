@@ -128,6 +128,7 @@ def _environment() -> Environment:
         case_name=wording.case_name,
         head=lambda names: _head(*names),
         inline=inline,
+        is_loss=wording.is_loss,
         labels=wording.side_labels,
         legend=wording.blanks_legend,
         mark=wording.mark_text,

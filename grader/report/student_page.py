@@ -80,7 +80,7 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Sec
         failed=len(failures),
         passed=len(passes),
         not_run=len(task.cases) - len(failures) - len(passes),
-        stopped=Markup(_explanation(failures[0], sources) if stopped else ""),
+        stopped=Markup(_explanation(failures[0], sources) + _hint(failures[0]) if stopped else ""),
         group=group_id(task) if staff else None,
     )
 
@@ -99,17 +99,22 @@ def _one_fault(failures: Sequence[CaseResult]) -> bool:
 
 
 def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) -> str:
+    """One mistake often fails many cases. Explaining it once is easier to read."""
     rows = []
-    said: dict[str, CaseResult] = {}
+    first_with: dict[str, CaseResult] = {}
+    hint = ""
     for case in failures:
         # A row that points at no line is the same on every classmate's page.
         points = case.location or case.traceback or any(note.location for note in case.diagnoses)
-        explanation = _explanation(case, sources if points else ())
-        # One mistake often fails many cases. Saying so once is easier to read.
-        earlier = said.setdefault(explanation, case)
-        if earlier is not case and (case.diagnoses or case.traceback):
-            explanation = _same_as(earlier)
-        rows.append(f'<tbody class="bad">{_failed_row(case)}<tr class="why"><td colspan="3">{explanation}</tbody>\n')
+        why = _explanation(case, sources if points else ())
+        first = first_with.setdefault(why, case)
+        if first is not case and (case.diagnoses or case.traceback):
+            why = _same_as(first)
+        if case.hint and case.hint != hint:
+            why += _hint(case)
+        hint = case.hint
+        below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
+        rows.append(f'<tbody class="bad">{_failed_row(case)}{below}</tbody>\n')
     return "".join(rows)
 
 
@@ -132,7 +137,12 @@ def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
         (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources))
         for frame in case.traceback
     ]
-    return str(macros("cases.html").explanation(case, links, frames))
+    return str(macros("cases.html").explanation(wording.explanation(case), links, frames, case.printed)).strip()
+
+
+@by_identity(256)
+def _hint(case: CaseResult) -> str:
+    return str(macros("cases.html").hint(wording.hint_of(case)))
 
 
 @by_identity(256)

@@ -73,20 +73,20 @@ class _Writer:
         if case.verdict not in wording.NEVER_STARTED:
             title = Shown(case.test.rstrip() or wording.case_name(case))
             yield from (self.console.paint(line, bold=True) for line in self.console.value(title, indent, indent))
-        findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
-        yield from self._sides(case, findings, indent + "  ")
-        if legend := wording.blanks_legend(findings, self.console.signs):
-            yield from self._say(f"({legend})", indent + "  ")
-        yield from self._say(case.message or f"{wording.verdict_label(case.verdict)}.", indent)
+            findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
+            yield from self._sides(case, findings, indent + "  ")
+            if legend := wording.blanks_legend(findings, self.console.signs):
+                yield from self._say(f"({legend})", indent + "  ")
+        yield from self._say(wording.explanation(case) or f"{wording.verdict_label(case.verdict)}.", indent)
         yield from self._traceback(case, indent)
-        if case.hint:
-            yield from self._say(f"Hint: {case.hint}", indent, colour="cyan")
+        if hint := wording.hint_of(case):
+            yield from self._say(f"Hint: {hint}", indent, colour="cyan")
 
     def remarks(self, owner: TaskResult | SubmissionResult, indent: str) -> Iterator[str]:
         for adjustment in owner.adjustments:
             message = self._placed(adjustment.message, adjustment.location)
-            colour = "red" if adjustment.amount < 0 else None
-            yield from self._say(message, f"{indent}[{wording.amount_text(adjustment)}] ", colour=colour)
+            colour = "red" if wording.is_loss(adjustment) else None
+            yield from self._say(f"{wording.amount_text(adjustment)}: {message}", indent, colour=colour)
         for note in owner.notes:
             yield from self._say(self._placed(note.message, note.location), f"{indent}Note: ", colour="yellow")
         for comment in owner.comments:
@@ -118,7 +118,9 @@ class _Writer:
         for label, (_, shown) in zip(labels, sides, strict=True):
             colour = "green" if label in expected else "red"
             if beside:
-                shown = shown if shown.text else Shown("(nothing)")
+                # Carets under the whole of a value would add nothing.
+                whole = shown.marked == ((0, len(shown.text)),) and _is_short(shown)
+                shown = Shown(shown.text or "(nothing)") if whole or not shown.text else shown
                 start = indent + label + " " * (wide - columns(label))
                 yield from self.console.value(shown, start, indent + " " * wide, colour)
             else:
@@ -189,12 +191,20 @@ def _task_line(task: TaskResult, passed: int, failed: int) -> str:
 def _in_brief(case: CaseResult) -> str:
     if case.verdict in wording.NEVER_STARTED:
         return clip(case.message.partition("\n")[0], 200)
-    title = clip(wording.case_title(case), 70)
-    for finding in case.findings[:1]:
-        sides = wording.compared(finding)[-2:]
-        if finding.verdict is not Verdict.PASSED and len(sides) == 2 and all(_is_short(shown) for _, shown in sides):
-            return f"{title}: " + ", ".join(f"{label} {shown.text}" for label, shown in sides)
-    return f"{title}: {wording.verdict_label(case.verdict).lower()}"
+    return f"{clip(wording.case_title(case), 70)}: {_gist(case) or wording.verdict_label(case.verdict).lower()}"
+
+
+def _gist(case: CaseResult) -> str:
+    """What was expected and what came, as far as they are short and can be told apart without marks."""
+    sides = wording.compared(case.findings[0])[-2:] if case.findings else []
+    if len(sides) < 2:
+        return ""
+    (should, expected), (did, got) = sides
+    if case.verdict is Verdict.RAISED:
+        return clip(got.text.partition("\n")[0], 60)
+    if case.verdict not in (Verdict.WRONG_VALUE, Verdict.WRONG_MUTATION) or not _is_short(expected):
+        return ""
+    return f"{should} {expected.text}" + (f", {did} {got.text}" if _is_short(got) and got.text != expected.text else "")
 
 
 def _is_short(shown: Shown) -> bool:

@@ -35,6 +35,7 @@ _VERDICT_LABELS = {
     Verdict.NOT_RUN: "Not run",
     Verdict.GRADER_ERROR: "The grader failed",
 }
+_FINISHED = frozenset({Verdict.PASSED, Verdict.WRONG_VALUE, Verdict.WRONG_OUTPUT, Verdict.WRONG_MUTATION})
 _DRAWN = {" ": "·", "\t": "→", "\n": "↵"}
 _DRAWN_NAMES = {" ": "a space", "\t": "a tab", "\n": "the end of a line"}
 
@@ -53,6 +54,11 @@ def failed(case: CaseResult) -> bool:
 def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
     """In the spec's order, but public ones first: they are the ones that a student can act on."""
     return sorted(filter(failed, cases), key=lambda case: case.hidden)
+
+
+def hint_of(case: CaseResult) -> str:
+    """A hint about one case would mislead where the file can't even be read."""
+    return "" if case.verdict is Verdict.SYNTAX_ERROR else case.hint
 
 
 def case_name(case: CaseResult) -> str:
@@ -75,7 +81,10 @@ def standing(task: TaskResult) -> str:
     """`pass` if nothing is wrong with what was checked, `fail` if something is, and `other` if nothing was."""
     if task.mark is None:
         return "other"
-    if any(map(failed, task.cases)) or task.mark + task.unchecked_mark < task.max_mark:
+    if task.mark >= task.max_mark > 0 and not any(map(failed, task.cases)):
+        return "pass"
+    lost = task.mark + task.unchecked_mark < task.max_mark
+    if lost or any(map(failed, task.cases)) or any(map(is_loss, task.adjustments)):
         return "fail"
     return "pass" if task.mark or any(case.verdict is Verdict.PASSED for case in task.cases) else "other"
 
@@ -96,7 +105,7 @@ def side_labels(finding: Finding) -> dict[str, str]:
             expected, got = "should exit with", "exited with"
         case _:
             expected, got = "expected", "got"
-    return {"before": f"{name} was", "expected": expected, "got": got}
+    return {"before": f"{name} was", "expected": expected, "got": got if finding.verdict in _FINISHED else "got"}
 
 
 def compared(finding: Finding) -> list[tuple[str, Shown]]:
@@ -104,6 +113,24 @@ def compared(finding: Finding) -> list[tuple[str, Shown]]:
     repeats = _same_text(finding.before, finding.expected) or _same_text(finding.before, finding.got)
     sides = (None if repeats else finding.before, without_gaps(finding.expected), finding.got)
     return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
+
+
+def explanation(case: CaseResult) -> str:
+    """The case's message for a reader who sees its findings too: without a sentence that only reads them out."""
+    message = case.message
+    for finding in case.findings:
+        if finding.verdict is not Verdict.PASSED and finding.expected and finding.got:
+            sentence = _read_out(finding, finding.expected.text, finding.got.text)
+            message = message.replace(f"{sentence} ", "").replace(sentence, "")
+    return "\n".join(filter(None, message.split("\n")))
+
+
+def _read_out(finding: Finding, expected: str, got: str) -> str:
+    if finding.channel is not Channel.ARGUMENT:
+        return f"Expected `{expected}`, but got `{got}`."
+    labels = side_labels(finding)
+    should, did = (labels[side].removeprefix(finding.name) for side in ("expected", "got"))
+    return f"`{finding.name}`{should} `{expected}`, but it{did} `{got}`."
 
 
 def without_gaps(expected: Shown | None) -> Shown | None:
@@ -118,13 +145,23 @@ def _same_text(one: Shown | None, other: Shown | None) -> bool:
 def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it differs. An empty piece that differs is where something is missing."""
     done = 0
-    for start, end in shown.marked:
+    for start, end in _runs(shown):
         if start > done:
             yield shown.text[done:start], False
         yield shown.text[start:end], True
         done = end
     if done < len(shown.text):
         yield shown.text[done:], False
+
+
+def _runs(shown: Shown) -> list[tuple[int, int]]:
+    """Neighbouring elements that differ read better as one run."""
+    runs: list[tuple[int, int]] = []
+    for start, end in shown.marked:
+        if runs and runs[-1][0] < runs[-1][1] and start < end and shown.text[runs[-1][1] : start] == ", ":
+            start = runs.pop()[0]
+        runs.append((start, end))
+    return runs
 
 
 def draw_blanks(difference: str, signs: dict[str, str] = _DRAWN) -> str:
@@ -191,7 +228,15 @@ def marks_text(mark: Fraction) -> str:
 
 
 def amount_text(adjustment: Adjustment) -> str:
-    return ("-" if adjustment.amount < 0 else "+" if adjustment.amount else "") + mark_text(abs(adjustment.amount))
+    """Such as "-2 marks"; or its kind, where there was nothing to give or nothing left to take."""
+    if not adjustment.amount:
+        return adjustment.kind.replace("_", " ").capitalize()
+    size = abs(adjustment.amount)
+    return ("-" if adjustment.amount < 0 else "+") + marks_text(size).removeprefix("less than ")
+
+
+def is_loss(adjustment: Adjustment) -> bool:
+    return adjustment.amount < 0 or adjustment.kind in ("rule", "constant")
 
 
 def lost_nothing(result: SubmissionResult) -> bool:

@@ -1,22 +1,12 @@
-"""A real browser: the one named by GRADER_TEST_CHROMIUM, else one on PATH, else Playwright's own."""
-
-import os
-import shutil
-
 import pytest
+
+from tests.report.chromium import chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    on_path = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=os.environ.get("GRADER_TEST_CHROMIUM") or next(on_path, None)
-        )
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

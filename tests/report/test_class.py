@@ -8,7 +8,7 @@ import pytest
 
 from grader.model.files import Location, Source
 from grader.model.records import dump_record, load_record
-from grader.model.results import Adjustment, Status, Verdict
+from grader.model.results import Adjustment, Note, Status, Verdict
 from grader.report.analytics import groups_of, marks_of, task_rates
 from grader.report.class_page import MOST_GROUPS, Notice, class_page
 from grader.report.markup import percent
@@ -68,15 +68,23 @@ def test_the_same_broken_rule_on_another_line_is_the_same_group():
 
 
 def test_groups_come_largest_first_with_their_smallest_input():
-    def failing(id, test, got):
-        return summarise(result_of(value_case("1", test, "1", got), id=id))
+    def answering(id, *gots):
+        tests = ("f([1, 2, 3])", "f([1, 2])", "f([])")
+        return result_of(*(value_case(test, test, "1", got) for test, got in zip(tests, gots, strict=True)), id=id)
 
-    summaries = [failing("s01", "f()", "0"), failing("s02", "f([1, 2])", "None"), failing("s03", "f([1])", "None")]
-    groups = groups_of(key_of(_answers("1")), summaries)
-    assert [(each.size, each.example.id, each.fault.test) for each in groups] == [
-        (2, "s03", "f([1])"),
-        (1, "s01", "f()"),
-    ]
+    results = [answering("s01", "0", "1", "1"), answering("s02", "None", "0", "0")]
+    results += [answering("s03", "None", "0", "1"), answering("s04", "None", "2", "1")]
+    large, small = groups_of(key_of(results[0]), [summarise(result) for result in results])
+    assert (large.size, large.example.id, large.smaller.source) == (3, "s03", "f([1, 2])")
+    assert large.gist == "`f([1, 2, 3])`: expected `1`, got `None`"
+    assert (small.size, small.fault.test, small.smaller) == (1, "f([1, 2, 3])", None)
+
+
+def test_another_diagnosis_is_another_group():
+    def diagnosed(kind, line):
+        return _group(result_of(replace(RAISED, diagnoses=(Note(kind, f"Line {line}", Location("lists.py", line)),))))
+
+    assert diagnosed("empty_sequence", 1) == diagnosed("empty_sequence", 2) != diagnosed("off_by_one", 1)
 
 
 def test_the_sample_is_the_function_with_its_failing_line():

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.model.results import Channel, Finding, Shown, Status, Verdict
+from grader.model.results import Adjustment, Channel, Finding, Shown, Status, Verdict
 from grader.report.console import Console, columns
 from grader.report.terminal import case_text, print_check
 from grader.report.view import student_view
@@ -91,6 +91,14 @@ def test_it_says_how_many_marks_it_could_not_check(check):
     text = check(replace(result, tasks=(task,), unchecked_mark=unchecked))
     assert "Mark so far: 0.5 of 2. Everything that was checked passed." in text
     assert "1.5 marks could not be checked here: 1 hidden case runs only when your work is marked." in text
+
+
+def test_a_broken_rule_with_nothing_left_to_take_is_no_tick(check):
+    result = result_of(case("1"), case("2", Verdict.NOT_RUN, hidden=True))
+    rule = Adjustment("rule", Fraction(0), "No loops.")
+    task = replace(result.tasks[0], adjustments=(rule,), unchecked_mark=Fraction(2))
+    text = check(replace(result, tasks=(task,)))
+    assert "✗ total" in text and "Rule: No loops." in text
 
 
 @pytest.mark.parametrize("status", [Status.NEEDS_REVIEW, Status.GRADER_ERROR])

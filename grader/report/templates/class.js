@@ -90,5 +90,5 @@ byId("search").hidden = false;
 byId("search").addEventListener("input", () => draw());
 byId("everyone").addEventListener("click", () => showGroup(null));
 byId("more").addEventListener("click", () => draw(limit + 5 * step));
-addEventListener("beforeprint", () => draw(Math.max(limit, 10 * step)));
+addEventListener("beforeprint", () => draw(Math.max(limit, 20 * step)));
 draw();
