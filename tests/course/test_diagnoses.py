@@ -1,11 +1,14 @@
 """A mistake and the diagnosis that it earns, through the real sandbox. No diagnosis is better than a wrong one."""
 
 import json
+import random
+import re
 import textwrap
 
 import pytest
 
 from grader.intake.submission import read_submission
+from grader.judge.diagnose import first_diagnosis
 from grader.key.build import build_key
 from grader.pipeline.submission import grade_submission
 from grader.spec.load import load_spec
@@ -36,6 +39,7 @@ TASKS = {
     "label": "function: label\ncases: [call: label(7)]",
     "evens": "function: evens\ncases: [call: 'evens([2, 1, 3, 4, 6, 8])']",
     "drop_odd": "function: drop_odd\narguments: {xs: in_place}\ncases: [call: 'drop_odd([1, 3, 4])']",
+    "drop_shown": "function: drop_odd\narguments: {xs: in_place}\ncases: [code: 'a = [1, 4]; drop_odd(a); print(a)']",
     "smallest": "function: smallest\narguments: {xs: unchanged}\ncases: [call: 'smallest([3, 1])']",
     "padded": "function: padded\narguments: {rows: unchanged}\ncases: [call: 'padded([[1], [2]])']",
     "greet": "function: greet\ncases: [call: greet('s01')]",
@@ -48,11 +52,11 @@ HEAD = "format: 1\nfile: work.py\nreference: reference.py\nlimits: {seconds: 0.1
 
 
 @pytest.fixture(scope="module")
-def failed_case(tmp_path_factory, sandbox):
+def graded_case(tmp_path_factory, sandbox):
     folder, keys = tmp_path_factory.mktemp("diagnoses"), {}
     (folder / "reference.py").write_text(REFERENCE, encoding="utf-8")
 
-    def failed_case(task, source, name="work.py"):
+    def graded_case(task, source, name="work.py"):
         if task not in keys:
             (folder / f"{task}.yaml").write_text(HEAD + textwrap.indent(TASKS[task], "    "), encoding="utf-8")
             keys[task] = build_key(load_spec(folder / f"{task}.yaml"), sandbox)
@@ -60,7 +64,20 @@ def failed_case(tmp_path_factory, sandbox):
         for file, text in (source if isinstance(source, dict) else {name: source}).items():
             (student / file).write_text(text, encoding="utf-8")
         (case,) = grade_submission(keys[task], read_submission(student, keys[task].spec), sandbox).tasks[0].cases
-        assert case.verdict not in ("passed", "grader_error"), case.message
+        assert case.verdict != "grader_error", case.message
+        return case
+
+    return graded_case
+
+
+@pytest.fixture
+def failed_case(graded_case, monkeypatch):
+    # Without the safety net, so that a fault in a diagnosis shows.
+    monkeypatch.setattr("grader.pipeline.failures.diagnose", first_diagnosis)
+
+    def failed_case(*arguments):
+        case = graded_case(*arguments)
+        assert case.verdict != "passed"
         return case
 
     return failed_case
@@ -91,6 +108,8 @@ MISTAKES = [
     ),
     ("padded", "def padded(r):\n c = list(r)\n c[0] += [0]\n return c", "changed_through_copy", 2, "line 3"),
     ("padded", "def padded(r):\n for w in r:\n  w += [0]\n return r", "changed_argument", 3, "deepcopy"),
+    ("drop_shown", "def drop_odd(a):\n return [4]", "returned_new", 2, "You returned the right list"),
+    ("drop_shown", "def drop_odd(a):\n a = a[1:]", "rebound_parameter", 2, "line 2"),
     # Loops
     ("drop_odd", "def drop_odd(a):\n for x in a:\n  if x % 2: a.remove(x)", "removed_while_iterating", 3, "skips"),
     (
@@ -272,6 +291,21 @@ def test_a_notebook_names_the_cell(failed_case):
     assert "In cell 2, line 2" in case.diagnoses[0].message
 
 
-def test_a_very_deep_function_still_gets_its_verdict(failed_case):
+def test_a_very_deep_function_still_gets_its_verdict(graded_case):
     branches = [f"elif xs == {number}: return 1" for number in range(400)]
-    assert failed_case("total", total("if xs == 0: return 1", *branches)).verdict == "wrong_value"
+    assert graded_case("total", total("if xs == 0: return 1", *branches)).verdict == "wrong_value"
+
+
+def test_damaged_mistakes_never_break_a_diagnosis(graded_case, monkeypatch):
+    monkeypatch.setattr("grader.pipeline.failures.diagnose", first_diagnosis)
+    chance = random.Random(7)
+    sources = [(task, re.findall(r"\w+|.", source, re.DOTALL)) for task, source, *_ in MISTAKES]
+    words = [token for _, tokens in sources for token in tokens if token.isalnum()]
+    kinds = set()
+    for task, tokens in chance.choices(sources, k=200):
+        slip = chance.choice([place for place, token in enumerate(tokens) if token.isalnum()][2:])
+        source = "".join([*tokens[:slip], chance.choice(words), *tokens[slip + 1 :]])
+        for note in graded_case(task, source).diagnoses:
+            kinds.add(note.kind)
+            assert not note.location or 1 <= note.location.line <= source.count("\n") + 1
+    assert len(kinds) > 10

@@ -48,11 +48,16 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
 
 
 def diagnose(evidence: Evidence) -> tuple[Note, ...]:
-    failure = Failure(evidence)
     try:
-        for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
-            if note := diagnosis(failure):
-                return (note,)
-    except RecursionError:
-        pass  # Source or values nested too deeply to reason about get no diagnosis.
+        return first_diagnosis(evidence)
+    except Exception:
+        # The mark is already known. Code nested too deeply to reason about, or a fault here, must not cost it.
+        return ()
+
+
+def first_diagnosis(evidence: Evidence) -> tuple[Note, ...]:
+    failure = Failure(evidence)
+    for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
+        if note := diagnosis(failure):
+            return (note,)
     return ()

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from grader.judge.parsing import parse
@@ -15,6 +15,12 @@ N = TypeVar("N", bound=ast.AST)
 # Past this size a file is no beginner's, and the searches here, some of them quadratic, would take too long.
 _MOST_NODES = 3000
 _LEAVES = (ast.Name, ast.Constant, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+# Last first. Walking by these is quicker than by `ast.iter_child_nodes`.
+_CHILD_FIELDS = {
+    kind: () if kind in _LEAVES else tuple(name for name in kind._fields[::-1] if name not in ("ctx", "op", "ops"))
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 
 
 class File:
@@ -122,20 +128,13 @@ def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
     while pending:
         node = pending.pop()
         found.append(node)
-        for field in _child_fields(type(node)):
+        for field in _CHILD_FIELDS[type(node)]:
             child = getattr(node, field)
             if isinstance(child, list):
                 pending += [item for item in reversed(child) if isinstance(item, ast.AST)]
             elif isinstance(child, ast.AST):
                 pending.append(child)
     return found
-
-
-@cache
-def _child_fields(kind: type) -> tuple[str, ...]:
-    """Last first. Walking by these is quicker than by `ast.iter_child_nodes`."""
-    fields = kind._fields if issubclass(kind, ast.AST) and kind not in _LEAVES else ()
-    return tuple(name for name in reversed(fields) if name not in ("ctx", "op", "ops"))
 
 
 def names_in(node: ast.AST) -> set[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from grader.judge.diagnose.code import Block, is_name, line_of, quote
 from grader.judge.diagnose.failure import Failure
 from grader.judge.diagnose.sharing import Change, Share, changes
+from grader.judge.show import show
 from grader.model.observation import Argument, Call
 from grader.model.results import Channel, Note
 from grader.model.spec import Contract
@@ -15,14 +16,21 @@ from grader.model.values import Node, Value, type_name
 def left_argument(failure: Failure) -> Note | None:
     """An `in_place` argument is just as it was passed."""
     for function, call, name, argument, wanted in _under_contract(failure, Contract.IN_PLACE):
-        if not failure.same(argument.before, argument.after) or failure.same(wanted, argument.after):
+        if not failure.same(argument.before, argument.after) or _is_right(failure, argument.after, wanted):
+            continue
+        if wanted is None and show(argument.after) not in failure.outcome.printed:
             continue
         noun = type_name(argument.before)
         cause = _why_left(function, name, noun)
-        if failure.same(wanted, call.result):
+        if call.result is not None and _is_right(failure, call.result, wanted):
             return _returned_instead(function, name, noun, cause)
         return cause
     return None
+
+
+def _is_right(failure: Failure, value: Value, wanted: Value) -> bool:
+    """A snippet says what an argument should become only by printing it."""
+    return show(value) in (failure.expected.printed or "") if wanted is None else failure.same(wanted, value)
 
 
 def changed_argument(failure: Failure) -> Note | None:
@@ -46,7 +54,7 @@ def _under_contract(failure: Failure, contract: Contract) -> Iterator[tuple[Bloc
         afters = dict(failure.expected.afters[number]) if number < len(failure.expected.afters) else {}
         for parameter, declared in failure.evidence.task.arguments:
             argument = failure.argument(call, own_names.get(parameter, ""))
-            if declared is contract and argument and (contract is Contract.UNCHANGED or parameter in afters):
+            if declared is contract and argument:
                 yield function, call, own_names[parameter], argument, afters.get(parameter)
 
 

@@ -17,10 +17,7 @@ def kept_state(failure: Failure) -> Note | None:
     function, certain = failure.function, failure.evidence.passes_alone
     if certain:
         cause = (_in_default(function, certain) or _in_global(function)) if function else None
-        start = "This call is right on its own, and goes wrong only after earlier calls."
-        if not cause:
-            return Note("kept_state", f"{start} Something that one call changes is still there for the next.")
-        return Note("kept_state", f"{start} {cause.message}", cause.location)
+        return cause or Note("kept_state", "Something that one call changes is still there for the next.")
     if failure.outcome.ending is not Ending.RETURNED:
         return None
     if function and _results_pile_up(failure):

@@ -66,14 +66,14 @@ def _key(rule: str) -> str:
     return f"name {rule.removeprefix('builtins.')}"
 
 
-def _wording(rule: str) -> str:
+def rule_text(rule: str) -> str:
     if rule.startswith("import "):
         return f"the `{rule.split()[-1]}` module"
     return _CONSTRUCTS.get(rule) or (f"the `{rule}` method" if rule.startswith(".") else f"`{rule}`")
 
 
 def _forbidden(rule: str, use: Use, main: Source) -> Note:
-    start = f"This task must be solved without {_wording(rule)}"
+    start = f"This task must be solved without {rule_text(rule)}"
     if not use.line:
         return Note("rule", f"{start}, but your function is only another name for it.")
     place = line_name(use.source, use.line) + ("" if use.source == main else f" of {use.source.name}")
@@ -81,6 +81,6 @@ def _forbidden(rule: str, use: Use, main: Source) -> Note:
 
 
 def _lacking(alternatives: tuple[str, ...], function: str) -> Note:
-    wanted = " or ".join(map(_wording, alternatives))
+    wanted = " or ".join(map(rule_text, alternatives))
     where = f"`{function}` or the functions that it calls" if function else "your file"
     return Note("rule", f"This task asks you to use {wanted}. There is none in {where}.")
