@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -16,8 +17,9 @@ from grader.batch.locks import wait_for_lock
 from grader.batch.stamps import content_stamp, seal, unseal
 from grader.model.key import Key
 from grader.model.records import dump_record, load_record
-from grader.model.results import TaskResult, Verdict
+from grader.model.results import CaseResult, TaskResult, Verdict
 from grader.model.submission import Submission
+from grader.report.memo import by_identity
 
 _LABEL = 64
 """The length of two stamps."""
@@ -81,7 +83,7 @@ class Cache:
             for line in map(unseal, stream.read().split(b"\n")):
                 if line and line[:_LABEL] in wanted:
                     with suppress(ValueError):
-                        task = load_record(TaskResult, line[_LABEL:])
+                        task = _load(line[_LABEL:])
                         tasks[task.id] = task
         return tasks
 
@@ -89,7 +91,7 @@ class Cache:
         """Failing to cache costs time and nothing else."""
         with suppress(OSError, ValueError):
             lines = [
-                seal(f"{name}{self.stamps[task.id]}".encode() + dump_record(task))
+                seal(f"{name}{self.stamps[task.id]}".encode() + _dump(task))
                 for task in tasks
                 if not has_grader_error(task)
             ]
@@ -97,6 +99,25 @@ class Cache:
                 stream.seek(0)
                 stream.truncate()
             stream.write(b"\n".join(lines))
+
+
+# Most of a class shares most of its cases' results. Each is converted once, and loads as one object, which the
+# renderers then render once.
+_dump_case = by_identity(1024)(dump_record)
+
+
+@lru_cache(maxsize=1024)
+def _load_case(record: bytes) -> CaseResult:
+    return load_record(CaseResult, record)
+
+
+def _dump(task: TaskResult) -> bytes:
+    return b"\t".join([dump_record(replace(task, cases=())), *map(_dump_case, task.cases)])
+
+
+def _load(records: bytes) -> TaskResult:
+    task, *cases = records.split(b"\t")
+    return replace(load_record(TaskResult, task), cases=tuple(map(_load_case, cases)))
 
 
 def has_grader_error(task: TaskResult) -> bool:

@@ -7,6 +7,7 @@ fails to grade, they grade themselves.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
@@ -49,6 +50,8 @@ def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Option
                 (failed if not tasks or any(map(has_grader_error, tasks)) else graded).add(order.name)
         except Refusal as refusal:
             raise InputError.at(address, f"a worker refuses to grade: {refusal}") from None
+        except (CancelledError, OSError, distributed.client.ClosedClientError):
+            raise GraderFault(f"the connection to the scheduler at {address} was lost") from None
     if failed:
         watcher.say(f"The cluster failed on {plural(len(failed), 'submission')}. This machine will try instead.")
     return graded

@@ -16,16 +16,16 @@ import itertools
 import json
 import os
 import shutil
-import signal
-import sys
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.locks import try_lock, wait_for_lock
+from grader.batch.signals import undisturbed
 from grader.batch.stamps import file_checksum, seal, unseal
 from grader.model.errors import InputError
+from grader.model.text import clip
 
 PAGE_FOLDERS = ("students", "staff")
 _OUR_PAGE = b'<meta name="generator" content="grader'
@@ -78,15 +78,14 @@ class Folder:
                 say(f"Another `grader grade` is writing to {self.path}. Waiting for it to finish.")
                 wait_for_lock(lock.fileno())
             try:
-                for message in self._install():
-                    say(message)
+                self._tell(self._install(), say)
                 shutil.rmtree(self.staging, ignore_errors=True)
                 for folder in (self.cache, *(self.staging / name for name in PAGE_FOLDERS)):
                     folder.mkdir(parents=True, exist_ok=True)
                 (self.private / ".gitignore").write_bytes(b"*\n")
                 yield
             finally:
-                with _undisturbed():
+                with undisturbed():
                     shutil.rmtree(self.staging, ignore_errors=True)
 
     def current(self, name: str) -> Path:
@@ -94,32 +93,36 @@ class Folder:
         staged = self.staging / name
         return staged if staged.exists() else self.path / name
 
-    def commit(self, files: Mapping[str, int]) -> list[str]:
-        """`files` has the checksum of every file of the batch, staged or kept. Returns what the user should know."""
+    def commit(self, files: Mapping[str, int], say: Callable[[str], None]) -> None:
+        """`files` has the checksum of every file of the batch, staged or kept."""
         (self.staging / "written").write_bytes(seal(json.dumps(files).encode()))
-        with _undisturbed():
+        with undisturbed():
             self.staging.rename(self.private / "ready")
-            return self._install()
+            self._tell(self._install(), say)
+
+    def _tell(self, kept: Sequence[str], say: Callable[[str], None]) -> None:
+        if kept:
+            names = clip(", ".join(kept), 200)
+            say(f"Moved to {self.path / 'kept'}, as they may have been edited since the grader wrote them: {names}")
 
     def _install(self) -> list[str]:
-        """Move a ready batch into place. It can be cut short at any point, and run again."""
+        """Move a ready batch into place. It can be cut short at any point, and run again.
+
+        Returns the files that were moved out of its way.
+        """
         ready = self.private / "ready"
         if not ready.exists():
             return []
         kept = []
         if new := _read_checksums(ready / "written"):
             old = _read_checksums(self.private / "written")
-            for name in self._staged(ready):
-                if os.path.lexists(target := f"{self.path}/{name}") and (
-                    file_checksum(target) not in (old.get(name, -1), new[name])
-                ):
-                    kept.append(self._keep(name))
-                os.replace(f"{ready}/{name}", target)
+            # Stale files go first: where letter case doesn't count, one may have the name of a new one.
             for name in sorted(old.keys() - new.keys() if old else self._other_pages(new)):
-                if file_checksum(self.path / name) == old.get(name, -1):
-                    (self.path / name).unlink()
-                elif (self.path / name).exists():
-                    kept.append(self._keep(name))
+                kept += self._keep_unless(name, old.get(name))
+                (self.path / name).unlink(missing_ok=True)
+            for name in self._staged(ready):
+                kept += self._keep_unless(name, old.get(name), new.get(name))
+                os.replace(f"{ready}/{name}", f"{self.path}/{name}")
             for name in ("ledger", "written"):
                 with suppress(FileNotFoundError):
                     (ready / name).replace(self.private / name)
@@ -139,17 +142,21 @@ class Folder:
 
     def _other_pages(self, new: Container[str]) -> Iterator[str]:
         """The stale pages, when the list of what was written is lost."""
-        for folder in PAGE_FOLDERS:
-            names = (f"{folder}/{name}" for name in os.listdir(self.path / folder))
-            yield from (name for name in names if name not in new and is_our_page(self.path / name))
+        names = (f"{folder}/{path.name}" for folder in PAGE_FOLDERS for path in (self.path / folder).glob("*.html"))
+        return (name for name in names if name not in new and is_our_page(self.path / name))
 
-    def _keep(self, name: str) -> str:
+    def _keep_unless(self, name: str, *ours: int | None) -> list[str]:
+        """Move the file out of harm's way, unless it has one of these checksums."""
+        path = f"{self.path}/{name}"
+        found = file_checksum(path)
+        if not os.path.lexists(path) if found is None else found in ours:
+            return []
         first = self.path / "kept" / name
         others = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
-        target = next(path for path in itertools.chain([first], others) if not os.path.lexists(path))
+        target = next(each for each in itertools.chain([first], others) if not os.path.lexists(each))
         target.parent.mkdir(parents=True, exist_ok=True)
-        (self.path / name).rename(target)
-        return f"{self.path / name} may have been edited since the grader wrote it, so it was moved to {target}."
+        os.rename(path, target)
+        return [name]
 
 
 def _read_checksums(path: Path) -> dict[str, int]:
@@ -172,16 +179,3 @@ def is_our_page(path: Path) -> bool:
             return _OUR_PAGE in stream.read(1000)
     except OSError:
         return False
-
-
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Hold back Ctrl-C and its like until the block has ended."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

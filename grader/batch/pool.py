@@ -19,6 +19,9 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from grader.batch.signals import STOPPING, listen, undisturbed
+from grader.model.errors import GraderFault
+
 J = TypeVar("J")
 R = TypeVar("R")
 Work: TypeAlias = Callable[[], AbstractContextManager[Callable[[J], R]]]
@@ -46,6 +49,7 @@ class _Worker(Generic[J]):
     """How often its one job has been tried alone, this time included; 0 for jobs that have killed nobody."""
     sent_at: float = 0.0
     appetite: int = 1
+    started: bool = False
 
 
 class Pool(Generic[J, R]):
@@ -53,6 +57,7 @@ class Pool(Generic[J, R]):
         self._work = work
         self._size = size
         self._workers: dict[Any, _Worker[J]] = {}
+        self._false_starts = 0
         self._fresh: deque[J] = deque()
         self._again: deque[tuple[J, int]] = deque()
 
@@ -84,9 +89,9 @@ class Pool(Generic[J, R]):
         context: Any = multiprocessing.get_context("fork" if forking else "spawn")
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
-        process.start()
-        theirs.close()
-        worker = self._workers[ours] = _Worker[J](process, ours)
+        with undisturbed(), theirs:
+            process.start()
+            worker = self._workers[ours] = _Worker[J](process, ours)
         return worker
 
     def _feed(self, worker: _Worker[J]) -> None:
@@ -104,11 +109,14 @@ class Pool(Generic[J, R]):
 
     def _collect(self, worker: _Worker[J]) -> Sequence[R | Lost[J]]:
         try:
-            results: list[R] | OSError = worker.connection.recv()
+            results: list[R] | OSError | None = worker.connection.recv()
         except (EOFError, OSError):
             return self._retry(worker)
         if isinstance(results, OSError):
             raise results
+        if results is None:
+            worker.started, self._false_starts = True, 0
+            return []
         each = max(time.monotonic() - worker.sent_at, 1e-6) / len(results)
         worker.appetite = max(1, min(int(_CHUNK_SECONDS / each), 2 * worker.appetite, _LARGEST_CHUNK))
         self._feed(worker)
@@ -116,11 +124,14 @@ class Pool(Generic[J, R]):
 
     def _retry(self, worker: _Worker[J]) -> list[Lost[J]]:
         code = self._bury(worker)
+        how = f"signal {-code}" if code < 0 else f"exit code {code}"
+        self._false_starts += not worker.started
+        if self._false_starts >= TRIES * self._size:
+            raise GraderFault(f"worker processes die as they start, the last with {how}")
         tries = worker.tries or int(len(worker.jobs) == 1)
         if tries < TRIES:
             self._again.extend((job, tries) for job in worker.jobs)
             return []
-        how = f"signal {-code}" if code < 0 else f"exit code {code}"
         return [Lost(worker.jobs[0], f"its worker process died {TRIES} times, the last with {how}")]
 
     def _bury(self, worker: _Worker[J]) -> int:
@@ -134,13 +145,16 @@ class Pool(Generic[J, R]):
 
 def _serve(work: Work[J, R], connection: Connection) -> None:
     # Ctrl-C reaches the whole group, and is the parent's to act on. SIG_IGN would pass on to students' code.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    for number in STOPPING:
+        signal.signal(number, _leave if number == signal.SIGTERM else lambda *_: None)
+    # Started while signals are held back, this thread never takes one that should interrupt the main thread.
     threading.Thread(target=_follow_parent, daemon=True).start()
+    listen()
     # The collector would otherwise walk, and so copy, all that was inherited from the parent.
     gc.freeze()
     with work() as do:
         try:
+            connection.send(None)
             while jobs := connection.recv():
                 connection.send([_watched(do, job) for job in jobs])
         except EOFError:
@@ -148,6 +162,10 @@ def _serve(work: Work[J, R], connection: Connection) -> None:
         except OSError as error:
             with suppress(OSError):
                 connection.send(error)
+
+
+def _leave(*_: object) -> None:
+    sys.exit(1)
 
 
 def _watched(do: Callable[[J], R], job: J) -> R:

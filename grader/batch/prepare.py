@@ -15,7 +15,6 @@ from grader.batch.outputs import report_names
 from grader.batch.stamps import grader_stamp, interpreter_stamp, stamp, task_stamps
 from grader.batch.watcher import Watcher
 from grader.intake.students import find_students
-from grader.key.build import build_key
 from grader.marks.lateness import last_moment, own_deadline
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
@@ -114,7 +113,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     }
     overrides = load_overrides(spec, options.overrides)
     cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)))
-    key = cached or build_key(spec, sandbox)
+    key = cached or _build_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
     for override in overrides:
         if override.student:
@@ -131,6 +130,12 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
         new_key="" if cached else key_stamp(spec, stamp(setting)),
     )
+
+
+def _build_key(spec: Spec, sandbox: Sandbox) -> Key:
+    from grader.key.build import build_key  # A regrade seldom needs it, nor all that it imports.
+
+    return build_key(spec, sandbox)
 
 
 def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:

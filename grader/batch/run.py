@@ -1,18 +1,19 @@
 """One assignment's batch: who is marked, by which workers, and what is kept of the last batch."""
 
+import importlib
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.cached_key import write_key
+from grader.batch.jobs import Done, Job, Worker, working
 from grader.batch.ledger import find_lines, read_row
 from grader.batch.options import Options
 from grader.batch.outcome import Outcome
 from grader.batch.outputs import write_reports
 from grader.batch.pool import Lost, Pool
-from grader.batch.student import Done, Job, Marker, marking
 from grader.batch.tally import Tally
 from grader.batch.watcher import Watcher
 from grader.model.errors import InputError
@@ -34,16 +35,12 @@ def run_batch(batch: Batch, options: Options, watcher: Watcher) -> Outcome:
             run_elsewhere = fill_cache(assignment, entries, options, watcher)
         with (folder.staging / "ledger").open("w+b") as ledger:
             tally = Tally(ledger, run_elsewhere)
-            with watcher.progress(assignment.run.name, len(jobs)) as advance:
-                for done in _mark(assignment, jobs, options.jobs or _cores()):
-                    tally.add(done)
-                    advance()
+            _mark(assignment, jobs, options.jobs or _cores(), tally, watcher)
             if options.students:
                 _keep_the_others(assignment, last, tally)
             gone = last.keys() - tally.summaries.keys()
             outcome, files = write_reports(batch, tally, gone, options.xlsx)
-        for message in folder.commit(files):
-            watcher.say(message)
+        folder.commit(files, watcher.say)
         assignment.cache.forget(lambda name: name not in tally.contents)
     return outcome
 
@@ -85,10 +82,18 @@ def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Opt
         assignment.cache.forget(contents.__contains__)
 
 
-def _mark(assignment: Assignment, jobs: Sequence[Job], workers: int) -> Iterator[Done]:
-    with Pool(partial(marking, assignment), workers) as pool, ExitStack() as stack:
+def _mark(assignment: Assignment, jobs: Sequence[Job], workers: int, tally: Tally, watcher: Watcher) -> None:
+    if assignment.new_key:
+        # There is grading to do, so what it needs is imported once here and not in each worker.
+        importlib.import_module("grader.batch.marker")
+    with (
+        watcher.progress(assignment.run.name, len(jobs)) as advance,
+        Pool(partial(working, assignment), workers) as pool,
+        ExitStack() as stack,
+    ):
         for done in pool.map(jobs):
-            yield Marker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done
+            tally.add(Worker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
+            advance()
 
 
 def _keep_the_others(assignment: Assignment, last: Mapping[str, int], tally: Tally) -> None:

@@ -1,5 +1,6 @@
 """`grader grade`: a class, or a whole course."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 
 from grader.batch.api import batches
 from grader.batch.options import Cluster, Options
+from grader.batch.signals import STOPPING
 from grader.batch.terminal import Terminal
 from grader.model.results import Status
 
@@ -56,6 +58,7 @@ def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None
     options = Options(cluster=Cluster(cluster, *tls) if cluster else None, **flags)
     terminal = Terminal()
     _stop_on_signals()
+    gc.set_threshold(20_000)  # Nearly nothing here makes cycles, and looking for them is a tenth of start-up.
     failed = False
     try:
         for outcome in batches(spec, submissions, out, options, terminal):
@@ -73,12 +76,10 @@ class _Stopped(BaseException):
 
 def _stop_on_signals() -> None:
     def stop(number: int, _: FrameType | None) -> None:
-        for each in numbers:
+        for each in STOPPING:
             signal.signal(each, signal.SIG_IGN)  # A second Ctrl-C must not cut the tidying up short.
         raise _Stopped(number)
 
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As under nohup.
-        numbers.append(signal.SIGHUP)
-    for number in numbers:
-        signal.signal(number, stop)
+    for number in STOPPING:
+        if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores one.
+            signal.signal(number, stop)

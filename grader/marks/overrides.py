@@ -8,6 +8,8 @@ from grader.model.overrides import Override
 from grader.model.results import Adjustment, Status, SubmissionResult, TaskResult
 from grader.model.rounding import show_mark
 
+_ZERO = Fraction(0)
+
 
 def override_task(task: TaskResult, overrides: Sequence[Override]) -> TaskResult:
     for override in overrides:
@@ -17,7 +19,7 @@ def override_task(task: TaskResult, overrides: Sequence[Override]) -> TaskResult
             task = replace(task, comments=(*task.comments, override.comment))
         if override.mark is not None:
             adjustment = _adjustment("manual" if task.manual else "override", override, task.mark, task.max_mark)
-            task = replace(task, mark=override.mark, adjustments=(*task.adjustments, adjustment))
+            task = replace(task, mark=override.mark, unchecked_mark=_ZERO, adjustments=(*task.adjustments, adjustment))
     return task
 
 
@@ -30,13 +32,15 @@ def override_total(result: SubmissionResult, overrides: Sequence[Override]) -> S
             result = replace(result, comments=(*result.comments, override.comment))
         if override.mark is not None:
             adjustments = (*result.adjustments, _adjustment("override", override, known_mark(result), result.max_mark))
-            result = replace(result, status=Status.GRADED, mark=override.mark, adjustments=adjustments)
+            result = replace(
+                result, status=Status.GRADED, mark=override.mark, unchecked_mark=_ZERO, adjustments=adjustments
+            )
     return result
 
 
 def known_mark(result: SubmissionResult) -> Fraction:
     """The sum so far, leaving out the tasks that have no mark."""
-    tasks = sum((task.mark for task in result.tasks if task.mark is not None), Fraction(0))
+    tasks = sum((task.mark for task in result.tasks if task.mark is not None), _ZERO)
     return tasks + sum(adjustment.amount for adjustment in result.adjustments)
 
 

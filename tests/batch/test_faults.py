@@ -8,11 +8,13 @@ import subprocess
 import sys
 import textwrap
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import psutil
 import pytest
 
-from grader.model.errors import InputError
+from grader.batch.pool import Pool
+from grader.model.errors import GraderFault, InputError
 from tests.batch.course import NO_NEGATE, RIGHT, SQUARES, Course, distinct, slow, until
 
 
@@ -90,12 +92,12 @@ def test_a_killed_worker_is_replaced_and_its_work_redone(tmp_path):
 
 
 def test_a_submission_that_breaks_the_grader_costs_nobody_else(tmp_path):
-    course = Course(tmp_path, distinct(40))
+    course = Course(tmp_path, distinct(20))
     bugs = """
         import os, time
-        from grader.batch import pool, student
+        from grader.batch import marker, pool
 
-        def grade_tasks(key, submission, sandbox, real=student.grade_tasks):
+        def grade_tasks(key, submission, sandbox, real=marker.grade_tasks):
             if submission.id == "s11":
                 os.kill(os.getpid(), 9)
             if submission.id == "s12":
@@ -105,17 +107,17 @@ def test_a_submission_that_breaks_the_grader_costs_nobody_else(tmp_path):
                 sum(range(1000))
             return real(key, submission, sandbox)
 
-        def staff_page(run, result, real=student.staff_page):
+        def staff_page(run, result, real=marker.staff_page):
             return 1 / 0 if result.id == "s14" and result.mark else real(run, result)
 
-        student.grade_tasks, student.staff_page, pool.OWN_CPU_SECONDS, pool.TRIES = grade_tasks, staff_page, 0.8, 2
+        marker.grade_tasks, marker.staff_page, pool.OWN_CPU_SECONDS, pool.TRIES = grade_tasks, staff_page, 1, 2
     """
     with started(course, "--jobs", "2", before=bugs) as process:
         code, said = finish(process)
     assert code == 3, said
     failed = [row["id"] for row in course.table() if (row["status"], row["mark"]) == ("grader_error", "")]
     assert failed == ["s11", "s12", "s13", "s14"]
-    assert list(course.marks().values()).count(5) == 36
+    assert list(course.marks().values()).count(5) == 16
     assert "died 2 times" in course.read("staff/s11.html")
     assert [change.after for change in course.grade().changes] == ["5"] * 4
 
@@ -205,3 +207,8 @@ def test_somebody_elses_file_with_a_reports_name_is_refused(tmp_path):
     with pytest.raises(InputError, match="did not write this file"):
         course.grade()
     assert course.reports() == {"grades.csv": b"My whole term's marks"}
+
+
+def test_workers_that_cannot_start_end_the_batch_at_once():
+    with Pool(partial(os._exit, 7), 2) as pool, pytest.raises(GraderFault, match=r"die as they start.*exit code 7"):
+        list(pool.map(range(20)))

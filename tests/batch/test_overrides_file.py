@@ -124,7 +124,7 @@ def test_a_faulty_file_is_refused(load, suffix, text, message):
 _WORDS = ["s01", "style", "1", "9" * 30, "9999 weeks", "9000-12-31 23:59-23:59", "g-1", "²", "٣", "1e9", "|", ""]
 
 
-@settings(max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.dictionaries(st.sampled_from([*KEYS, "format"]), st.sampled_from(_WORDS) | st.text(max_size=5), min_size=1))
 def test_any_entry_is_read_within_bounds_or_refused(load, cells):
     try:

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from grader.batch import prepare
 from grader.batch.cache import Cache
 from grader.batch.stamps import task_stamps
 from grader.intake.submission import read_submission
+from grader.key import build
 from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.pipeline.submission import grade_tasks
@@ -150,6 +150,7 @@ def test_manual_marks_comments_groups_and_unknown_ids(tmp_path):
     """)
     outcome = course.grade()
     assert (outcome.ran, course.marks()) == (0, {"s01": 10, "s02": 5, "s03": None})
+    assert [each["unchecked_mark"] for each in course.results().values()] == [0, 0, 5]
     assert ["not squaring" in course.read(f"students/s0{n}.html") for n in (1, 2, 3)] == [False, True, True]
     assert "Well &lt;b&gt;done" in course.read("students/s01.html")
     for notices in (outcome.notices, course.grade().notices):
@@ -182,7 +183,7 @@ def test_one_student_is_regraded_and_the_others_kept(course):
 def test_the_key_is_built_again_only_when_what_it_comes_from_changes(tmp_path, monkeypatch):
     course = Course(tmp_path, {"s01": SQUARES}, SPEC + "      - generate: {n: 'integers(0, 9)'}\n        count: 3\n")
     built = []
-    monkeypatch.setattr(prepare, "build_key", lambda *given: built.append(build_key(*given)) or built[-1])
+    monkeypatch.setattr(build, "build_key", lambda *given: built.append(build_key(*given)) or built[-1])
     course.grade()
     assert (course.grade().ran, len(built)) == (0, 1)
     lock = tmp_path / "sums.inputs.json"

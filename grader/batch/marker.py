@@ -1,18 +1,17 @@
-"""A worker's job: one student, from what they handed in to their pages and their line of the ledger."""
+"""One student, from their attempts to their pages and their line of the ledger."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
 from grader.batch.assignment import Assignment
 from grader.batch.cache import has_grader_error
-from grader.batch.changes import Change, change_between, check_overrides
-from grader.batch.ledger import Line, Row, read_row
-from grader.batch.stamps import checksum, content_stamp, file_checksum, stamp
-from grader.intake.entries import Entry
+from grader.batch.changes import change_between, check_overrides
+from grader.batch.jobs import Done, PageNotSaved
+from grader.batch.ledger import Line, Row
+from grader.batch.stamps import checksum, content_stamp, stamp
 from grader.marks.final import final_result
 from grader.marks.tasks import total
 from grader.model.key import Key
@@ -28,35 +27,6 @@ from grader.report.view import student_view
 from grader.sandbox.sandbox import Sandbox
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
-    entry: Entry
-    position: int | None
-    """Of the student's line in the last batch's ledger."""
-    reuse: bool = True
-    """The last batch's line and pages may stand if nothing has changed."""
-    keep: bool = False
-    """They stand whatever has changed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Done:
-    line: Line
-    ran: bool = False
-    """Some of the student's code was run."""
-    change: Change | None = None
-
-
-class _NotWritten(Exception):
-    """A page could not be saved. Unlike any other fault, that is no one student's, and ends the batch."""
-
-
-@contextmanager
-def marking(assignment: Assignment) -> Iterator[Callable[[Job], Done]]:
-    with ExitStack() as stack:
-        yield Marker(assignment, stack).mark
-
-
 class Marker:
     def __init__(self, assignment: Assignment, stack: ExitStack) -> None:
         self._assignment = assignment
@@ -68,42 +38,16 @@ class Marker:
         """Started on first use, as a regrade may never need it."""
         return self._stack.enter_context(Sandbox(self._assignment.python, self._assignment.run.confined))
 
-    def mark(self, job: Job) -> Done:
-        try:
-            try:
-                return self._mark(job)
-            except _NotWritten:
-                raise
-            except Exception as error:
-                if os.environ.get("GRADER_DEBUG"):
-                    raise
-                return self.give_up(job, repr(error))
-        except _NotWritten as error:
-            raise error.args[0] from None
-
-    def give_up(self, job: Job, cause: str) -> Done:
-        """The student's pages when the grader has failed them."""
-        submission = Submission(job.entry.id, job.entry.name)
-        result = _failure(self._assignment.key, submission, f"The grader failed on this submission: {cause}")
-        last = read_row(self._assignment.folder.ledger, job.position)
-        return self._finish([(submission, result)], "", last[1] if last else None)
-
-    def _mark(self, job: Job) -> Done:
-        assignment = self._assignment
-        line, last = read_row(assignment.folder.ledger, job.position) or (None, None)
-        if job.keep and line and last and self._pages_stand(last):
-            return Done(line)
-        attempts = assignment.attempts(job.entry)
-        inputs = stamp(assignment.stamp, assignment.overrides.get(job.entry.id), *map(_all_of, attempts))
-        if job.reuse and line and last and last.stamp == inputs and self._pages_stand(last):
-            return Done(line)
+    def mark(self, attempts: Sequence[Submission], inputs: str, last: Row | None) -> Done:
+        """`inputs` is a stamp of all that goes into the pages."""
         self._ran = False
         graded = [(attempt, self._grade(attempt)) for attempt in attempts]
-        return replace(self._finish(graded, inputs, last), ran=self._ran)
+        return self._finish(graded, inputs, last)
 
-    def _pages_stand(self, row: Row) -> bool:
-        folder = self._assignment.folder.path
-        return all(file_checksum(f"{folder}/{name}") == value for name, value in row.pages.items())
+    def fail(self, submission: Submission, cause: str, last: Row | None) -> Done:
+        self._ran = True
+        result = _failure(self._assignment.key, submission, f"The grader failed on this submission: {cause}")
+        return self._finish([(submission, result)], "", last)
 
     def _grade(self, submission: Submission) -> SubmissionResult:
         tasks = self._assignment.cache.tasks(submission, partial(self._run, submission))
@@ -138,7 +82,7 @@ class Marker:
             untimed=spec.deadline is not None and result.submitted_at is None and result.status is Status.GRADED,
         )
         line = Line.of(row, summarise(result), submission_json(result, assignment.run))
-        return Done(line, change=change_between(last, row))
+        return Done(line, self._ran, change_between(last, row))
 
     def _with_group_comments(self, result: SubmissionResult) -> tuple[SubmissionResult, list[str]]:
         if not self._assignment.group_comments:
@@ -165,13 +109,8 @@ class Marker:
                 with open(f"{self._assignment.folder.staging}/{path}", "wb") as stream:
                     stream.write(data)
             except OSError as error:
-                raise _NotWritten(error) from None
+                raise PageNotSaved(error.errno, error.strerror, str(self._assignment.folder.path)) from None
         return checksums
-
-
-def _all_of(submission: Submission) -> tuple[object, ...]:
-    """Its digest stands for its contents."""
-    return content_stamp(submission), replace(submission, sources=(), files=())
 
 
 def _failure(key: Key, submission: Submission, message: str) -> SubmissionResult:
