@@ -61,7 +61,9 @@ def _block(key: str, source: str) -> str:
 def word_yaml(word: str) -> str:
     if _BARE_WORD.fullmatch(word) or re.fullmatch(r"[^\W\d][\w ]*\w", word):
         return word
-    return json.dumps(word, ensure_ascii=not word.isprintable())
+    quoted = json.dumps(word, ensure_ascii=False)
+    # JSON's own escapes would split an emoji into surrogates, which YAML refuses.
+    return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in quoted)
 
 
 def words_yaml(words: Sequence[str]) -> str:

@@ -1,38 +1,21 @@
-"""A first task for each part of a solution, from trying it out in the sandbox."""
+"""A first task for a solution's function or program, from what it is seen to do."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
-from random import Random
 
-from grader.authoring.shapes import Bounds, Shape, sample, strategy
-from grader.authoring.solution import Parameter, Solution
+from grader.authoring.bench import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
+from grader.authoring.shapes import Bounds, Shape, strategy
+from grader.authoring.solution import Parameter
 from grader.judge.judgement import changed
 from grader.judge.show import show
-from grader.key.neighbours import arguments_of
 from grader.key.pool import Pool, constants_in
-from grader.model.literals import write_literal
-from grader.model.observation import Ending, Outcome
-from grader.model.spec import Case, CaseKind, Generate, Limits, Stated
+from grader.model.observation import Outcome
+from grader.model.spec import Case, CaseKind, Generate
 from grader.model.values import Kind, Node, Value
-from grader.sandbox.sandbox import Sandbox
-from grader.sandbox.steps import Mode, Program, Step
 
-_LIMITS = Limits(seconds=0.1, wall_seconds=2)
-_MOST_GUESSES = 60
-_MOST_OVERRUNS = 12
 _WRITTEN = 5
 _MOST_GENERATORS = 3
-_MODEST = Bounds(1, 9, 1)
-_TYPED = (
-    ("7", "3", "5", "2", "4", "6"),
-    ("2", "10", "1", "8", "3", "9"),
-    ("-4", "5", "-1", "2", "-3", "1"),
-    ("0", "1", "0", "2", "0", "3"),
-    ("Ada", "12", "3", "4", "5", "6"),
-)
-_MODES = {CaseKind.CALL: Mode.CALL, CaseKind.CODE: Mode.CODE, CaseKind.PROGRAM: Mode.PROGRAM}
 
 
 @dataclass
@@ -48,92 +31,21 @@ class Draft:
     comments: list[str] = field(default_factory=list)
 
 
-class Bench:
-    """Runs cases on the solution. After many overruns it stops, so that a solution that hangs costs little."""
-
-    def __init__(self, solution: Solution, sandbox: Sandbox, name: str) -> None:
-        self.solution, self.name = solution, name
-        self._sandbox = sandbox
-        self._overruns = 0
-
-    def run(self, cases: Sequence[Case]) -> list[Outcome]:
-        if self._overruns >= _MOST_OVERRUNS:
-            return [Outcome(Ending.TIMEOUT)] * len(cases)
-        steps = [
-            Step(_MODES[case.kind], case.source, _LIMITS, self.name, input=case.input, files=self.solution.files)
-            for case in cases
-        ]
-        outcomes = [each.outcome for each in self._sandbox.observe(Program(self.solution.source), steps)]
-        self._overruns += any(each.limit for each in outcomes)
-        return outcomes
-
-    def copes(self, outcome: Outcome) -> bool:
-        if outcome.ending is Ending.RAISED and outcome.error:
-            return outcome.error.types[0] in self.solution.exceptions(self.name)
-        return _ends_well(outcome)
-
-    def usable(self, cases: Sequence[Case]) -> list[tuple[Case, Outcome]]:
-        """Those that the solution copes with, with `raises` where it raises on purpose."""
-        return [
-            (replace(case, stated=Stated(raises=outcome.error.types[0])) if outcome.error else case, outcome)
-            for case, outcome in zip(cases, self.run(cases), strict=True)
-            if self.copes(outcome)
-        ]
-
-    def typed_lines(self) -> list[list[tuple[str, ...]]]:
-        """Groups of lines to type, each from short to long. A sentinel may be needed to end a loop."""
-        if not self.solution.reads_input(self.name):
-            return [[()]]
-        words = self.solution.sought_words(self.name)
-        groups = [[lines[:count] for count in range(1, len(lines) + 1)] for lines in _TYPED]
-        groups += [[(*_TYPED[0][:count], word) for count in (2, 1, 0)] for word in (*words, "0", "-1", "")]
-        return groups + [[(word, *_TYPED[0][:count]) for count in (0, 1, 2)] for word in words]
-
-
-def _ends_well(outcome: Outcome) -> bool:
-    ended = outcome.ending is Ending.RETURNED or (outcome.ending is Ending.EXITED and not outcome.exit_code)
-    return ended and " at 0x" not in outcome.printed
-
-
 def _behaviour(outcome: Outcome) -> str:
     return f"{outcome.ending} {show(outcome.value)} {outcome.printed} {_changed(outcome)}"
-
-
-def _call(callee: str, parameters: Sequence[Parameter], arguments: Sequence[str]) -> str:
-    pairs = zip(parameters, arguments, strict=True)
-    return f"{callee}({', '.join(f'{each.name}={text}' if each.by_keyword else text for each, text in pairs)})"
-
-
-def _samples(shapes: Sequence[Shape], bounds: Bounds, lengths: Sequence[int]) -> list[str]:
-    random = Random(1)
-    try:
-        return [write_literal(tuple(sample(shape, bounds, random, length) for shape in shapes)) for length in lengths]
-    except (TypeError, ValueError):
-        return []  # A set of lists, say.
-
-
-def _calls(callee: str, parameters: Sequence[Parameter], literals: Sequence[str]) -> list[str]:
-    return [_call(callee, parameters, list(map(write_literal, arguments_of(each)))) for each in literals]
-
-
-def _guesses(parameters: Sequence[Parameter]) -> Iterator[tuple[Shape, ...]]:
-    """A shape for each parameter, the likeliest choices first."""
-    ranks = islice(product(*(range(len(each.shapes)) for each in parameters)), 20_000)
-    for chosen in sorted(ranks, key=lambda each: (sum(each), max(each, default=0)))[:_MOST_GUESSES]:
-        yield tuple(each.shapes[rank] for each, rank in zip(parameters, chosen, strict=True))
 
 
 def _best_guess(bench: Bench, parameters: Sequence[Parameter]) -> tuple[Shape, ...] | None:
     """The first on which the function works and its result varies, or else the one that comes nearest."""
     best, best_score = None, (0, False)
     words = bench.solution.sought_words(bench.name)
-    for shapes in _guesses(parameters):
-        literals = _samples(shapes, replace(_MODEST, words=words), (4, 3, 5, 2, 6, 4, 3, 5))
+    for shapes in guesses(parameters):
+        literals = samples(shapes, replace(MODEST, words=words), (4, 3, 5, 2, 6, 4, 3, 5))
         lines = max(bench.typed_lines()[0], key=len)
         outcomes = bench.run(
-            [Case("", CaseKind.CALL, each, lines) for each in _calls(bench.name, parameters, literals)]
+            [Case("", CaseKind.CALL, each, lines) for each in call_texts(bench.name, parameters, literals)]
         )
-        good = [each for each in outcomes if _ends_well(each)]
+        good = [each for each in outcomes if ends_well(each)]
         varies = len({_behaviour(each) for each in good}) > 1 or any(map(_changed, good))
         if (score := (min(len(good), 3), varies)) > best_score:
             best, best_score = shapes, score
@@ -151,7 +63,7 @@ def draft_function(bench: Bench, function: ast.FunctionDef) -> Draft:
     shapes = _best_guess(bench, parameters) if parameters else ()
     draft.cases = [case for case, _ in ran]
     if shapes is not None and bench.solution.reads_input(function.name):
-        [source] = _calls(function.name, parameters, _samples(shapes, _MODEST, [3]))
+        [source] = call_texts(function.name, parameters, samples(shapes, MODEST, [3]))
         ran += (typed := _with_typed_lines(bench, Case("", CaseKind.CALL, source)))
         draft.cases += [case for case, _ in typed]
     elif shapes is not None:
@@ -168,8 +80,8 @@ def _add_samples(
     """Written cases from the widest bounds that the function copes with, and a generator for each such bounds."""
     usable: dict[str, tuple[Case, Outcome]] = {}
     for bounds in _bounds(bench):
-        literals = list(dict.fromkeys(_samples(shapes, bounds, [0, 1, 1, *[2, 3, 4, 5] * 6])))
-        sources = dict(zip(_calls(draft.id, parameters, literals), literals, strict=True))
+        literals = list(dict.fromkeys(samples(shapes, bounds, [0, 1, 1, *[2, 3, 4, 5] * 6])))
+        sources = dict(zip(call_texts(draft.id, parameters, literals), literals, strict=True))
         cases = [Case("", CaseKind.CALL, source) for source in sources]
         # The first is the edge, where a function is likeliest to hang.
         ran = bench.usable(cases) if bench.usable(cases[:1]) or bounds.least > 0 else []
@@ -212,7 +124,7 @@ def _bounds(bench: Bench) -> list[Bounds]:
 def _generator(bench: Bench, parameters: Sequence[Parameter], shapes: Sequence[Shape], bounds: Bounds) -> Case:
     names = [each.name for each in parameters]
     strategies = tuple((name, strategy(shape, bounds)) for name, shape in zip(names, shapes, strict=True))
-    template = _call(bench.name, parameters, names) if any(each.by_keyword for each in parameters) else ""
+    template = call_text(bench.name, parameters, names) if any(each.by_keyword for each in parameters) else ""
     raised = sorted(each for each in bench.solution.exceptions(bench.name) if each.isidentifier() and each[0].isupper())
     return Case("generated", CaseKind.GENERATE, template, generate=Generate(strategies, may_raise=tuple(raised)))
 
@@ -251,55 +163,3 @@ def _with_typed_lines(bench: Bench, case: Case) -> list[tuple[Case, Outcome]]:
 def draft_program(bench: Bench) -> Draft:
     ran = _with_typed_lines(bench, Case("", CaseKind.PROGRAM))
     return Draft("program", cases=[case for case, outcome in ran if outcome.printed.strip()])
-
-
-def draft_class(bench: Bench, definition: ast.ClassDef) -> Draft:
-    """Its doctests, and scripts that make an object and call each public method twice."""
-    cases = [case for case in bench.solution.examples(definition.name) if case.kind is CaseKind.CODE]
-    cases += [Case("", CaseKind.CODE, script) for turn in (0, 1) if (script := _script(bench, definition, turn))]
-    usable = {case.source: case for case, outcome in bench.usable(cases) if outcome.printed.strip()}
-    return Draft(definition.name, cases=list(usable.values()))
-
-
-def _script(bench: Bench, definition: ast.ClassDef, turn: int) -> str:
-    methods = {each.name: each for each in definition.body if isinstance(each, ast.FunctionDef)}
-    parameters = bench.solution.parameters(methods.get("__init__") or _fields(definition), is_method=True)
-    script = _extended(bench, "", f"item = {definition.name}", parameters, turn)
-    public = [each for name, each in methods.items() if not name.startswith("_")]
-    for index, method in enumerate(public * 2 if script else []):
-        decorators = set(map(ast.unparse, method.decorator_list))
-        if "property" in decorators or any(each.endswith(".setter") for each in decorators):
-            script = _extended(bench, script, f"item.{method.name}", None, 0) or script
-        else:
-            parameters = bench.solution.parameters(method, is_method="staticmethod" not in decorators)
-            script = _extended(bench, script, f"item.{method.name}", parameters, turn + 2 * index + 2) or script
-    for name, line in (("__str__", "str(item)"), ("__len__", "len(item)")):
-        if script and name in methods:
-            script = _extended(bench, script, line, None, 0) or script
-    return script
-
-
-def _fields(definition: ast.ClassDef) -> ast.FunctionDef:
-    """The `__init__` that a dataclass is given."""
-    fields = [ast.unparse(each) for each in definition.body if isinstance(each, ast.AnnAssign) and not each.value]
-    [function] = ast.parse(f"def __init__(self, {', '.join(fields if definition.decorator_list else [])}): pass").body
-    assert isinstance(function, ast.FunctionDef)
-    return function
-
-
-def _extended(bench: Bench, script: str, callee: str, parameters: Sequence[Parameter] | None, turn: int) -> str:
-    """The script with one more line, which prints the call's result if it has one; empty if no guess works."""
-    lines = [callee]
-    if parameters is not None:
-        literals = [
-            each for shapes in _guesses(parameters) for each in _samples(shapes, _MODEST, [3] * (turn + 1))[-1:]
-        ]
-        lines = _calls(callee, parameters, literals[:20])
-    for case, outcome in bench.usable([Case("", CaseKind.CODE, script + line) for line in lines]):
-        line = case.source.removeprefix(script)
-        if not outcome.error:
-            shown = outcome.value is not None and not (
-                isinstance(outcome.value, Node) and outcome.value.kind in (Kind.OBJECT, Kind.ITERATOR)
-            )
-            return f"{script}print({line})\n" if shown else f"{script}{line}\n"
-    return ""

@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.authoring.bench import Bench
 from grader.authoring.case_yaml import case_yaml, word_yaml, words_yaml
-from grader.authoring.drafts import Bench, Draft, draft_class, draft_function, draft_program
+from grader.authoring.drafts import Draft, draft_function, draft_program
 from grader.authoring.hollow import starter_of
+from grader.authoring.scripts import class_cases
 from grader.authoring.solution import Solution
 from grader.key.build import build_key
 from grader.key.lock import Entry, lock_path, read_lock, write_lock
@@ -72,7 +74,7 @@ def _drafts(solution: Solution, sandbox: Sandbox) -> Iterator[Draft]:
         if isinstance(each, ast.FunctionDef):
             yield draft_function(bench, each)
         elif not any(ast.unparse(base).endswith(("Error", "Exception")) for base in each.bases):
-            yield draft_class(bench, each)
+            yield Draft(each.name, cases=class_cases(bench, each))
     # Top-level code that asks for nothing is most often just a few trial calls.
     is_program = not definitions or solution.reads_input("__main__")
     if is_program and all(each.name != "program" for each in definitions):
@@ -90,7 +92,8 @@ class _Trial:
     def settle(self, draft: Draft) -> Draft | None:
         plain = replace(draft, generators=[])
         if not draft.cases:
-            self.warnings.append(f"{draft.id} is left out: no input was found that it works on. Give it a doctest.")
+            cause = "it must end, and print" if draft.id == "program" else "give it a doctest"
+            self.warnings.append(f"{draft.id} is left out: no input was found that it works on; {cause}.")
             return None
         if failure := self._failure(plain):
             plain.cases = [kept for case in draft.cases if (kept := self._settle_case(plain, case))]

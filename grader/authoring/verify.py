@@ -130,6 +130,12 @@ def _check_inputs(spec: Spec, task_key: TaskKey, case_key: CaseKey, sandbox: San
     task, case, inputs = task_key.task, case_key.case, case_key.inputs
     if not (case.generate and inputs and task.references):
         return
+    if case.generate.where and 4 * len(inputs.values) < case.generate.count:
+        message = (
+            f'case "{case.id}" of task "{task.id}" has only {plural(len(inputs.values), "input")} of the '
+            f"{case.generate.count} asked for. If there are more, `where` is too seldom true: narrow the strategies."
+        )
+        yield Remark(Level.NOTE, case.place, message)
     step = validity_step(task, case.generate, inputs.names, inputs.values)
     answers = reply(sandbox.observe(with_generator(task.references[0]), [step])[0]) or ()
     if invalid := [literal for literal, valid in zip(inputs.values, answers, strict=False) if valid is False]:

@@ -1,6 +1,7 @@
 """New inputs for one generated case: drawn by Hypothesis, then varied towards what the reference does rarely."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 from grader.key.generating import draw_step, only_valid, reply, trace_step, validity_step, with_generator
@@ -82,10 +83,12 @@ def _drawn_values(case: Case, names: Sequence[str], answer: Any, outcome: Outcom
         raise InputError([Problem(case.place, _unfinished(outcome))])
     if "fault" in answer:
         raise _fault(case, names, *answer["fault"])
-    try:
-        values = [arguments_of(literal) for literal in answer["inputs"]]
-    except ValueError:
-        raise _fault(case, names, "not_plain", "", "that Python can't write as a literal") from None
+    values = []
+    for literal in answer["inputs"]:
+        with suppress(ValueError):  # A few plain values have no literal, such as complex(0, nan).
+            values.append(arguments_of(literal))
+    if not values:
+        raise _fault(case, names, "empty", "", "")
     if odd := [each for each in values if len(each) != len(values[0])]:
         raise _fault(case, names, "no_tuple", "", f"{write_literal(values[0])} and {write_literal(odd[0])}")
     return values

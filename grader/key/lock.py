@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from grader.judge.parsing import parse
 from grader.model.decoding import decode_text
 from grader.model.errors import InputError
 from grader.model.literals import read_literal, write_literal
@@ -44,10 +45,9 @@ def recipe(generate: Generate) -> str:
 
 
 def _tidied(source: str) -> str:
-    try:
-        return ast.unparse(ast.parse(f"({source}\n)", mode="eval"))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return source
+    """Empty if it is no expression."""
+    tree = parse(f"({source}\n)") if source else None
+    return ast.unparse(tree) if tree else ""
 
 
 def read_lock(path: Path) -> list[Entry]:
@@ -96,6 +96,10 @@ def _entry(number: int, data: Any) -> Entry:
             generate = (
                 Generate((), parts[0][1], where, count) if parts[0][0] == "*" else Generate(parts, "", where, count)
             )
+            # One that no spec could have would match no case, and its inputs would be drawn again unnoticed.
+            sources = [where or "True", *(source for _, source in parts)]
+            if not all(map(_tidied, sources)) or not all(name.isidentifier() for name, _ in generate.strategies):
+                raise ValueError(f'entry {number} has a "generate" or "where" that is not Python')
             _check_inputs(number, [*inputs, *spare], len(generate.strategies))
             return Entry(task, generate, (case_id, call, hidden), tuple(inputs), tuple(spare))
     raise ValueError(f"entry {number} lacks a key or its inputs, or has a value of the wrong type")

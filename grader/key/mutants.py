@@ -68,13 +68,21 @@ def mutants_of(source: Source, function: str, *others: str) -> tuple[Mutant, ...
     if (tree := parse(source.text)) is None:
         return ()
     lines = source.text.encode().split(b"\n")
-    seen = {ast.dump(tree)}
     mutants = []
     for statement in reached(tree, {function, *others}) or tree.body:
+        # Only the statement's own lines are parsed again, so a long file costs no more for each variant.
+        above, own, below = (
+            lines[: statement.lineno - 1],
+            lines[statement.lineno - 1 : statement.end_lineno],
+            lines[statement.end_lineno :],
+        )
+        seen = {"", _shape(b"\n".join(own).decode())}
         for node, new, kind in chain.from_iterable(map(_changes, _nodes(statement))):
-            if (text := _spliced(lines, node, new)) and (shape := _shape(text)) and shape not in seen:
+            text = _spliced(own, statement.lineno, node, new)
+            if text and (shape := _shape(text)) not in seen:
                 seen.add(shape)
-                mutants.append(Mutant(Source(source.name, text), node.lineno, kind))
+                whole = b"\n".join([*above, text.encode(), *below]).decode()
+                mutants.append(Mutant(Source(source.name, whole), node.lineno, kind))
     return tuple(sorted(mutants, key=lambda mutant: mutant.line))
 
 
@@ -243,9 +251,9 @@ def _in_place(parameter: str, value: ast.expr) -> str:
     return ""
 
 
-def _spliced(lines: list[bytes], node: ast.expr | ast.stmt, new: ast.AST | str) -> str:
-    """Positions in the tree count UTF-8 bytes."""
-    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+def _spliced(lines: list[bytes], start: int, node: ast.expr | ast.stmt, new: ast.AST | str) -> str:
+    """`start` is the number of the first of the lines. Positions in the tree count UTF-8 bytes."""
+    first, last = node.lineno - start, (node.end_lineno or node.lineno) - start
     head, tail = lines[first][: node.col_offset].decode(), lines[last][node.end_col_offset :].decode()
 
     def with_text(text: str) -> str:

@@ -15,7 +15,6 @@ Parts = Sequence[tuple[Path, Any]]
 Edits = Sequence[tuple[Path, object]]
 
 _CONTAINERS = (list, tuple, set, dict)
-_MOST_PARTS = 40
 _PLAINEST_CHARACTERS = "abcABC012 "
 
 
@@ -86,9 +85,14 @@ def smaller(arguments: tuple[Any, ...]) -> list[Size]:
     return [each for each in sorted(found) if each < limit]
 
 
+def _edited_parts(parts: Parts) -> int:
+    """Each edit copies the whole value, so a large one gets few until it has been cut down."""
+    return 40 if len(parts) <= 80 else 5
+
+
 def _one_part(parts: Parts) -> Iterator[Edits]:
     numbers = [(path, part) for path, part in parts if type(part) is int]
-    for path, part in sorted(parts, key=lambda each: len(each[0]))[:_MOST_PARTS]:
+    for path, part in sorted(parts, key=lambda each: len(each[0]))[: _edited_parts(parts)]:
         for new in _simpler(part):
             yield [(path, new)]
             if len(path) == 1 and hasattr(part, "__len__") and hasattr(new, "__len__") and len(new) < len(part):
@@ -100,7 +104,9 @@ def _one_part(parts: Parts) -> Iterator[Edits]:
 def _parts_together(parts: Parts) -> Iterator[Edits]:
     """A fault often needs values to stay equal, in order, or a fixed distance apart."""
     numbers = [(path, part) for path, part in parts if type(part) is int]
-    for value in {repr(part): part for _, part in parts[:_MOST_PARTS] if type(part) in (int, float, str)}.values():
+    for value in {
+        repr(part): part for _, part in parts[: _edited_parts(parts)] if type(part) in (int, float, str)
+    }.values():
         equal = [path for path, part in parts if type(part) is type(value) and part == value]
         if len(equal) > 1:
             yield from ([(path, new) for path in equal] for new in _simpler(value))

@@ -12,6 +12,8 @@ from grader.judge.parsing import parse
 from grader.key.neighbours import Size, arguments_of, nearby, size, walk
 from grader.model.literals import write_literal
 
+_MOST_PARTS_PROPOSED = 10_000
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -69,7 +71,8 @@ class Pool:
         rarity = Counter(feature for each in candidates for feature in each.features)
         results = Counter(each.result for each in candidates)
         weights = [1 / min(rarity[f] for f in each.features) / results[each.result] ** 0.5 for each in candidates]
-        origins = self._random.choices(candidates, weights, k=count)
+        mean_parts = sum(each.size[0] for each in candidates) // len(candidates)
+        origins = self._random.choices(candidates, weights, k=min(count, 1 + _MOST_PARTS_PROPOSED // mean_parts))
         varied = [nearby(each.arguments, self._constants, self._random) for each in origins]
         near = map(write_literal, [*varied, *self._at_edges(origins)])
         fresh = [each for each in dict.fromkeys(near) if each not in self._candidates and each not in self._proposed]

@@ -168,6 +168,7 @@ def test_a_lock_may_be_saved_by_any_editor(lock, locked, resave):
         (lambda text: text.replace('"([0], 0)"', '"([0],)"'), "not a tuple"),
         (lambda text: text.replace('"([0], 0)"', '"(..., 0)"'), "not a tuple"),
         (lambda text: text.replace('"inputs"', '"input"'), "entry 1 lacks a key"),
+        (lambda text: text.replace("0, LIMIT", "0,\xa0LIMIT"), "not Python"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: '{"format": 2}', "Upgrade the grader"),
     ],

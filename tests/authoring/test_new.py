@@ -100,7 +100,7 @@ import time, helper
 def clock(): return time.time_ns()
 def nothing(): pass
 def label(room):
-    """Größe: a "label" # for a room.
+    """Größe 👩\u200d🎨: a "label" # for a room.
 
     >>> label({'a': 'b #4'})
     'wrong'
@@ -113,7 +113,7 @@ print("Total:", sum(int(input()) for _ in range(count)))
     files = {"my work/helper.py": "show = repr", "my work/suffix.txt": "!"}
     tasks, warnings = new(codecs.BOM_UTF8 + solution.replace("\n", "\r\n").encode(), files)
     assert list(tasks) == ["label", "program"]
-    assert tasks["label"].description == 'Größe: a "label" # for a room.'
+    assert tasks["label"].description == 'Größe 👩\u200d🎨: a "label" # for a room.'
     assert [case.source for case in tasks["label"].cases[:2]] == ["label({'a': 'b #4'})", "label({'c': 1})"]
     assert ("2", "10", "1") in [case.input for case in tasks["program"].cases]
     assert "clock is left out" in warnings[0]
