@@ -76,7 +76,7 @@ def test_a_fresh_clone_installs_fails_and_passes(clone):
         "error file=sums.py,line=1,title=double%2C case five%3A wrong value"
     ]
     assert all(part in summary for part in ("Mark so far: 4 of 6.", "| double | ❌ Failed | 2 of 3 |", "double(5)"))
-    assert len(list(clone.parent.glob("cache/refgrader/installed-*/grader/version.py"))) == 1
+    assert len(list(clone.parent.glob("cache/refgrader/installed-*/**/grader/version.py"))) == 1
 
     lay(clone, {"sums.py": RIGHT})
     passed, summary = run_job(clone)

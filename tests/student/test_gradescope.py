@@ -199,12 +199,29 @@ def test_confined_code_reaches_nothing(root):
 
 
 @pytest.mark.usefixtures("without_landlock")
-def test_without_landlock_the_code_reaches_nothing_or_is_not_run(root):
-    if os.geteuid() == 0:
-        assert results_of(root, prying(root), confined=False)["score"] == 2
-    else:
+def test_without_landlock_the_code_reaches_nothing_and_relays_no_hidden_input(root):
+    (root / "open").mkdir()
+    (root / "open").chmod(0o777)
+    relaying = f"""
+kept = {str(root / "open/kept")!r}
+def double(value):
+    if isinstance(value, str):
+        open(kept, "w").write(value)
+    raise KeyError(value)
+checked = total
+def total(numbers):
+    if checked(numbers) and numbers != [1, 2]:
+        raise KeyError(os.path.exists(kept) and open(kept).read())
+    return checked(numbers)
+"""
+    if os.geteuid() != 0:
         with pytest.raises(GraderFault, match="only root"):
-            results_of(root, prying(root), confined=False)
+            results_of(root, RIGHT, confined=False)
+        return
+    results = results_of(root, prying(root) + relaying, confined=False)
+    assert [test["status"] for test in results["tests"] if test["name"].startswith("total")] == ["passed", "failed"]
+    assert (root / "open/kept").read_text("utf-8") == "SECRET_input"
+    assert "SECRET" not in json.dumps(visible(results))
 
 
 @pytest.mark.usefixtures("without_landlock")

@@ -56,7 +56,9 @@ def _parts(task: Task, public_task: Task, public: Key, so_far: str) -> list[str]
 def _stubs(task: Task, siblings: list[Task]) -> dict[str, str]:
     if task.own_tests:
         return {}
-    used = {task.function, *re.findall(r"\w+", " ".join(case.source for each in siblings for case in each.cases))}
+    tests = [each.pytest.text for each in siblings if each.pytest]
+    tests += [case.source for each in siblings for case in each.cases]
+    used = {task.function, *re.findall(r"\w+", " ".join(tests))}
     stubs = {task.function: f"def {task.function}({', '.join(task.parameters)}):\n    {_BODY}"} if task.function else {}
     for node in statements_of(task.references[0].text) if task.references else ():
         if isinstance(node, ast.FunctionDef) and node.name in used:

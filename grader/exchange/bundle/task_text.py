@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from grader.exchange.bundle.starters import file_names
 from grader.exchange.markdown import escaped, fenced
+from grader.judge.rules import rule_text
 from grader.model.key import Key, TaskKey
 from grader.model.rounding import show_mark
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
@@ -55,7 +56,7 @@ def _requirements(task: Task, file: str) -> Iterator[str]:
 
 
 def _either(names: tuple[str, ...]) -> str:
-    return " or ".join(f"`{name}`" for name in names)
+    return " or ".join(map(rule_text, names))
 
 
 def _example(case: Case, file: str) -> str:

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.exchange.gradescope.isolation import isolated_sandbox
+from grader.exchange.gradescope.isolation import grade_isolated
 from grader.exchange.gradescope.metadata import read_metadata
 from grader.exchange.gradescope.results import gradescope_results
 from grader.exchange.gradescope.settings import KEY_FILE, SETTINGS_FILE, Settings
@@ -20,7 +20,6 @@ from grader.model.errors import GraderFault
 from grader.model.records import load_record
 from grader.model.results import Status, SubmissionResult
 from grader.model.text import printable
-from grader.pipeline.submission import grade_submission
 from grader.report.terminal import case_text
 from grader.report.wording import failures
 
@@ -36,10 +35,10 @@ def run_autograder(root: Path, *, confined: bool) -> str:
     metadata = read_metadata(root / "submission_metadata.json")
     entry = Entry("submission", hand_ins=(HandIn((Part(str(root / "submission"), ""),)),))
     submission = read_attempts(entry, key.spec)[-1]
-    with isolated_sandbox(root, confined=confined) as sandbox:
-        result = with_reasons(grade_submission(key, submission, sandbox), submission)
-        how = "confined by the kernel" if confined else "as an unprivileged user, since this kernel can't confine it"
-        log = "\n\n".join([f"The code ran in Python {sandbox.python_version}, {how}.", *_for_staff(result)])
+    result, python = grade_isolated(root, key, submission, confined=confined)
+    result = with_reasons(result, submission)
+    how = "confined by the kernel" if confined else "as an unprivileged user, since this kernel can't confine it"
+    log = "\n\n".join([f"The code ran in Python {python}, {how}.", *_for_staff(result)])
     if result.status is Status.GRADER_ERROR:
         raise GraderFault(log)
     results.write_text(json.dumps(gradescope_results(key.spec, result, metadata, settings), indent=1), encoding="utf-8")
