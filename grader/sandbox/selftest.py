@@ -1,11 +1,14 @@
 """Tries the confinement from inside, as a student's code would meet it."""
 
+import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.model.errors import GraderFault, InputError, Place, Problem
 from grader.model.files import Source
+from grader.model.spec import Limits
 from grader.model.values import Node
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Mode, Program, Step
@@ -40,6 +43,12 @@ def process():
 def reach():
     os.kill(os.getppid(), 0)
 
+def privilege():
+    if os.geteuid():
+        raise OSError
+    os.close(os.open("closed", os.O_CREAT, 0))
+    open("closed").close()
+
 def memory():
     try:
         bytes(1 << 30)
@@ -52,7 +61,16 @@ _PROTECTIONS = {
     "network": "There is no network",
     "process": "No process can be started",
     "reach": "No other process can be signalled",
+    "privilege": "Root's privileges are not kept",
     "memory": "Memory past the limit is refused",
+}
+# Each would end by itself if its limit failed: (the limit, the code, the settings that it passes).
+_OVERRUNS = {
+    "A loop is stopped": ("seconds", "while time.process_time() < 5: pass", Limits(seconds=0.1)),
+    "A wait is ended": ("wall_seconds", "time.sleep(3)", Limits(wall_seconds=0.2)),
+    "Memory is limited": ("memory_mb", "kept = b'x' * (200 << 20); time.sleep(2)", Limits(seconds=5, memory_mb=100)),
+    "Printing is limited": ("output_kb", "print('x' * 2000)", Limits(output_kb=1)),
+    "Files are limited": ("scratch_mb", "with open('f', 'wb') as f: f.write(bytes(2 << 20))", Limits(scratch_mb=1)),
 }
 
 
@@ -73,6 +91,35 @@ def _refused(sandbox: Sandbox, attempts: Iterable[str]) -> list[bool]:
 def try_confinement(sandbox: Sandbox) -> list[Protection]:
     """On Linux only: elsewhere there is nothing to try."""
     return [Protection(*each) for each in zip(_PROTECTIONS.values(), _refused(sandbox, _PROTECTIONS), strict=True)]
+
+
+def try_limits(sandbox: Sandbox) -> list[Protection]:
+    steps = [Step(Mode.CODE, code, limits) for _, code, limits in _OVERRUNS.values()]
+    seen = sandbox.observe(Program(Source("overruns.py", "import time")), steps)
+    return [
+        Protection(f"{claim} (`{limit}`)", observation.outcome.limit == limit)
+        for (claim, (limit, _, _)), observation in zip(_OVERRUNS.items(), seen, strict=True)
+    ]
+
+
+def obstacles() -> list[str]:
+    """Why this machine can't confine code, and what would help."""
+    if sys.platform != "linux":
+        return ["Confinement needs Linux. Grade a class on a Linux machine or virtual machine."]
+    from grader.sandbox.child import confine
+
+    found = []
+    if (abi := confine.landlock_abi()) == 0:
+        found.append(
+            "Landlock is not available. It needs Linux 6.2 or later with `landlock` in /sys/kernel/security/lsm, "
+            "and, in a container, a seccomp profile that allows it."
+        )
+    elif abi < confine.LEAST_LANDLOCK:
+        found.append(f"This kernel's Landlock (ABI {abi}) can't stop files being emptied. Use Linux 6.2 or later.")
+    if not confine.has_seccomp():
+        needs = "It needs a kernel with seccomp, and a 64-bit Python on x86_64 or aarch64"
+        found.append(f"System calls can't be filtered on this {os.uname().machine} machine. {needs}.")
+    return found
 
 
 def require_confinement(sandbox: Sandbox, secrets: Iterable[Path]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from grader.model.observation import Ending
 from grader.model.spec import Limits
+from grader.sandbox import proc
 from grader.sandbox.backend import Child, Usage
 from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD, CASE, IDLE, LOADING, SETUP
@@ -39,7 +40,7 @@ def read_board(child: Child) -> Doing:
     if len(data) != BOARD.size:
         return Doing()
     job, phase, module, statement, since = BOARD.unpack(data)
-    return Doing(job, phase, (module, statement), since)
+    return Doing(job, phase, (module, statement), since if since >= 0 else 0.0)  # NaN would pass every limit.
 
 
 class Watch:
@@ -51,6 +52,7 @@ class Watch:
         self._doing = Doing()
         self._wall = self._phase_wall = 0.0
         self._scratch_due = 0.0
+        self._waits: dict[str, float] = {}
 
     def look(self) -> Breach | None:
         # In this order, the clock can only be behind the board: a new phase is never charged for the one before.
@@ -69,15 +71,23 @@ class Watch:
     def _tick(self, usage: Usage, doing: Doing) -> None:
         """Time spent waiting for a core is not counted, so that a busy machine doesn't change a mark."""
         now = time.monotonic()
-        tick = min(now - self._looked - (usage.waiting - self._last.waiting), _LONGEST_TICK)
+        tick = min(now - self._looked - self._waited(usage), _LONGEST_TICK)
         self._wall += tick
         self._phase_wall = self._phase_wall + tick if doing == self._doing else 0.0
         self._looked, self._last, self._doing = now, usage, doing
+
+    def _waited(self, usage: Usage) -> float:
+        """Since the last look. The main thread may be asleep in `join` while another waits for a core."""
+        before = self._waits
+        self._waits = proc.thread_waits(self._child.pid) if 1 < usage.threads <= self._limits.threads + 1 else {}
+        others = (wait - before[thread] for thread, wait in self._waits.items() if thread in before)
+        return max([usage.waiting - self._last.waiting, *others])
 
     def _scratch(self) -> Breach | None:
         if self._looked < self._scratch_due:
             return None
         most_bytes = self._limits.scratch_mb * MB + self._laid[0]
+        most_bytes -= proc.nameless_bytes(self._child.pid, self._folder, unknown=most_bytes)
         limit = scratch.passed_limit(self._folder, most_bytes, self._limits.scratch_files + 2 * self._laid[1])
         self._scratch_due = self._looked + 3 * (time.monotonic() - self._looked)
         return Breach(Ending.OUTPUT_LIMIT, limit) if limit else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import ctypes
 import os
 import resource
@@ -23,6 +24,8 @@ _READ = _READ_FILE | _READ_DIR
 _SCRATCH = _READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
 _SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _NO_NEW_PRIVS = 1, 21, 22, 38
 _OPEN_FILES = 64
+_THREAD_STACK = 4 << 20
+"""RLIMIT_AS counts stacks. With the usual 8 MB, the default memory would not hold the default number of threads."""
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
@@ -80,10 +83,12 @@ class Confinement:
     def enter(self, scratch: str, memory_bytes: int, file_bytes: int) -> None:
         server = os.getppid()
         os.setsid()
+        os.umask(0o022)
         if "rlimits" in self.guards:
             _limit(resource.RLIMIT_AS, memory_bytes)
             _limit(resource.RLIMIT_FSIZE, file_bytes)
             _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+            _thread.stack_size(_THREAD_STACK)
         _limit(resource.RLIMIT_CORE, 0)
         if self.user is not None:
             os.setgroups([])

@@ -30,7 +30,9 @@ _FIRST_RECENT_CALL = 424
 _THREAD = 0x00010900  # CLONE_THREAD, CLONE_SIGHAND and CLONE_VM
 _NAMESPACES = 0x7E020000
 _SHARED_ANONYMOUS = 0x21
-_FCNTL = (0, 1, 2, 3, 4, 5, 6, 7, 1030)  # Duplicates, flags and locks; not F_SETOWN, which signals other processes.
+_OWNER = 0o700
+_FCNTL = (0, 1, 2, 3, 4, 5, 1030)  # Duplicates, flags and F_GETLK; not F_SETOWN, which signals other processes.
+_SET_LOCK = (6, 7)  # Pretended, as `flock` is. A process's own locks never hold it up, so it can't tell.
 _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # isatty, terminal size, blocking and close-on-exec.
 
 
@@ -62,9 +64,12 @@ def _filtered() -> dict[str, list[bytes]]:
         "clone": _when(0, (_THREAD,), allow, _DENY, mask=_THREAD | _NAMESPACES),
         # Shared anonymous memory stays allocated after most of it is unmapped, which would get round RLIMIT_AS.
         "mmap": _when(3, (_SHARED_ANONYMOUS,), _DENY, allow, mask=_SHARED_ANONYMOUS),
+        # With no chmod, the runner could neither measure nor empty a folder that is closed to its owner.
+        "mkdir": _when(1, (_OWNER,), allow, _DENY, mask=_OWNER),
+        "mkdirat": _when(2, (_OWNER,), allow, _DENY, mask=_OWNER),
         # A Unix stream pair only: a datagram socket can send to any address.
         "socketpair": _when(0, (1,), _when(1, (1,), allow, _DENY, mask=0xF), _DENY),
-        "fcntl": _when(1, _FCNTL, allow, _DENY),
+        "fcntl": _when(1, _FCNTL, allow, _when(1, _SET_LOCK, _give(_FAIL), _DENY)),
         "ioctl": _when(1, _IOCTL, allow, _give(_FAIL | errno.ENOTTY)),
         "prlimit64": _when(0, (0,), allow, _DENY),
         "kill": _when(0, (OWN_PID,), allow, _DENY),

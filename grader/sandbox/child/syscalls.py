@@ -29,8 +29,6 @@ FILES: dict[str, tuple[int, int | None]] = {
     "getcwd": (79, 17),
     "chdir": (80, 49),
     "fchdir": (81, 50),
-    "mkdir": (83, None),
-    "mkdirat": (258, 34),
     "rmdir": (84, None),
     "unlink": (87, None),
     "unlinkat": (263, 35),
@@ -41,8 +39,6 @@ FILES: dict[str, tuple[int, int | None]] = {
     "truncate": (76, 45),
     "fsync": (74, 82),
     "fdatasync": (75, 83),
-    "flock": (73, 32),
-    "umask": (95, 166),
     "dup": (32, 23),
     "dup2": (33, None),
     "dup3": (292, 24),
@@ -122,7 +118,10 @@ ITSELF: dict[str, tuple[int, int | None]] = {
 }
 
 # These succeed and do nothing. `shutil.copy` and sqlite3 need them, but Landlock can't keep them in one folder.
+# A real lock on a library's file would let one submission spell a hidden input out to another.
 PRETENDED: dict[str, tuple[int, int | None]] = {
+    "flock": (73, 32),
+    "umask": (95, 166),
     "chmod": (90, None),
     "fchmod": (91, 52),
     "fchmodat": (268, 53),
@@ -141,6 +140,8 @@ UNSUPPORTED: dict[str, tuple[int, int | None]] = {
 FILTERED: dict[str, tuple[int, int | None]] = {
     "clone": (56, 220),
     "mmap": (9, 222),
+    "mkdir": (83, None),
+    "mkdirat": (258, 34),
     "socketpair": (53, 199),
     "fcntl": (72, 25),
     "ioctl": (16, 29),
