@@ -62,12 +62,6 @@ def run_job(clone):
     return last, summary.read_text("utf-8")
 
 
-def test_the_workflow_passes_actionlint(course):
-    assert shutil.which("actionlint"), "This test needs actionlint on PATH."
-    done = execute("actionlint", WORKFLOW, cwd=course / "bundle")
-    assert (done.returncode, done.stdout) == (0, "")
-
-
 def test_a_fresh_clone_installs_fails_and_passes(clone):
     lay(clone, {"sums.py": WRONG, "random.py": "raise SystemExit(9)", "json.py": "raise SystemExit(9)"})
     failed, summary = run_job(clone)

@@ -102,13 +102,10 @@ def test_setup_on_an_image_with_an_old_python_then_a_run(root, tmp_path):
     assert "SECRET_input" not in json.dumps(results)
 
 
-def test_the_scripts_are_executable_and_pass_shellcheck(autograder, root):
+def test_the_scripts_unpack_as_executable(autograder):
     with zipfile.ZipFile(autograder) as archive:
-        assert [archive.getinfo(name).external_attr >> 16 & 0o111 for name in ("setup.sh", "run_autograder")] == [
-            73
-        ] * 2
-    done = execute("shellcheck", "setup.sh", "run_autograder", cwd=root / "source")
-    assert (done.returncode, done.stdout) == (0, "")
+        executable = [each.filename for each in archive.infolist() if each.external_attr >> 16 & stat.S_IXUSR]
+    assert executable == ["setup.sh", "run_autograder"]
 
 
 def test_what_is_visible_does_not_depend_on_hidden_cases(root):

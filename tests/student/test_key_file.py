@@ -3,14 +3,16 @@
 import hashlib
 import json
 import random
+from pathlib import Path
 
 import pytest
 
 from grader.exchange.key_file import read_key
 from grader.model.errors import InputError
-from tests.student.course import grader
+from tests.student.course import grader, lay, read_json, verdicts
 
 KEY = ".grader/bundle.json"
+FORMAT_1 = Path(__file__).with_name("format_1")
 
 
 def with_a_new_field(data):
@@ -72,3 +74,23 @@ def test_no_changed_byte_gives_another_key(bundle):
         except InputError:
             refused += 1
     assert refused > 150
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "mark", "expected"),
+    [
+        ({}, 5.5, "passed not_run passed passed passed passed passed"),
+        (
+            {"numbers[:] =": "numbers =", "/ 3": "/ 2", ".strip()": ".upper()"},
+            1,
+            "wrong_mutation not_run wrong_mutation wrong_value passed wrong_output wrong_output",
+        ),
+    ],
+)
+def test_a_bundle_of_format_1_is_still_marked_as_it_was(tmp_path, check, mistakes, mark, expected):
+    source = (FORMAT_1 / "solution.py").read_text("utf-8")
+    for right, wrong in mistakes.items():
+        source = source.replace(right, wrong)
+    check(FORMAT_1 / "bundle.json", ".", "--json", "result.json", cwd=lay(tmp_path, {"work.py": source}))
+    result = read_json(tmp_path / "result.json")["submissions"][0]
+    assert (result["mark"], list(verdicts(result).values())) == (mark, expected.split())
