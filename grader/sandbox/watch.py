@@ -1,5 +1,6 @@
 """Holds a slow job to its limits, from outside: a timer inside the child would lose to `except BaseException`."""
 
+import sys
 import time
 from dataclasses import dataclass
 
@@ -40,7 +41,7 @@ def read_board(child: Child) -> Doing:
     if len(data) != BOARD.size:
         return Doing()
     job, phase, module, statement, since = BOARD.unpack(data)
-    return Doing(job, phase, (module, statement), since if since >= 0 else 0.0)  # NaN would pass every limit.
+    return Doing(job, phase, (module, statement), since if since >= 0 else 0.0)  # NaN would differ at every look.
 
 
 class Watch:
@@ -51,6 +52,7 @@ class Watch:
         self._looked = time.monotonic()
         self._doing = Doing()
         self._wall = self._phase_wall = 0.0
+        self._phase_start = self._first.cpu
         self._scratch_due = 0.0
         self._waits: dict[str, float] = {}
 
@@ -73,7 +75,11 @@ class Watch:
         now = time.monotonic()
         tick = min(now - self._looked - self._waited(usage), _LONGEST_TICK)
         self._wall += tick
-        self._phase_wall = self._phase_wall + tick if doing == self._doing else 0.0
+        self._phase_wall += tick
+        if doing != self._doing:
+            self._phase_wall, self._phase_start = 0.0, self._child.usage().cpu
+            if sys.platform == "linux":  # Only there is the child's clock known to be the one that we read.
+                self._phase_start = min(self._phase_start, doing.since)
         self._looked, self._last, self._doing = now, usage, doing
 
     def _waited(self, usage: Usage) -> float:
@@ -99,7 +105,7 @@ class Watch:
         elif doing.phase != CASE:
             cpu, wall = LOADING_SECONDS, 3 * LOADING_SECONDS
         overall = self._limits.seconds + self._allowed[0] + LOADING_SECONDS
-        if usage.cpu - doing.since > cpu or usage.cpu - self._first.cpu > overall:
+        if usage.cpu - self._phase_start > cpu or usage.cpu - self._first.cpu > overall:
             # A list that grows without end may use up its time first, but the memory is what to tell the student of.
             hog = usage.memory > self._limits.memory_mb * MB / 4
             return Breach(Ending.OUT_OF_MEMORY, "memory_mb") if hog else Breach(Ending.TIMEOUT, "seconds")

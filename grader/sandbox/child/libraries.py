@@ -25,6 +25,8 @@ def library_paths() -> list[str]:
     base = sys.base_prefix
     python = [os.path.dirname(os.__file__), *site.getsitepackages()]
     python += [os.path.join(base, name) for name in ("lib", "lib64", "share/zoneinfo")]
+    # Never the user's: the parent sets it, and only to where its own pytest is installed.
+    python += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     if site.ENABLE_USER_SITE:
         python.append(site.getusersitepackages())
     return sorted({os.path.realpath(path) for path in (*python, *_SYSTEM) if os.path.exists(path)})

@@ -23,8 +23,8 @@ ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 OWN_PID = 0x7EDCBA98
 """Stands for the child's process id, which is not known until it has been forked."""
 
-# From here on calls fail with ENOSYS, so that libc falls back to older ones: clone3, whose flags a filter can't see,
-# to clone. x32's calls are above it too.
+# From here on, unlisted calls fail with ENOSYS, so that libc falls back to older ones: clone3, whose flags a filter
+# can't see, to clone. x32's calls are above it too.
 _FIRST_RECENT_CALL = 424
 
 _THREAD = 0x00010900  # CLONE_THREAD, CLONE_SIGHAND and CLONE_VM
@@ -45,6 +45,7 @@ def _give(action: int) -> list[bytes]:
 
 
 _DENY = _give(_FAIL | errno.EPERM)
+_ABSENT = _give(_FAIL | errno.ENOSYS)
 
 
 def _when(
@@ -98,11 +99,10 @@ def build_filter(machine: str) -> bytes:
     column, architecture = ARCHITECTURES[machine]
     actions = _actions(column)
     ranges: list[tuple[int, list[bytes]]] = []
-    for number in range(_FIRST_RECENT_CALL):
-        action = actions.get(number, _DENY)
+    for number in range(max(filter(None, actions)) + 2):
+        action = actions.get(number, _DENY if number < _FIRST_RECENT_CALL else _ABSENT)
         if not ranges or ranges[-1][1] != action:
             ranges.append((number, action))
-    ranges.append((_FIRST_RECENT_CALL, _give(_FAIL | errno.ENOSYS)))
     check = [_instruction(_LOAD, _ARCHITECTURE), _instruction(_IF_EQUAL, architecture, if_true=1), *_give(_KILL)]
     return b"".join([*check, _instruction(_LOAD, _NUMBER), *_search(ranges)])
 

@@ -13,6 +13,7 @@ FILES: dict[str, tuple[int, int | None]] = {
     "open": (2, None),
     "openat": (257, 56),
     "close": (3, 57),
+    "close_range": (436, 436),
     "lseek": (8, 62),
     "stat": (4, None),
     "fstat": (5, 80),
