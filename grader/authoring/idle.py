@@ -27,8 +27,8 @@ def check_idle_answers(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterato
     results = [(label, try_source(key, task_key, source, sandbox)) for label, source in _idle_answers(task)]
     faults = [(label, case) for label, each in results for case in each.cases if case.verdict is Verdict.GRADER_ERROR]
     for label, case in faults[:1]:
-        message = f'in task "{task.id}", {label} would leave a student with no mark at all. {case.message}'
-        yield Remark(Level.WARNING, task.place, f"{message} A checker should return a message for any wrong result.")
+        message = f'in task "{task.id}", {label} would leave a student with no mark at all.'
+        yield Remark(Level.WARNING, task.place, f"{message} A checker must judge any result.\n    {case.message}")
     label, best = max(results, key=lambda each: (each[1].mark or 0, len(_passed(each[1]))))
     if passed := _passed(best):
         mark = best.mark or Fraction(0)

@@ -135,3 +135,23 @@ def test_a_reference_that_loses_marks_is_refused(write, run):
     done = run("audit", "spec.yaml")
     assert done.returncode == 2
     assert "grader verify" in done.stderr
+
+
+def test_a_template_that_passes_one_list_twice(audited):
+    task = """
+        - function: both
+          arguments: {a: in_place, b: free}
+          cases:
+          - call: both(x, x)
+            generate:
+              x: lists(just(0), max_size=9)
+            count: 1
+    """
+    found = audited(task, "def both(a, b):\n    a.append(1)\n    return len(b) > 6\n")
+    assert "- call: |\n    (lambda x: both(x, x))([0, 0, 0, 0, 0, 0])\n" in suggested(found)
+
+
+def test_an_example_spec_needs_no_more_cases(sandbox, request):
+    found = audit(build_key(load_spec(request.config.rootpath / "specs/lists.yaml"), sandbox), sandbox)
+    assert found.caught > 0.9 * found.mutants
+    assert not any(each.suggestion or each.contract for each in found.survivors)

@@ -133,3 +133,11 @@ def test_locked_inputs_that_are_no_longer_valid(remarks):
     assert remarks(tasks, DOUBLE + "TOP = 6", Level.WARNING) == []
     [warning] = remarks(tasks, DOUBLE + "TOP = 4", Level.WARNING)
     assert "2 locked inputs" in warning
+
+
+def test_a_checker_that_crashes_on_an_empty_answer(remarks):
+    tasks = "tasks:\n- function: double\n  check: even\n  cases:\n  - call: double(1)"
+    checker = "def even(args, result, expected): return result % 2 == 0 or 'It is odd.'"
+    warning = remarks(tasks, DOUBLE + checker, Level.WARNING)[0]
+    assert "no mark at all" in warning
+    assert "TypeError" in warning
