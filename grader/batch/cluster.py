@@ -5,6 +5,8 @@ find every task graded and write the pages, so the reports can't differ from a l
 fails to grade, they grade themselves.
 """
 
+import logging
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -61,12 +63,18 @@ def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Option
 def _connected(cluster: Cluster) -> Iterator[Any]:
     dask: Any = distributed
     files = {"tls_ca_file": cluster.ca_file, "tls_client_cert": cluster.cert, "tls_client_key": cluster.key}
+    given = {name: str(path) for name, path in files.items() if path}
+    if not os.environ.get("GRADER_DEBUG"):
+        # Dask logs a traceback for each fault that is reported here in a line.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        given = {name: str(path) for name, path in files.items() if path}
         security = dask.Security(require_encryption=True, **given) if given else None
         client = dask.Client(cluster.address, security=security)
     except Exception as error:
-        raise InputError.at(cluster.address, f"can't connect to a scheduler here: {error.__cause__ or error}") from None
+        cause = str(error.__cause__ or "").rpartition(">: ")[2] or error
+        remedy = "Check that one is running there, and give --tls-ca-file, --tls-cert and --tls-key if it uses TLS."
+        raise InputError.at(cluster.address, f"can't connect to a scheduler ({cause}). {remedy}") from None
     with client:
         yield client
 

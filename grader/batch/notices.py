@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.tally import Tally
-from grader.model.text import did_you_mean, plural
+from grader.model.tables import heading_key
+from grader.model.text import plural
 from grader.report.class_page import Notice
 from grader.spec.scalars import quoted
 
@@ -29,7 +30,14 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
 
 
 def unknown_student(student: str, known: Iterable[str]) -> str:
-    return f"no submission has the id {quoted(student)}.{did_you_mean(student, known) or ' The ids are in grades.csv.'}"
+    """An id that is one character off is somebody else's, so only the same id, retyped, is suggested."""
+    meant = next((each for each in known if _bare(each) == _bare(student)), None)
+    remedy = f"Did you mean {quoted(meant)}?" if meant else "The ids are in grades.csv."
+    return f"no submission has the id {quoted(student)}. {remedy}"
+
+
+def _bare(id: str) -> str:
+    return heading_key(id).removeprefix("participant").lstrip("0")
 
 
 def _unused_overrides(assignment: Assignment, tally: Tally) -> Iterator[str]:
