@@ -120,7 +120,9 @@ class Trial:
 
     def unsteadiness(self, again: list[Observation]) -> Iterator[str]:
         for at, (first, second) in enumerate(zip(self._case_key.answers[self._reading].runs, again, strict=False)):
-            if first.wire != second.wire:
+            if second.outcome.limit:
+                yield f"on {self._test(at)}, {self._who} sometimes {_why_unfinished(self._case, second.outcome)}"
+            elif first.wire != second.wire:
                 judgement = judge(self._task, self._case, self._expected(first.outcome), second.outcome)
                 if not judgement.passed:
                     finding = judgement.findings[0] if judgement.findings else None

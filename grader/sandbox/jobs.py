@@ -2,14 +2,22 @@
 
 import ast
 import marshal
+import sys
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 from weakref import WeakKeyDictionary
 
+from grader.model.files import Source
 from grader.model.literals import read_literal
 from grader.model.spec import Limits
+from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
 from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job
 from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
+_MOST_COMPILED = 4 * KB
 
 _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
 
@@ -17,8 +25,25 @@ _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
 def pack_batch(program: Program, skip: dict[tuple[int, int], str], steps: list[Step]) -> bytes:
     modules = tuple((source.name, source.text) for source in (program.main, *program.modules))
     files = tuple((file.name, file.data) for file in program.files)
-    body = marshal.dumps((modules, files, skip, [_packed.get(step) or _pack(step) for step in steps]), 4)
+    body = marshal.dumps(
+        (modules, files, skip, _compiled_main(program.main), [_packed.get(step) or _pack(step) for step in steps]), 4
+    )
     return BATCH.pack(len(body)) + body
+
+
+@lru_cache(maxsize=4)
+def _compiled_main(main: Source) -> tuple[int, bytes] | None:
+    """A large file is left to the child, where compiling it has limits."""
+    return _compiled(compile_statements, main.name, main.text) if len(main.text) < _MOST_COMPILED else None
+
+
+def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, bytes] | None:
+    """None if it doesn't compile: the child then says why."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return sys.hexversion, marshal.dumps(compiler(*arguments))
+    except UNCOMPILABLE:
+        return None
 
 
 def largest_frame(limits: Limits) -> int:
@@ -32,11 +57,14 @@ def _pack(step: Step) -> bytes:
     _add_spies(tree, step.function)
     final = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     classes = [node for node in (*ast.walk(tree), *ast.walk(ast.parse(step.setup))) if isinstance(node, ast.ClassDef)]
+    statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
     limits = step.limits
     job = Job(
         mode=step.mode.value,
-        statements=ast.unparse(tree),
-        expression=ast.unparse(final.value) if isinstance(final, ast.Expr) else "",
+        statements=statements,
+        expression=expression,
+        compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
+        mentions_random=bool(step.files) or "random" in step.setup + step.source,
         function=step.function if uses_function else "",
         setup=step.setup,
         input=step.input,
@@ -60,7 +88,7 @@ def _pack(step: Step) -> bytes:
         result_depth=limits.result_depth,
         iterator_items=limits.iterator_items,
     )
-    packed = marshal.dumps(tuple(job), MARSHAL_VERSION)
+    packed = marshal.dumps(tuple(job))
     if len(packed) < 64 * KB:  # Steps share their files, but packed steps don't.
         _packed[step] = packed
     return packed

@@ -13,7 +13,7 @@ from grader.model.files import Source
 from grader.model.observation import Ending, Observation
 from grader.model.spec import Limits
 from grader.sandbox.backend import BackendLost, Child
-from grader.sandbox.child.protocol import CASE, FILLED_MEMORY, LOADING, PROMPTING_FOR_EVER
+from grader.sandbox.child.protocol import CASE, FILLED_MEMORY, LOADING, PROMPTING_FOR_EVER, RUNNER_BROKE
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
 from grader.sandbox.jobs import KB, MB, largest_frame, pack_batch
 from grader.sandbox.steps import Mode, Program, Step
@@ -222,6 +222,8 @@ def _laid(program: Program, step: Step) -> tuple[int, int]:
 
 
 def _cause_of_death(code: int) -> Breach:
+    if code == RUNNER_BROKE:
+        return Breach(Ending.CRASHED, detail="it closed or changed something that the grader needs")
     if code >= 0:
         return Breach(Ending.EXITED, detail="os._exit")
     names = {int(each): each.name for each in signal.Signals}

@@ -146,7 +146,7 @@ def test_a_change_to_an_undeclared_argument_is_only_noted(make_key, grade):
 
 def test_a_large_argument_that_no_contract_looks_into_is_no_obstacle(case):
     reference = "def f(xs): return len(xs)"
-    assert case("call: f(list(range(10**6)))", reference, reference).verdict is Verdict.PASSED
+    assert case("call: f(list(range(10**6)))", reference, reference, limits="{seconds: 2}").verdict is Verdict.PASSED
 
 
 def test_a_program_is_fed_lines_and_arguments_and_its_files_and_exit_code_count(case):

@@ -42,7 +42,7 @@ class Recorder:
         return record
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
-        watched = any(key in self._job.watched for key in keys)
+        watched = self._job.watched and any(key in self._job.watched for key in keys)
         try:
             return _Call(keys, arguments, self._table(arguments, None if watched else _SMALL).table, large=False)
         except OverLimit:
@@ -70,7 +70,7 @@ class Recorder:
 
     def _after(self, call: _Call, result: Any, drain: bool, budget: int | None = None) -> Any:
         # The result goes first, because draining a generator is what makes it change its arguments.
-        encoder = self._table([], budget)
+        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
         encoder.add(result, drain)
         for argument in self._watched_only(call.keys, call.arguments) if call.large else call.arguments:
             encoder.add(argument)

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from typing import Any
 
 from .protocol import OverLimit
 
@@ -15,24 +16,36 @@ class Keyboard(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, lines: tuple[str, ...], echo: bool) -> None:
-        self._text = io.StringIO("".join(line + "\n" for line in lines))
-        self._echo = echo
+    def __init__(self) -> None:
+        self._text: io.StringIO | None = None
+        self._echo = False
+        self.prompted: Callable[[], None] | None = None
+        """Set while a file loads, when there is nobody to ask."""
 
-    def _typed(self, text: str) -> str:
+    def type(self, lines: tuple[str, ...], echo: bool) -> None:
+        self._text = io.StringIO("\n".join(lines) + "\n") if lines else None
+        self._echo, self.prompted = echo, None
+
+    def _typed(self, read: Callable[[io.StringIO, int], str], size: int | None) -> str:
+        if self.prompted:
+            self.prompted()
+        text = read(self._text, -1 if size is None else size) if self._text else ""
         if self._echo and text:
             flush()
             os.write(1, text.encode("utf-8", "backslashreplace"))
         return text
 
     def readline(self, size: int | None = -1) -> str:  # type: ignore[override]
-        return self._typed(self._text.readline(-1 if size is None else size))
+        return self._typed(io.StringIO.readline, size)
 
     def read(self, size: int | None = -1) -> str:
-        return self._typed(self._text.read(size))
+        return self._typed(io.StringIO.read, size)
 
     def readable(self) -> bool:
         return True
+
+    def close(self) -> None:
+        """`exit()` would close it."""
 
     @property
     def buffer(self) -> _KeyboardBytes:
@@ -50,35 +63,37 @@ class _KeyboardBytes(io.BufferedIOBase):
         return self._keyboard.read(size).encode()
 
 
-class NoKeyboard(Keyboard):
-    """While a file loads there is nobody to ask."""
-
-    def __init__(self, prompted: Callable[[], None]) -> None:
-        self._prompted = prompted
-
-    def read(self, size: int | None = -1) -> str:
-        self._prompted()
-        return ""
-
-    readline = read
-
-
+keyboard = Keyboard()
 _screen: io.TextIOWrapper | None = None
 
 
-def attach(keyboard: Keyboard) -> None:
-    """Start with an empty screen."""
-    global _screen
+def attach() -> None:
+    """New streams, with nothing left of what the last case did to its own."""
+    global _screen, keyboard
     flush()
-    _wipe()
-    raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
-    _screen = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
+    _screen, keyboard = None, Keyboard()
+    reconnect()
+
+
+def reconnect() -> None:
+    """A driver may have closed or replaced the streams. If not, `from sys import stdin` must stay good."""
+    global _screen
+    if _screen is None or _screen.buffer is None or _screen.closed:
+        raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
+        _screen = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
     sys.stdin = sys.__stdin__ = keyboard  # type: ignore[misc, assignment]
 
 
+def open_keyboard_too(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
+    """`open` for a program that reads its input by `open(0)`."""
+    if file in (0, "/dev/stdin"):
+        return keyboard.buffer if "b" in mode else keyboard
+    return open(file, mode, *arguments, **named)
+
+
 def flush() -> None:
-    for stream in (sys.stdout, _screen):
+    for stream in (_screen,) if sys.stdout is _screen else (sys.stdout, _screen):
         try:
             if type(stream) is io.TextIOWrapper:
                 stream.flush()
@@ -86,7 +101,8 @@ def flush() -> None:
             continue
 
 
-def _wipe() -> None:
+def wipe() -> None:
+    flush()
     if os.lseek(1, 0, os.SEEK_END):
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
@@ -101,5 +117,5 @@ def take_printed(most_bytes: int) -> str:
         raise OverLimit("output_kb")
     os.lseek(1, 0, os.SEEK_SET)
     text = os.read(1, size).decode("utf-8", "backslashreplace")
-    _wipe()
+    wipe()
     return text

@@ -5,23 +5,24 @@ this child killed, and the parent tells the next child to skip it.
 """
 
 from __future__ import annotations
-import __future__
 
-import _ast
 import builtins
 import os
 import sys
+from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import CodeType, ModuleType
 from typing import Any
 
 from .clock import Clock
+from .compiling import UNCOMPILABLE, Statement, compile_statements
+from .console import open_keyboard_too
 from .failures import describe, describe_syntax
 from .protocol import FILLED_MEMORY, IDLE, LOADING, PROMPTING_FOR_EVER
 
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
-_ANNOTATIONS = __future__.annotations.compiler_flag
+_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 
 class Prompted(BaseException):
@@ -38,10 +39,15 @@ def module_name(file: str) -> str:
     return ".".join(parts[:-1] if folder and parts[-1] == "__init__" else parts)
 
 
+def _compile_whole(file: str, text: str) -> CodeType:
+    return compile(text, file, "exec", dont_inherit=True)
+
+
 class Loader:
     """The finder and loader of one program's modules. It compiles each once, and runs it afresh for each case."""
 
-    def __init__(self, modules: tuple[tuple[str, str], ...], scratch: str, clock: Clock) -> None:
+    def __init__(self, modules: tuple[tuple[str, str], ...], scratch: str, clock: Clock, main: Any = None) -> None:
+        """`main` is the statements of the first module, if they are compiled already."""
         self.modules = modules
         self.files = {file for file, _ in modules}
         self.positions = {module_name(file): at for at, (file, _) in reversed(list(enumerate(modules)))}
@@ -54,27 +60,34 @@ class Loader:
         self._scratch = scratch
         self._clock = clock
         self._prompts = 0
-        self._statements: dict[int, list[tuple[int, CodeType]]] = {}
+        self._statements: dict[int, list[Statement]] = {} if main is None else {0: main}
+        self._opens_keyboard = any("open(0" in text or "/dev/stdin" in text for _, text in modules)
+        self._main: dict[str, Any] = {}
         self._wholes: dict[int, CodeType] = {}
         self._made: list[ModuleType] = []
 
     def new_main(self, name: str = "") -> ModuleType:
-        file = self.modules[0][0]
-        module = ModuleType(name or module_name(file))
-        module.__file__ = os.path.join(self._scratch, file)
-        if not name:
-            module.__package__ = file.rpartition("/")[0].replace("/", ".")
+        if not self._main:
+            file = self.modules[0][0]
+            self._main = {"__name__": module_name(file), "__file__": os.path.join(self._scratch, file)}
+            self._main["__package__"] = file.rpartition("/")[0].replace("/", ".")
+        module = ModuleType("")
+        vars(module).update(self._main)
+        if name:
+            module.__name__, module.__package__ = name, None
         sys.modules[module.__name__] = module
         self._adopt(module)
         return module
 
     def _adopt(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = builtins  # Otherwise `exec` would hand it our private copy.
+        if self._opens_keyboard:
+            vars(module)["open"] = open_keyboard_too
         self._made.append(module)
 
     def load(self, alias: str) -> ModuleType:
         module = self.new_main()
-        if alias:
+        if alias and alias != self.modules[0][0]:
             sys.modules[module_name(alias)] = module
         self.abandoned, self.broken = [], None
         self.loading = True
@@ -86,17 +99,19 @@ class Loader:
 
     def whole(self, position: int) -> CodeType:
         if position not in self._wholes:
-            self._wholes[position] = self._compile(position, self.modules[position][1])
+            self._wholes[position] = self._compile(position, _compile_whole)
         return self._wholes[position]
 
-    def release(self) -> None:
-        """Free what the modules hold, which also closes the files that they left open."""
+    def release(self) -> bool:
+        """Free what the modules hold, which also closes the files that they left open. False if there were none."""
+        any_made = bool(self._made)
         while self._made:
             namespace = vars(self._made.pop())
             # Objects go first, so that their finalisers still find the functions and modules that they use.
-            for name in [name for name, value in namespace.items() if type(value).__module__ != "builtins"]:
+            for name in [name for name, value in namespace.items() if type(value).__flags__ & _A_CLASS_OF_ITS_OWN]:
                 namespace[name] = None
             namespace.clear()
+        return any_made
 
     def prompted(self) -> None:
         self._prompts += 1
@@ -130,29 +145,24 @@ class Loader:
         finally:
             self._clock.begin(LOADING, importer)
 
-    def _compile(self, position: int, source: Any, flags: int = 0) -> Any:
-        file, text = self.modules[position]
+    def _compile(self, position: int, compiler: Callable[[str, str], Any]) -> Any:
         try:
-            return compile(source, file, "exec", flags, dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError) as error:
-            raise Uncompilable(describe_syntax(error, file, text)) from None
+            return compiler(*self.modules[position])
+        except UNCOMPILABLE as error:
+            raise Uncompilable(describe_syntax(error, *self.modules[position])) from None
 
-    def _split(self, position: int) -> list[tuple[int, CodeType]]:
+    def _split(self, position: int) -> list[Statement]:
         if position not in self._statements:
             self._clock.begin(IDLE)
-            statements, flags = [], 0
-            for node in self._compile(position, self.modules[position][1], _ast.PyCF_ONLY_AST).body:
-                code = self._compile(position, _ast.Module([node], []), flags)
-                flags |= code.co_flags & _ANNOTATIONS
-                statements.append((node.lineno, code))
-            self._statements[position] = statements
+            self._statements[position] = self._compile(position, compile_statements)
         return self._statements[position]
 
     def _run_statements(self, position: int, namespace: dict[str, Any]) -> None:
-        for number, (line, code) in enumerate(self._split(position)):
+        for number, (line, only_defines, code) in enumerate(self._split(position)):
             reason, detail = self.skip.get((position, number)), ""
             if reason is None:
-                self._clock.begin(LOADING, (position, number))
+                if not only_defines:
+                    self._clock.begin(LOADING, (position, number))
                 reason, detail = self._attempt(code, namespace)
             if reason and len(self.abandoned) < _MOST_ABANDONED:
                 self.abandoned.append([self.modules[position][0], line, reason, detail])

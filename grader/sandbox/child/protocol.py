@@ -10,7 +10,7 @@ from struct import Struct
 from typing import NamedTuple
 
 BATCH = Struct("<I")
-"""The length of what follows: (modules with the main one first, data files, statements to skip, jobs)."""
+"""The length of what follows: (modules, the main one first; data files; statements to skip; its code; jobs)."""
 
 FRAME = Struct("<IIdd?")
 """Its number, the length of its JSON, CPU seconds, wall seconds, and whether the child is unfit for another job.
@@ -20,6 +20,9 @@ BOARD = Struct("<IBIId")
 """The job's number, the phase, the module and statement being loaded, and the CPU clock when the phase began."""
 
 IDLE, LOADING, SETUP, CASE, IMPORTING = range(5)
+
+RUNNER_BROKE = 70
+"""The exit code of a child whose runner failed, as when the code closed a descriptor that it needs."""
 
 PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 """Exit codes by which a child gives up on a top-level statement, so that the next child starts without it."""
@@ -35,30 +38,33 @@ class Job(NamedTuple):
     """A step, as the child gets it."""
 
     mode: str
-    statements: str
-    expression: str
-    function: str
-    setup: str
-    input: tuple[str, ...]
-    echo: bool
-    file: str
-    argv: tuple[str, ...]
-    files: tuple[tuple[str, bytes], ...]
-    writes: tuple[str, ...]
-    fields: tuple[str, ...]
-    given_classes: tuple[str, ...]
-    seed: int
-    names: tuple[str, ...]
-    values: bytes
-    table: str
-    watched: tuple[int | str, ...]
-    fresh: bool
-    output_bytes: int
-    scratch_bytes: int
-    scratch_files: int
-    result_bytes: int
-    result_depth: int
-    iterator_items: int
+    statements: str = ""
+    expression: str = ""
+    function: str = ""
+    setup: str = ""
+    compiled: tuple[int, bytes] | None = None
+    """The parent's `sys.hexversion`, and its code for the setup, the statements and the expression."""
+    mentions_random: bool = False
+    input: tuple[str, ...] = ()
+    echo: bool = True
+    file: str = ""
+    argv: tuple[str, ...] = ()
+    files: tuple[tuple[str, bytes], ...] = ()
+    writes: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    given_classes: tuple[str, ...] = ()
+    seed: int = 0
+    names: tuple[str, ...] = ()
+    values: bytes = b""
+    table: str = ""
+    watched: tuple[int | str, ...] = ()
+    fresh: bool = True
+    output_bytes: int = 1000
+    scratch_bytes: int = 0
+    scratch_files: int = 0
+    result_bytes: int = 1000
+    result_depth: int = 10
+    iterator_items: int = 0
 
 
 class OverLimit(BaseException):

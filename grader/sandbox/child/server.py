@@ -12,12 +12,12 @@ import struct
 import sys
 from contextlib import suppress
 
-from . import runner, scratch
+from . import scratch, serve
 from .confine import Confinement
+from .interpreter import HARMLESS, Interpreter
 from .libraries import import_path
+from .protocol import RUNNER_BROKE
 
-# What first-year code imports most. Each would cost a child more than the fork does.
-_PRELOADED = ("collections", "copy", "functools", "heapq", "itertools", "math", "random", "re", "string", "typing")
 _DESCRIPTORS = struct.Struct("3i")
 _CHANNEL, _BOARD = 3, 4
 _SIGKILL = 9
@@ -33,15 +33,16 @@ def main(root: str, guards: str, user: str) -> None:
         confinement = Confinement(frozenset(guards.split(",")), int(user) if user else None)
         if "landlock" in confinement.guards:
             sys.path[:] = import_path(confinement.readable)
-        for name in _PRELOADED:
+        for name in HARMLESS:  # Importing one would cost a child more than the fork does.
             __import__(name)
         problem = _try_out(confinement, root)
-        runner.prepare()
+        interpreter = serve.prepare()
+        serve.rehearse(interpreter, root)
         gc.collect()
         gc.freeze()
         with suppress(ConnectionError):
             control.send(marshal.dumps((sys.version.split()[0], problem)))
-            _serve(control, confinement, children)
+            _serve(control, confinement, interpreter, children)
     finally:
         for pid in children:
             _end(pid)
@@ -71,7 +72,7 @@ def _try_out(confinement: Confinement, root: str) -> str:
     return "a confined process is killed at once" if os.waitpid(pid, 0)[1] else problem
 
 
-def _serve(control: _socket.socket, confinement: Confinement, children: set[int]) -> None:
+def _serve(control: _socket.socket, confinement: Confinement, interpreter: Interpreter, children: set[int]) -> None:
     space = _socket.CMSG_SPACE(_DESCRIPTORS.size)
     while True:
         message, passed, _, _ = control.recvmsg(8192, space)
@@ -82,12 +83,14 @@ def _serve(control: _socket.socket, confinement: Confinement, children: set[int]
             children.remove(request)
             reply = _end(request)
         else:
-            reply = _fork(confinement, request, _DESCRIPTORS.unpack(passed[0][2]))
+            reply = _fork(confinement, interpreter, request, _DESCRIPTORS.unpack(passed[0][2]))
             children.add(reply)
         control.send(marshal.dumps(reply))
 
 
-def _fork(confinement: Confinement, request: tuple[str, int, int], descriptors: tuple[int, ...]) -> int:
+def _fork(
+    confinement: Confinement, interpreter: Interpreter, request: tuple[str, int, int], descriptors: tuple[int, ...]
+) -> int:
     confinement.prepare(request[0])
     pid = os.fork()
     if pid == 0:
@@ -99,9 +102,9 @@ def _fork(confinement: Confinement, request: tuple[str, int, int], descriptors: 
             os.dup2(channel, _CHANNEL)
             os.dup2(board, _BOARD)
             os.closerange(_BOARD + 1, max(descriptors) + 64)
-            runner.serve(_CHANNEL, _CHANNEL, _BOARD, request[0])
+            serve.serve(interpreter, _CHANNEL, _CHANNEL, _BOARD, request[0])
         finally:
-            os._exit(70)
+            os._exit(RUNNER_BROKE)
     for descriptor in descriptors:
         os.close(descriptor)
     return pid

@@ -1,0 +1,64 @@
+"""A child's life: read a batch of jobs, run each, and report what happened."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from .clock import Clock
+from .interpreter import Interpreter
+from .protocol import BATCH, FRAME, Job
+from .runner import Runner
+
+_REHEARSALS = 10
+
+
+def prepare() -> Interpreter:
+    """All that can be done before there is a child."""
+    sys.dont_write_bytecode = True
+    return Interpreter()
+
+
+def rehearse(interpreter: Interpreter, folder: str) -> None:
+    """Python tunes code as it runs, which each child would otherwise do again, in its own copy of every page."""
+    with open(os.devnull, "wb") as board:
+        interpreter.move_in(Clock(board.fileno()), folder)
+        runner = Runner(interpreter, folder)
+        runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), (), {}, None)
+        job = Job(mode="call", expression="__grader_spy__(f)([1])", function="f")
+        for _ in range(_REHEARSALS):
+            runner.run(job)
+        runner.unload()
+    os.chdir("/")
+
+
+def serve(interpreter: Interpreter, jobs: int, frames: int, board: int, folder: str) -> None:
+    clock = Clock(board)
+    interpreter.move_in(clock, folder)
+    runner = Runner(interpreter, folder)
+    _send(frames, FRAME.pack(0, 0, 0, 0, False))
+    while True:
+        *program, batch = marshal.loads(_receive(jobs, BATCH.unpack(_receive(jobs, BATCH.size))[0]))
+        runner.take(*program)
+        for packed in batch:
+            clock.job += 1
+            payload, (cpu, wall), unfit = runner.run(Job._make(marshal.loads(packed)))
+            _send(frames, FRAME.pack(clock.job, len(payload), cpu, wall, unfit) + payload)
+            if unfit:
+                os._exit(0)
+
+
+def _receive(descriptor: int, size: int) -> bytes:
+    parts = []
+    while size:
+        parts.append(os.read(descriptor, size))
+        if not parts[-1]:
+            os._exit(0)
+        size -= len(parts[-1])
+    return b"".join(parts)
+
+
+def _send(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
