@@ -25,6 +25,14 @@ def greet(name): print("Hello", name)
 def grid(n): return [[0] * n for _ in range(n)]
 def wrap(x): return [x]
 def nth(xs, n): return xs[n - 1]
+def checked(n):
+    if n < 0: raise ValueError
+def save(name):
+    with open(name, "w") as file: file.write("x")
+class Box:
+    def __init__(self, n): self.n = n
+    def put(self, n): self.n = n
+    def __str__(self): return f"Box {self.n}"
 class Bag:
     def __init__(self): self.items = []
     def add(self, x): self.items.append(x)
@@ -46,6 +54,9 @@ TASKS = {
     "grid": "function: grid\ncompare: {sharing: separate}\ncases: [call: grid(2)]",
     "grid_used": "function: grid\ncases: [code: 'g = grid(2); g[0][0] = 1; print(g)']",
     "nth": "function: nth\ncases: [call: 'nth([5, 6], 2)']",
+    "checked": "function: checked\ncases: [{call: checked(-1), raises: ValueError}]",
+    "save": "writes: [out.txt]\ncases: [call: save('out.txt')]",
+    "box": "cases: [code: 'b = Box(5); b.put(3); print(b)']",
     "bags": "cases: [code: 'a = Bag(); a.add(1); print(Bag().items)']",
 }
 HEAD = "format: 1\nfile: work.py\nreference: reference.py\nlimits: {seconds: 0.1}\ntasks:\n  - id: t\n    marks: 1\n"
@@ -73,7 +84,7 @@ def graded_case(tmp_path_factory, sandbox):
 @pytest.fixture
 def failed_case(graded_case, monkeypatch):
     # Without the safety net, so that a fault in a diagnosis shows.
-    monkeypatch.setattr("grader.pipeline.failures.diagnose", first_diagnosis)
+    monkeypatch.setattr("grader.judge.diagnose.diagnose", first_diagnosis)
 
     def failed_case(*arguments):
         case = graded_case(*arguments)
@@ -87,6 +98,7 @@ def total(*lines):
     return "def total(xs):\n" + "".join(f"    {line}\n" for line in lines)
 
 
+BOX = REFERENCE[REFERENCE.index("class Box") : REFERENCE.index("class Bag")]
 # (task, source, kind, line, words)
 MISTAKES = [
     # Arguments
@@ -179,9 +191,9 @@ MISTAKES = [
     (
         "bags",
         "class Bag:\n def _init_(self): self.items = []\n def add(self, x): self.items.pop()",
-        "no_such_attribute",
-        3,
-        "`_init_` never ran",
+        "near_miss_name",
+        2,
+        "`_init_` never runs",
     ),
     ("is_long", "def is_long(a):\n return true", "undefined_name", 2, "Did you mean `True`?"),
     ("total", total("result = 7", "return reslt"), "undefined_name", 3, "Did you mean `result`?"),
@@ -191,7 +203,20 @@ MISTAKES = [
     ("empty", total("for x in xs: pass", "return x"), "unset_variable", 3, "didn't run even once"),
     ("total", total("xs.apend(1)"), "no_such_attribute", 2, "Did you mean `.append`?"),
     ("total", total("sum = 0", "return sum(xs)"), "hidden_function", 2, "hides the function"),
+    ("total", "import no_such_module as m\n" + total("return m.total(xs)"), "undefined_name", 3, "`import` on line 1"),
+    ("total", total("s = xs[i]", "for i in xs: pass"), "unset_variable", 2, "loop on line 3"),
+    # Classes
+    ("box", BOX.replace("__init__", "__int__"), "near_miss_name", 2, "`__int__` never runs"),
+    ("box", BOX.replace("__init__", "make"), "wrong_parameters", 1, "needs an `__init__`"),
+    ("box", BOX.replace("put", "Put"), "near_miss_name", 3, "you have `Put`"),
+    ("box", BOX.replace("{self.n}", "{n}"), "undefined_name", 4, "Did you mean `self.n`?"),
+    ("box", BOX.replace("put(self, n): self.n", "put(self, n): n"), "forgotten_self", 3, "`self.n = …`"),
+    ("box", BOX.replace("self.n = n", "n = n"), "forgotten_self", 2, "`self.n = …`"),
+    ("box", BOX.replace("self.n = n", "self.put = n", 1), "hidden_function", 2, "hides the method"),
+    ("box", BOX.replace("return f", "print(f").replace('}"', '}")'), "object_as_text", 4, "must `return`"),
+    ("box", BOX.replace("__str__", "text"), "object_as_text", 1, "no `__str__`"),
     # Indexes
+    ("total", total("n = len(xs)", "for i in range(n):", " s = xs[i + 1]"), "off_by_one", 4, "loop on line 3"),
     ("total", total("return xs[len(xs)]"), "off_by_one", 2, "one past the end"),
     ("total", total("for i in range(len(xs)):", " s = xs[i] + xs[i + 1]"), "off_by_one", 3, "`xs[i + 1]`"),
     ("total", total("for i in range(1, len(xs) + 1):", " s = xs[i]"), "off_by_one", 3, "`xs[i]`"),
@@ -200,6 +225,11 @@ MISTAKES = [
     ("empty", total("return xs[0]"), "empty_sequence", 2, "`xs` is empty"),
     ("total", total("for x in xs:", " s = xs[x]"), "item_as_index", 3, "not an index"),
     # Other exceptions
+    ("checked", "def checked(n):\n if n < 0:\n  ValueError('no')", "not_raised", 3, "`raise ValueError(…)`"),
+    ("save", "def save(name):\n open(name).write('x')", "exception", 2, "`'w'`"),
+    ("total", "import sys\n" + total("return sys.argv[1]"), "exception", 3, "command-line"),
+    ("total", total("return xs + xs.remove(1)"), "none_from_method", 2, "`xs.remove(1)` is None"),
+    ("total", total("if not xs: return 0", "print(7)", "xs.pop()"), "missing_return", 4, "`return`"),
     ("total", total("return input()"), "input_in_function", 2, "parameters"),
     ("total", total("return xs[9]"), "exception", 2, "outside the list"),
     ("total", total("for i in len(xs): pass"), "exception", 2, "`range(…)`"),
@@ -297,7 +327,7 @@ def test_a_very_deep_function_still_gets_its_verdict(graded_case):
 
 
 def test_damaged_mistakes_never_break_a_diagnosis(graded_case, monkeypatch):
-    monkeypatch.setattr("grader.pipeline.failures.diagnose", first_diagnosis)
+    monkeypatch.setattr("grader.judge.diagnose.diagnose", first_diagnosis)
     chance = random.Random(7)
     sources = [(task, re.findall(r"\w+|.", source, re.DOTALL)) for task, source, *_ in MISTAKES]
     words = [token for _, tokens in sources for token in tokens if token.isalnum()]

@@ -6,7 +6,7 @@ source that does just that. They are tried from the most specific down, and only
 
 from collections.abc import Callable
 
-from grader.judge.diagnose import exceptions, indexes, loops, mutation, names, returns, slips, state, syntax
+from grader.judge.diagnose import classes, exceptions, indexes, loops, mutation, names, returns, slips, state, syntax
 from grader.judge.diagnose.failure import Failure
 from grader.judge.evidence import Evidence
 from grader.model.observation import Ending
@@ -22,6 +22,9 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
     Ending.RAISED: (
         state.kept_state,
         names.wrong_parameters,
+        classes.missing_member,
+        classes.hidden_method,
+        classes.object_as_text,
         names.undefined_name,
         names.unset_variable,
         names.no_such_attribute,
@@ -32,6 +35,10 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
     Ending.RETURNED: (
         state.kept_state,
         returns.unwritten,
+        slips.exception_not_raised,
+        classes.shared_by_class,
+        classes.object_as_text,
+        classes.forgotten_self,
         mutation.changed_argument,
         mutation.left_argument,
         returns.printed_not_returned,

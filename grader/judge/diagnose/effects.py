@@ -7,7 +7,7 @@ from grader.judge.diagnose.code import within
 REMOVING = frozenset({"remove", "pop", "popleft", "popitem", "discard", "clear"})
 ADDING = frozenset({"append", "appendleft", "extend", "insert", "add"})
 CHANGING = REMOVING | ADDING | {"sort", "reverse", "update", "setdefault"}
-GIVING_NONE = CHANGING - {"pop", "popleft", "popitem", "setdefault"}
+GIVING_NONE = CHANGING - {"pop", "popleft", "popitem", "setdefault"} | {"shuffle"}
 
 
 def changed_object(node: ast.AST) -> ast.expr | None:
@@ -38,6 +38,13 @@ def call_giving_none(node: ast.AST | None) -> str:
         case ast.Call(ast.Name("print")):
             return "print()"
     return ""
+
+
+def is_mutable(node: ast.expr) -> bool:
+    match node:
+        case ast.Call(ast.Name("list" | "dict" | "set")):
+            return True
+    return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp)
 
 
 def can_finish(body: list[ast.stmt]) -> bool:

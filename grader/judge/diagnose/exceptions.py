@@ -5,6 +5,7 @@ import builtins
 import re
 
 from grader.judge.diagnose.code import is_name, quote
+from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import Failure, Raised
 from grader.judge.diagnose.returns import assigned_none
 from grader.model.results import Note
@@ -17,7 +18,7 @@ _WORDS: dict[str, tuple[tuple[str, str], ...]] = {
     "TypeError": (
         (rf"'{_FUNCTION}' object is not subscr", "a function has `[…]` after it. Call it with round brackets, `(…)`."),
         (rf".*'{_FUNCTION}'", "a function is used as if it were its result. Add `(…)` to call it."),
-        (r".*'NoneType'", "a value is None. It may come from a function or method that returns nothing."),
+        (r".*['\"]NoneType", "a value is None. It may come from a function or method that returns nothing."),
         (r"'(list|tuple|dict|str)' object is not callable", "a {0} has `(…)` after it. To get an item, use `[…]`."),
         (r"'(\w+)' object is not callable", "a value of type {0} has `(…)` after it, as if it were a function."),
         (r"'(int|float|bool)' object is not subscr", "a single {0} has `[…]` after it, but it has no items."),
@@ -147,17 +148,37 @@ def _known_cause(failure: Failure, raised: Raised) -> Note | None:
     if raised.type == "EOFError" and block is failure.function and block.parameters and not failure.evidence.case.input:
         words = f"`input()` waits for typing, but `{block.name}` gets its values from its parameters. Use those."
         return block.file.on_line("input_in_function", raised.line, words)
+    if _opened_to_read(failure, raised):
+        words = "the file is open only for reading. To write it, open it with `'w'`, as in `open(name, 'w')`."
+        return block.file.on_line("exception", raised.line, words)
+    if raised.type == "IndexError" and any(
+        quote(each.value) == "`sys.argv`" for each in block.on(raised.line, ast.Subscript)
+    ):
+        words = "this case gives fewer command-line arguments than that. Check `len(sys.argv)` first."
+        return block.file.on_line("exception", raised.line, words)
     if raised.type != "TypeError":
         return None
-    if "'NoneType'" in message:
+    if "NoneType" in message:
         return _none_from_method(raised)
     if "is not callable" in message:
         return _hidden_function(raised)
     return _iterated_number(raised) if message == "'int' object is not iterable" else None
 
 
+def _opened_to_read(failure: Failure, raised: Raised) -> bool:
+    if raised.type == "FileNotFoundError":
+        calls = [call for call in raised.block.on(raised.line, ast.Call) if is_name(call.func, "open")]
+        return raised.error.name in failure.evidence.case.writes and any(len(call.args) == 1 for call in calls)
+    return raised.type == "UnsupportedOperation" and raised.error.message == "not writable"
+
+
 def _none_from_method(raised: Raised) -> Note | None:
     block = raised.block
+    for operation in block.on(raised.line, ast.BinOp):
+        for side in (operation.left, operation.right):
+            if call := call_giving_none(side):
+                words = f"{quote(side)} is None, because `{call}` gives nothing back. Call it on a line of its own."
+                return block.file.on_line("none_from_method", raised.line, words)
     names = dict.fromkeys(name.id for name in block.on(raised.line, ast.Name) if isinstance(name.ctx, ast.Load))
     return next(filter(None, (assigned_none(block, name) for name in names)), None)
 

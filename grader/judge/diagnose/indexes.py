@@ -2,7 +2,7 @@
 
 import ast
 
-from grader.judge.diagnose.code import is_name, line_of, quote, spans, within
+from grader.judge.diagnose.code import Block, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.effects import ADDING, REMOVING, resizes
 from grader.judge.diagnose.failure import Failure, Raised, length
 from grader.model.results import Note
@@ -76,14 +76,14 @@ def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
             message = f"{quote(indexes[0])} is an item of `{name}`, not an index: the loop on {file.place(loop)} gives"
             advice = f"the items themselves. Use it as it is, or loop over `range(len({name}))`."
             return file.on_line("item_as_index", raised.line, f"{message} {advice}")
-        if not (counter := _counter(loop, name)) or not (steps := _steps(indexes, counter[0])):
+        if not (counter := _counter(block, loop, name)) or not (steps := _steps(indexes, counter[0])):
             continue
         variable, last = counter
         # A `while` loop tests its condition anew each round, so only the lines above the error count.
         ran = inside if isinstance(loop, ast.For) else [node for node in inside if line_of(node) < raised.line]
         if any(node in ran for each in (name, variable) for node in block.stores.get(each, ())):
             return None
-        if last + max(steps) == 0 and not any(resizes(node, name, ADDING) for node in ran):
+        if last + max(steps) == 0 and not any(resizes(node, name, ADDING) for node in block.nodes):
             return _one_too_far(raised, loop, name, variable, last)
         if removals := [node for node in ran if resizes(node, name, REMOVING)]:
             return _shrank(raised, loop, name, removals[0]) if isinstance(loop, ast.For) else None
@@ -114,7 +114,7 @@ def _indexed_by_item(loop: ast.For | ast.While, name: str, indexes: list[ast.exp
     return False
 
 
-def _counter(loop: ast.For | ast.While, name: str) -> tuple[str, int] | None:
+def _counter(block: Block, loop: ast.For | ast.While, name: str) -> tuple[str, int] | None:
     """The loop's index variable, and its greatest value less `len(name)`."""
     match loop:
         case ast.For(ast.Name(variable), ast.Call(ast.Name("range"), [stop] | [_, stop])):
@@ -125,6 +125,11 @@ def _counter(loop: ast.For | ast.While, name: str) -> tuple[str, int] | None:
             excess = -1 if isinstance(comparison, ast.Lt) else 0
         case _:
             return None
+    base, step = _split(stop)
+    if isinstance(base, ast.Name) and len(block.stores.get(base.id, ())) == 1 and name not in block.stores:
+        # `size = len(items)`, and then `range(size)`.
+        stop = next((each.value for each in block.assignments(base.id)), stop)
+        excess += step
     offset = _from_length(stop, name)
     return None if offset is None else (variable, offset + excess)
 

@@ -108,7 +108,8 @@ def _why_changed(change: Change, name: str, noun: str) -> Note:
             f"So {code} on {place} changes them. Copy the items too, as `copy.deepcopy({name})` does."
         )
         return file.on_line("changed_through_copy", link.copy, message)
-    copying = f"`copy.deepcopy({name})`" if link.share is Share.PART else f"`{name}.copy()`"
+    shallow_will_do = link.share is Share.WHOLE and noun in ("list", "dict", "set")
+    copying = f"`{name}.copy()`" if shallow_will_do else f"`copy.deepcopy({name})`"
     if link.alias:
         message = f"{quote(link.alias)} makes no copy, only a second name for the same {noun}."
         return file.on_line(

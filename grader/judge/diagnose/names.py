@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 
+from grader.judge.diagnose.classes import member_meant
 from grader.judge.diagnose.code import Block, File, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.failure import Failure, Raised
 from grader.judge.diagnose.returns import assigned_none
@@ -81,8 +82,8 @@ def no_such_attribute(failure: Failure) -> Note | None:
     if kind in ("builtin_function_or_method", "function", "method"):
         message = f"{subject} is a function, not its result. Somewhere it needs `(…)` to call it."
         return block.file.on_line("not_called", raised.line, message)
-    advice = _attribute_advice(block.file, kind, name)
-    return block.file.on_line("no_such_attribute", raised.line, f"{subject} is of type {kind}, {advice}")
+    message = f"{subject} is of type {kind}, which has no `.{name}`.{_attribute_advice(kind, name)}"
+    return block.file.on_line("no_such_attribute", raised.line, message)
 
 
 def _out_of_reach(file: File, name: str, found: re.Match[str]) -> Note | None:
@@ -113,21 +114,28 @@ def _why_undefined(raised: Raised, name: str) -> str:
     block, file = raised.block, raised.block.file
     start = f"Python doesn't know the name `{name}`."
     if name in file.top.bound:
-        stores = file.top.stores.get(name)
-        place = f" on {file.place(stores[0])}" if stores else ""
-        return f"`{name}` has no value yet: the top-level code that sets it{place} had not run."
+        return _why_not_set_at_top(file, name)
     called = any(is_name(call.func, name) for call in block.on(raised.line, ast.Call))
     dotted = any(is_name(node.value, name) for node in block.on(raised.line, ast.Attribute))
     if dotted and name in _COMMON_MODULES:
         return f"you use the `{name}` module without importing it. Put `import {name}` at the top of your file."
-    if "self" in block.parameters and re.search(rf"\bself\.{name}\b|\bdef {name}\(self\b", file.source.text):
-        return f"{start} Did you mean `self.{name}`?"
+    if meant := member_meant(block, name):
+        return f"{start} Did you mean `{meant}`?"
     known = {*file.definitions, *_BUILT_IN} - {block.name} if called else {*block.bound, "True", "False", "None"}
     if meant := near_miss(name, known if called else known | file.top.bound):
         return f"{start} Did you mean `{meant}`?"
     if called:
         return f"you call `{name}`, but your file neither defines nor imports it."
     return f"{start} Nothing in this function gives it a value. Check its spelling, or set it first."
+
+
+def _why_not_set_at_top(file: File, name: str) -> str:
+    if stores := file.top.stores.get(name):
+        return f"`{name}` has no value yet: the top-level code that sets it on {file.place(stores[0])} had not run."
+    for alias in file.top.all(ast.alias):
+        if name == (alias.asname or alias.name).partition(".")[0]:
+            return f"`{name}` is unknown, because the `import` on {file.place(alias)} failed or had not run."
+    return f"`{name}` is used before its definition has run. Move the definition above the code that uses it."
 
 
 def _why_unset(raised: Raised, name: str) -> str:
@@ -140,10 +148,12 @@ def _why_unset(raised: Raised, name: str) -> str:
             f"`{name}` of {file.place(file.top.stores[name][0])}. Give it a first value inside the function."
         )
     if not stores:
-        meant = near_miss(name, block.bound)
+        meant = member_meant(block, name) or near_miss(name, block.bound)
         return f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
-    if len(stores) == 1 and (loop := _loop_of(block, stores[0])) and raised.line > (loop.end_lineno or 0):
-        return f"`{name}` has no value, because the loop on {file.place(loop)} that sets it didn't run even once."
+    if len(stores) == 1 and (loop := _loop_of(block, stores[0])):
+        if raised.line > (loop.end_lineno or 0):
+            return f"`{name}` has no value, because the loop on {file.place(loop)} that sets it didn't run even once."
+        return f"`{name}` belongs to the loop on {file.place(loop)}, which has not started. Did you mean another name?"
     if len(stores) == 1:
         return f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
     return f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value."
@@ -154,21 +164,12 @@ def _loop_of(block: Block, variable: ast.Name) -> ast.For | None:
     return next((loop for loop in loops if variable in within([loop.target])), None)
 
 
-def _attribute_advice(file: File, kind: str, name: str) -> str:
-    start = f"which has no `.{name}`."
-    if kind in _TYPES:
-        if meant := near_miss(name, (each for each in dir(_TYPES[kind]) if not each.startswith("_"))):
-            return f"{start} Did you mean `.{meant}`?"
-        if name in ("len", "length", "size") and kind in ("list", "tuple", "str", "dict", "set"):
-            return f"{start} Use `len(…)`."
-        if owners := [each for each in ("list", "str", "dict", "set") if hasattr(_TYPES[each], name)]:
-            return f"{start} That is a method of a {' or a '.join(owners)}."
-    elif definition := file.definitions.get(kind):
-        nodes = list(ast.walk(definition))
-        fields = {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
-        methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-        if constructor := "__init__" not in methods and near_miss("__init__", methods):
-            return f"{start} Its `{constructor}` never ran: that name must be `__init__`, with two `_` on each side."
-        if meant := near_miss(name, fields | methods):
-            return f"{start} Did you mean `.{meant}`?"
-    return start
+def _attribute_advice(kind: str, name: str) -> str:
+    if kind not in _TYPES:
+        return ""
+    if meant := near_miss(name, (each for each in dir(_TYPES[kind]) if not each.startswith("_"))):
+        return f" Did you mean `.{meant}`?"
+    if name in ("len", "length", "size") and hasattr(_TYPES[kind], "__len__"):
+        return " Use `len(…)`."
+    owners = [each for each in ("list", "str", "dict", "set") if hasattr(_TYPES[each], name)]
+    return f" That is a method of a {' or a '.join(owners)}." if owners else ""

@@ -26,6 +26,10 @@ def printed_not_returned(failure: Failure) -> Note | None:
     function = failure.function
     if not function or not (prints := function.calls("print")) or not _printed_the_answer(failure):
         return None
+    # Beside a real `return`, a print that isn't the last thing done is only there for debugging.
+    returns_values = any(node.value and node.value not in prints for node in function.all(ast.Return))
+    if returns_values and not any(getattr(last, "value", None) in prints for last in _last_statements(function.body)):
+        return None
     advice = "Printing only shows a value. Use `return` to hand it back to the code that called the function."
     if len(prints) > 1:
         message = f"`{function.name}` prints the right answer but doesn't return it. {advice}"

@@ -1,4 +1,4 @@
-"""A line that works something out and then drops it."""
+"""A line that works something out, or makes an exception, and then drops it."""
 
 import ast
 from functools import lru_cache
@@ -19,6 +19,19 @@ def line_without_effect(failure: Failure) -> Note | None:
     ):
         return None
     return _first_idle_line(failure.function)
+
+
+def exception_not_raised(failure: Failure) -> Note | None:
+    wanted = failure.expected.raises
+    if not wanted:
+        return None
+    for node in ast.walk((failure.function or failure.main.top).node):
+        match node:
+            case ast.Expr(ast.Call(ast.Name(name))) | ast.Return(ast.Call(ast.Name(name)) | ast.Name(name)):
+                if name == wanted:
+                    message = f"{quote(node)} doesn't raise anything. Write `raise {wanted}(…)`."
+                    return failure.main.on_line("not_raised", node, message)
+    return None
 
 
 @lru_cache(maxsize=32)

@@ -4,13 +4,11 @@ import ast
 from itertools import pairwise
 
 from grader.judge.diagnose.code import Block, is_name, quote, within
-from grader.judge.diagnose.effects import ADDING, changed_object, resizes
+from grader.judge.diagnose.effects import ADDING, changed_object, is_mutable, resizes
 from grader.judge.diagnose.failure import Failure
 from grader.model.observation import Ending
 from grader.model.results import Note
 from grader.model.values import Kind, Node, Value
-
-_MUTABLE = (ast.List, ast.Dict, ast.Set, ast.ListComp)
 
 
 def kept_state(failure: Failure) -> Note | None:
@@ -18,11 +16,9 @@ def kept_state(failure: Failure) -> Note | None:
     if certain:
         cause = (_in_default(function, certain) or _in_global(function)) if function else None
         return cause or Note("kept_state", "Something that one call changes is still there for the next.")
-    if failure.outcome.ending is not Ending.RETURNED:
-        return None
-    if function and _results_pile_up(failure):
+    if function and failure.outcome.ending is Ending.RETURNED and _results_pile_up(failure):
         return _in_default(function, certain) or _in_global(function)
-    return _in_class(failure)
+    return None
 
 
 def shared_rows(failure: Failure) -> Note | None:
@@ -52,13 +48,6 @@ def _results_pile_up(failure: Failure) -> bool:
     return all(all(map(failure.same, old, new)) for old, new in pairwise(results))
 
 
-def _is_mutable(node: ast.expr) -> bool:
-    match node:
-        case ast.Call(ast.Name("list" | "dict" | "set")):
-            return True
-    return isinstance(node, _MUTABLE)
-
-
 def _changes(function: Block, name: str) -> list[ast.AST]:
     targets = ((n, n.target if isinstance(n, ast.AugAssign) else changed_object(n)) for n in function.nodes)
     return [node for node, target in targets if target and is_name(target, name)]
@@ -67,7 +56,7 @@ def _changes(function: Block, name: str) -> list[ast.AST]:
 def _in_default(function: Block, certain: bool) -> Note | None:
     assert isinstance(function.node, ast.FunctionDef)
     for name, default in zip(reversed(function.parameters), reversed(function.node.args.defaults), strict=False):
-        if _is_mutable(default) and _changes(function, name) and (certain or not function.assignments(name)):
+        if is_mutable(default) and _changes(function, name) and (certain or not function.assignments(name)):
             message = (
                 f"the default {quote(default)} for `{name}` is made only once, so every call shares it. "
                 f"Write `{name}=None`, and make a new one inside the function when it is None."
@@ -88,27 +77,6 @@ def _in_global(function: Block) -> Note | None:
             )
             return file.on_line("kept_state", changes[0], message)
     return None
-
-
-def _in_class(failure: Failure) -> Note | None:
-    """The case made two objects of a class whose methods add to a list that belongs to the class itself."""
-    for name, definition in failure.main.definitions.items():
-        if not isinstance(definition, ast.ClassDef):
-            continue
-        if sum(isinstance(node, ast.Call) and is_name(node.func, name) for node in within(failure.test)) < 2:
-            continue
-        for statement in definition.body:
-            match statement:
-                case ast.Assign([ast.Name(field)], value) if _is_mutable(value) and _shared(definition, field):
-                    message = f"{quote(statement)} is made once, and every `{name}` shares it. Give each its own:"
-                    return failure.main.on_line("kept_state", statement, f"{message} set `self.{field}` in `__init__`.")
-    return None
-
-
-def _shared(definition: ast.ClassDef, field: str) -> bool:
-    nodes = list(ast.walk(definition))
-    own = [n for n in nodes if isinstance(n, ast.Attribute) and n.attr == field and is_name(n.value, "self")]
-    return not any(isinstance(each.ctx, ast.Store) for each in own) and any(changed_object(n) in own for n in nodes)
 
 
 def _rows_are_one(value: Value) -> bool:

@@ -1,0 +1,151 @@
+"""Slips in a student's own classes: a misspelt `__init__`, a forgotten `self`, a list that all objects share."""
+
+import ast
+import re
+from functools import cached_property, lru_cache
+
+from grader.judge.diagnose.code import Block, File, is_name, names_in, quote, within
+from grader.judge.diagnose.effects import changed_object, is_mutable
+from grader.judge.diagnose.failure import Failure
+from grader.judge.diagnose.spelling import near_miss
+from grader.model.results import Note
+
+_NO_MEMBER = re.compile(r"'(\w+)' object has no attribute '(\w+)'|(\w+)\(\) takes no arguments")
+_DEFAULT_TEXT = re.compile(r"\.(\w+) object at 0x")
+
+
+class _Class:
+    def __init__(self, file: File, node: ast.ClassDef) -> None:
+        self.file, self.node, self.name = file, node, node.name
+        self.methods = {each.name: file.block(each) for each in node.body if isinstance(each, ast.FunctionDef)}
+
+    @cached_property
+    def fields(self) -> dict[str, ast.Attribute]:
+        """Where each is set."""
+        return {each.attr: each for method in self.methods.values() for each in _own(method) if _is_stored(each)}
+
+
+@lru_cache(maxsize=16)
+def _classes(file: File) -> dict[str, _Class]:
+    return {name: _Class(file, node) for name, node in file.definitions.items() if isinstance(node, ast.ClassDef)}
+
+
+def missing_member(failure: Failure) -> Note | None:
+    found = _NO_MEMBER.match(failure.outcome.error.message) if failure.outcome.error else None
+    if not found or not (owner := _classes(failure.main).get(found[1] or found[3])):
+        return None
+    file, name = owner.file, found[2]
+    if written := "__init__" not in owner.methods and near_miss("__init__", owner.methods):
+        message = f"`{written}` never runs. Its name must be `__init__`, with two underscores on each side."
+        return file.on_line("near_miss_name", owner.methods[written].node, message)
+    if not name:
+        return file.on_line("wrong_parameters", owner.node, f"`{owner.name}` needs an `__init__` to take its values.")
+    for method in owner.methods.values():
+        if name not in owner.fields and (note := _set_without_self(method, name)):
+            return note
+    if not (meant := near_miss(name, [*owner.methods, *owner.fields])):
+        return None
+    place = owner.methods[meant].node if meant in owner.methods else owner.fields[meant]
+    return file.on_line("near_miss_name", place, f"you have `{meant}`, which is not the same name as `{name}`.")
+
+
+def hidden_method(failure: Failure) -> Note | None:
+    error, raised = failure.outcome.error, failure.raised
+    if not error or "is not callable" not in error.message:
+        return None
+    nodes = raised.block.on(raised.line, ast.Attribute) if raised else within(failure.test)
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    for owner in _classes(failure.main).values():
+        for name in sorted(used & owner.fields.keys() & owner.methods.keys()):
+            if not getattr(owner.methods[name].node, "decorator_list", None):
+                message = f"setting {quote(owner.fields[name])} hides the method `{name}`. Give the value another name."
+                return owner.file.on_line("hidden_function", owner.fields[name], message)
+    return None
+
+
+def object_as_text(failure: Failure) -> Note | None:
+    error, classes = failure.outcome.error, _classes(failure.main)
+    if error:
+        name, _, rest = error.message.partition(" ")
+        methods = [each.methods[name] for each in classes.values() if name in each.methods]
+        if len(methods) != 1 or not rest.startswith("returned non-string"):
+            return None
+        return failure.main.on_line(
+            "object_as_text", methods[0].node, f"`{name}` must `return` a string, not print it."
+        )
+    found = _DEFAULT_TEXT.search(failure.outcome.printed[:2000]) if classes else None
+    owner = (
+        classes.get(found[1]) if found and " object at " not in (failure.expected.printed or " object at ") else None
+    )
+    if not owner:
+        return None
+    needed = "`__repr__`, which lists and dicts use" if "__str__" in owner.methods else "`__str__`"
+    message = f"`{owner.name}` has no {needed}, so Python prints only its type and address. Add that method."
+    return owner.file.on_line("object_as_text", owner.node, message)
+
+
+def forgotten_self(failure: Failure) -> Note | None:
+    """A method that the case ran sets a variable named like a field, and never uses it."""
+    for owner in _used(failure):
+        called = {node.attr for node in within(failure.test) if isinstance(node, ast.Attribute)} | {"__init__"}
+        for method in (each for name, each in owner.methods.items() if name in called):
+            for name in owner.fields:
+                if note := _set_without_self(method, name):
+                    return note
+    return None
+
+
+def shared_by_class(failure: Failure) -> Note | None:
+    """The case made two objects of a class whose methods change a list that belongs to the class itself."""
+    for owner in _used(failure):
+        if sum(isinstance(node, ast.Call) and is_name(node.func, owner.name) for node in within(failure.test)) < 2:
+            continue
+        for statement in owner.node.body:
+            match statement:
+                case ast.Assign([ast.Name(field)], value) if is_mutable(value) and _only_changed(owner, field):
+                    message = f"{quote(statement)} is made once, and every `{owner.name}` shares it. Give each its own:"
+                    return owner.file.on_line("kept_state", statement, f"{message} set `self.{field}` in `__init__`.")
+    return None
+
+
+def member_meant(method: Block, name: str) -> str:
+    """`self.name`, if this is a method and its class has such a member."""
+    for owner in _classes(method.file).values():
+        if method in owner.methods.values() and method.parameters and name in {*owner.methods, *owner.fields}:
+            return f"{method.parameters[0]}.{name}"
+    return ""
+
+
+def _used(failure: Failure) -> list[_Class]:
+    classes = _classes(failure.main)
+    return [owner for name, owner in classes.items() if any(name in names_in(each) for each in failure.test)]
+
+
+def _own(method: Block) -> list[ast.Attribute]:
+    """Its uses of `self.something`."""
+    return [
+        node for node in method.all(ast.Attribute) if method.parameters and is_name(node.value, method.parameters[0])
+    ]
+
+
+def _is_stored(node: ast.Attribute) -> bool:
+    return isinstance(node.ctx, ast.Store)
+
+
+def _only_changed(owner: _Class, field: str) -> bool:
+    uses = {node for method in owner.methods.values() for node in _own(method) if node.attr == field}
+    changed = (changed_object(node) for method in owner.methods.values() for node in method.nodes)
+    return field not in owner.fields and any(each in uses for each in changed)
+
+
+def _set_without_self(method: Block, name: str) -> Note | None:
+    assignments = method.assignments(name)
+    if not assignments or not method.parameters or any(n.attr == name and _is_stored(n) for n in _own(method)):
+        return None
+    last = assignments[-1]
+    if any(each.id == name and each.lineno > (last.end_lineno or 0) for each in method.all(ast.Name)):
+        return None
+    message = (
+        f"`{name} = …` sets a variable that is gone when the method ends. Write `{method.parameters[0]}.{name} = …`."
+    )
+    return method.file.on_line("forgotten_self", last, message)
