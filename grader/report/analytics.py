@@ -12,6 +12,7 @@ from grader.model.spec import Case, CaseKind, Task
 from grader.model.text import clip
 from grader.report.groups import Fault
 from grader.report.summary import FAILED, PASSED, Summary, TaskSummary
+from grader.report.wording import clip_message
 
 SUSPECT_PERCENT = 10
 """A case is flagged when at most this share of those who ran it passed."""
@@ -65,17 +66,21 @@ class Group:
     @property
     def smaller(self) -> Case | None:
         """The smallest written case that they all fail, if it is smaller than the example's."""
-        written = [case for case in self.failed_cases if case.kind in (CaseKind.CALL, CaseKind.CODE)]
-        case = min(written, key=lambda case: len(case.source) + sum(map(len, case.input)), default=None)
-        return case if case and len(case.source.strip()) < len(self.fault.test.strip()) else None
+        if not (self.fault.test and self.failed_cases):
+            return None
+        first, *others = self.failed_cases
+        shown = len(self.fault.test) if first.kind is CaseKind.GENERATE else _size(first)
+        written = [case for case in others if case.kind not in (CaseKind.GENERATE, CaseKind.TEST)]
+        return min((case for case in written if _size(case) < shown), key=_size, default=None)
 
     @property
     def gist(self) -> str:
         """One line that tells this group from the others."""
         fault = self.fault
         if not fault.test or not fault.sides or any("\n" in shown.text.rstrip() for _, shown in fault.sides):
-            return clip(fault.message.partition("\n")[0], 160)
-        test = clip("; ".join(fault.test.strip().splitlines()), 70)
+            return clip_message(fault.message.partition("\n")[0], 160)
+        setting_up, _, last = fault.test.strip().rpartition("\n")
+        test = clip(f"… {last.strip()}" if setting_up else last, 70)
         sides = fault.sides[-1:] if fault.verdict is Verdict.RAISED else fault.sides[-2:]
         return f"`{test}`: " + ", ".join(f"{label} `{clip(s.text.strip(), 50) or '(nothing)'}`" for label, s in sides)
 
@@ -108,8 +113,12 @@ def groups_of(key: Key, summaries: Sequence[Summary]) -> list[Group]:
         for summary, task in _of_task(task_key, summaries):
             if task.fault:
                 members.setdefault(task.fault.group, []).append((summary, task, task.fault))
-        groups += [_group(task_key, each) for each in members.values()]
-    return sorted(groups, key=lambda group: (-group.size, group.fault.group))
+        groups += [_group(task_key, members[group]) for group in sorted(members)]
+    return sorted(groups, key=lambda group: -group.size)
+
+
+def _size(case: Case) -> int:
+    return sum(map(len, (case.source.strip(), *case.argv, *case.input)))
 
 
 def _of_task(task_key: TaskKey, summaries: Sequence[Summary]) -> list[tuple[Summary, TaskSummary]]:

@@ -1,5 +1,6 @@
 """Laying text out for a terminal of a given width, character set and taste in colour."""
 
+import io
 import os
 import re
 import shutil
@@ -36,7 +37,7 @@ class Console:
 
     @classmethod
     def of(cls, stream: TextIO) -> "Console":
-        wanted = os.environ.get("FORCE_COLOR") or (stream.isatty() and os.environ.get("TERM") != "dumb")
+        wanted = os.environ.get("FORCE_COLOR") or _shows_colour(stream)
         # One column is spare, because some terminals wrap as soon as the last one is filled.
         width = min(max(shutil.get_terminal_size((101, 24)).columns - 1, 20), 120)
         return cls(width, stream.encoding or "utf-8", bool(wanted) and not os.environ.get("NO_COLOR"))
@@ -97,6 +98,12 @@ class Console:
 
     def _painted(self, start: str, row: list[Cell], colour: str | None) -> str:
         return start + "".join(self.paint(c, colour, bold=True) if marked and c != " " else c for c, marked in row)
+
+
+def _shows_colour(stream: TextIO) -> bool:
+    """IDLE's shell and the old Windows console claim to be terminals, but print the escape codes as they are."""
+    terminal = os.environ.get("TERM") or os.environ.get("WT_SESSION") or os.environ.get("TERM_PROGRAM") or "dumb"
+    return isinstance(stream, io.TextIOWrapper) and stream.isatty() and terminal != "dumb"
 
 
 def columns(text: str) -> int:

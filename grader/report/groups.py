@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from grader.model.files import Location, Source
 from grader.model.results import Adjustment, CaseResult, Shown, TaskResult, Verdict
 from grader.model.text import clip
-from grader.report.wording import NEVER_STARTED, compared, explanation, failed
+from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
 
 _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
@@ -61,17 +61,17 @@ def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
     source = next((source for source in sources if source.name == task.file), Source("", ""))
     if group and rule:
         test = task.cases[0].test if task.cases else ""
-        return Fault(group, None, clip(rule.message, 400), *_sample(source, test, [rule.location]))
+        return Fault(group, None, clip_message(rule.message, 400), *_sample(source, test, [rule.location]))
     if not (group and case):
         return None
     sample = _sample(source, case.test, [case.location, *(note.location for note in case.diagnoses)])
     if case.verdict in NEVER_STARTED:
-        return Fault(group, case.verdict, clip(case.message, 400), *sample, _causes(case))
+        return Fault(group, case.verdict, clip_message(case.message, 400), *sample, _causes(case))
     sides = [side for each in case.findings[:1] if each.verdict is not Verdict.PASSED for side in compared(each)]
     return Fault(
         group,
         case.verdict,
-        clip(explanation(case), 400),
+        clip_message(explanation(case), 400),
         *sample,
         _causes(case),
         case.hidden,
@@ -95,11 +95,10 @@ def _causes(case: CaseResult) -> tuple[str, ...]:
 
 
 def _near_difference(shown: Shown) -> Shown:
-    if len(shown.text) <= _SIDE_CHARACTERS:
-        return Shown(shown.text, shown.marked[:5])
-    start = max(shown.marked[0][0] - _SIDE_CHARACTERS // 2, 0) if shown.marked else 0
+    runs = marked_runs(shown)
+    start = max(runs[0][0] - _SIDE_CHARACTERS // 2, 0) if runs and len(shown.text) > _SIDE_CHARACTERS else 0
     text = clip("…" + shown.text[start + 1 :] if start else shown.text, _SIDE_CHARACTERS)
-    marked = ((first - start, min(end - start, len(text))) for first, end in shown.marked[:5])
+    marked = ((first - start, min(end - start, len(text))) for first, end in runs)
     return Shown(text, tuple(each for each in marked if each[0] <= len(text)))
 
 

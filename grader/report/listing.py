@@ -9,7 +9,6 @@ from markupsafe import Markup
 
 from grader.model.files import Location, Source
 from grader.model.results import SubmissionResult
-from grader.model.text import clip
 from grader.report import markup, wording
 from grader.report.highlight import highlight
 from grader.report.memo import by_identity
@@ -68,7 +67,7 @@ def _listing(source: Source, flags: Mapping[int, str]) -> Listing:
     rows = list(_rows(source))
     for line, message in flags.items():
         if 0 < line <= len(rows):
-            said = markup.inline(clip(message.partition("\n")[0], 300))
+            said = markup.inline(wording.clip_message(message.partition("\n")[0], 300))
             row = rows[line - 1].replace('<div id="', '<div class="at" id="', 1)
             rows[line - 1] = f'{row}<p class="flag">{said}</p>'
     left_out = len(source.text) > MOST_CHARACTERS or source.text.count("\n") > MOST_LINES

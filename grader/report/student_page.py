@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -9,7 +10,7 @@ from grader.model.files import Source
 from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
 from grader.report.groups import group_id
-from grader.report.markup import bar, macros, percent, template
+from grader.report.markup import bar, macros, percent, prose, template
 from grader.report.memo import by_identity
 from grader.report.summary import review_reasons
 from grader.report.view import StudentView, require_view
@@ -80,7 +81,7 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Sec
         failed=len(failures),
         passed=len(passes),
         not_run=len(task.cases) - len(failures) - len(passes),
-        stopped=Markup(_explanation(failures[0], sources) + _hint(failures[0]) if stopped else ""),
+        stopped=Markup(_explanation(failures[0], sources) + _hint(wording.hint_of(failures[0])) if stopped else ""),
         group=group_id(task) if staff else None,
     )
 
@@ -109,9 +110,9 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
         why = _explanation(case, sources if points else ())
         first = first_with.setdefault(why, case)
         if first is not case and (case.diagnoses or case.traceback):
-            why = _same_as(first)
-        if case.hint and case.hint != hint:
-            why += _hint(case)
+            why = _same_as(first.id, first.hidden)
+        if case.hint != hint:
+            why += _hint(wording.hint_of(case))
         hint = case.hint
         below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
         rows.append(f'<tbody class="bad">{_failed_row(case)}{below}</tbody>\n')
@@ -120,31 +121,45 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
 
 @by_identity(1024)
 def _passed_row(case: CaseResult) -> str:
-    return str(macros("cases.html").passed(case))
+    return _row(case)
 
 
-@by_identity(512)
+@by_identity(256)
 def _failed_row(case: CaseResult) -> str:
-    findings = [finding for finding in case.findings if finding.verdict is not Verdict.PASSED]
-    return str(macros("cases.html").failed(case, findings))
+    """Without what is about the student's own code, the row is equal for all who failed the case alike."""
+    findings = tuple(finding for finding in case.findings if finding.verdict is not Verdict.PASSED)
+    alike = CaseResult(
+        case.id, case.hidden, case.weight, case.verdict, "", case.test, case.input, findings, inputs=case.inputs
+    )
+    return _row(alike)
+
+
+@lru_cache(maxsize=1024)
+def _row(case: CaseResult) -> str:
+    """Remembered by value too, because results that come from the cache or a cluster are equal but not the same."""
+    rows = macros("cases.html")
+    return str(rows.passed(case) if case.verdict is Verdict.PASSED else rows.failed(case, case.findings))
 
 
 @by_identity(256)
 def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     locations = dict.fromkeys(filter(None, (case.location, *(note.location for note in case.diagnoses))))
     links = [listing.link(location, sources) for location in locations]
+    message = wording.explanation(case)
+    if not (links or case.traceback or case.printed):
+        return str(prose(message))
     frames = [
         (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources))
         for frame in case.traceback
     ]
-    return str(macros("cases.html").explanation(wording.explanation(case), links, frames, case.printed)).strip()
+    return str(macros("cases.html").explanation(message, links, frames, case.printed))
 
 
-@by_identity(256)
-def _hint(case: CaseResult) -> str:
-    return str(macros("cases.html").hint(wording.hint_of(case)))
+@lru_cache(maxsize=256)
+def _hint(hint: str) -> str:
+    return str(macros("cases.html").hint(hint)) if hint else ""
 
 
-@by_identity(256)
-def _same_as(case: CaseResult) -> str:
-    return str(macros("cases.html").same_as(case))
+@lru_cache(maxsize=256)
+def _same_as(case_id: str, hidden: bool) -> str:
+    return str(macros("cases.html").same_as(case_id, hidden))

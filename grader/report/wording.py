@@ -125,6 +125,12 @@ def explanation(case: CaseResult) -> str:
     return "\n".join(filter(None, message.split("\n")))
 
 
+def clip_message(message: str, most: int) -> str:
+    """Cut short, with a piece of code that is cut closed again."""
+    short = clip(message, most)
+    return f"{short}`" if short != message and short.rpartition("\n")[2].count("`") % 2 else short
+
+
 def _read_out(finding: Finding, expected: str, got: str) -> str:
     if finding.channel is not Channel.ARGUMENT:
         return f"Expected `{expected}`, but got `{got}`."
@@ -145,7 +151,7 @@ def _same_text(one: Shown | None, other: Shown | None) -> bool:
 def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it differs. An empty piece that differs is where something is missing."""
     done = 0
-    for start, end in _runs(shown):
+    for start, end in marked_runs(shown):
         if start > done:
             yield shown.text[done:start], False
         yield shown.text[start:end], True
@@ -154,7 +160,7 @@ def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
         yield shown.text[done:], False
 
 
-def _runs(shown: Shown) -> list[tuple[int, int]]:
+def marked_runs(shown: Shown) -> list[tuple[int, int]]:
     """Neighbouring elements that differ read better as one run."""
     runs: list[tuple[int, int]] = []
     for start, end in shown.marked:

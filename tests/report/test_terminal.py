@@ -24,8 +24,9 @@ class Terminal(io.TextIOWrapper):
 
 @pytest.fixture
 def check(monkeypatch):
-    for name in ("NO_COLOR", "FORCE_COLOR", "TERM"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "WT_SESSION", "TERM_PROGRAM"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TERM", "xterm")
 
     def check(result, width=100, encoding="utf-8", kind=io.TextIOWrapper, **options):
         monkeypatch.setenv("COLUMNS", str(width))
@@ -111,6 +112,9 @@ def test_colour_only_where_it_is_wanted_and_never_alone(check, monkeypatch):
     assert "\x1b" not in plain and "\x1b[31m" in coloured
     assert re.sub("\x1b\\[[0-9]*m", "", coloured) == plain
     monkeypatch.setenv("NO_COLOR", "1")
+    assert check(RESULT, kind=Terminal) == plain
+    monkeypatch.delenv("NO_COLOR")
+    monkeypatch.delenv("TERM")
     assert check(RESULT, kind=Terminal) == plain
 
 

@@ -2,9 +2,8 @@
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("#students table");
 const step = Number(table.dataset.step);
-const collator = new Intl.Collator(undefined, { numeric: true });
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const count = (number) => number.toLocaleString("en");
+const count = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
 const students = JSON.parse(byId("rows").textContent).map(([id, name, page, remarks, groups, marks]) => (
   { id, name, page: page || id, remarks, groups, marks }
 ));
@@ -38,14 +37,18 @@ function draw(most = step) {
   const body = document.createElement("tbody");
   for (const student of found.slice(0, limit)) drawRow(body, student);
   table.tBodies[0].replaceWith(body);
-  const first = found.length > limit ? `The first ${count(limit)} of ` : "";
-  const whose = (group ? ` in group ${group.id}` : "") + (words.length ? " found" : "");
-  byId("shown").textContent = `${first}${count(found.length)} student${found.length === 1 ? "" : "s"}${whose}`;
+  describe(found.length, (group ? ` in group ${group.id}` : "") + (words.length ? " found" : ""));
+}
+
+function describe(total, which) {
+  const first = total > limit ? `The first ${count(limit)} of ` : "";
+  byId("shown").textContent = `${first}${count(total)} student${total === 1 ? "" : "s"}${which}`;
   byId("more").parentNode.hidden = !first;
   byId("everyone").hidden = !group;
 }
 
 function order(key) {
+  const collator = new Intl.Collator(undefined, { numeric: true });
   if (key === "name") return (a, b) => collator.compare(a.name || a.id, b.name || b.id);
   if (key === "remarks") return (a, b) => !a.remarks - !b.remarks || collator.compare(a.remarks, b.remarks);
   // No mark is not a zero: it sorts below it.
@@ -91,4 +94,4 @@ byId("search").addEventListener("input", () => draw());
 byId("everyone").addEventListener("click", () => showGroup(null));
 byId("more").addEventListener("click", () => draw(limit + 5 * step));
 addEventListener("beforeprint", () => draw(Math.max(limit, 20 * step)));
-draw();
+describe(students.length, "");
