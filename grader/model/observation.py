@@ -11,6 +11,7 @@ from grader.model.results import Frame
 from grader.model.values import Value, read_table
 
 T = TypeVar("T")
+_MOST_CALLS = 50
 
 
 class Ending(StrEnum):
@@ -72,6 +73,8 @@ class Outcome:
     calls: tuple[Call, ...] = ()
     printed: str = ""
     error: Error | None = None
+    snippet_line: int = 0
+    """Where in a snippet's statements the error came up; 0 for its final expression."""
     exit_code: int = 0
     written: tuple[tuple[str, str | None], ...] = ()
     """(name, text) of each file under `writes`; None if there is no such file."""
@@ -127,7 +130,7 @@ def _text(value: object, most: int = 2000) -> str:
 
 
 def _outcome(data: dict[str, Any]) -> Outcome:
-    calls = tuple(_call(*call) for call in data.get("calls", ()))
+    calls = tuple(_call(*call) for call in data.get("calls", ())[:_MOST_CALLS])
     value = data.get("value")
     ending = Ending(data["end"])
     if ("error" in data) != (ending in (Ending.RAISED, Ending.SYNTAX_ERROR)):
@@ -138,6 +141,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         calls=calls,
         printed=_typed(data.get("printed", ""), str),
         error=_error(*data["error"]) if "error" in data else None,
+        snippet_line=_typed(data.get("snippet_line", 0), int),
         exit_code=_typed(data.get("exit_code", 0), int),
         written=tuple(
             (_text(name), None if text is None else _typed(text, str)) for name, text in data.get("written", ())
@@ -154,7 +158,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
 
 def _call(keys: list[Any], before: object, after: object) -> Call:
     *afters, result = read_table(after)
-    if not all(type(key) in (int, str) for key in keys):
+    if not all(type(key) in (int, str) for key in keys) or len(set(keys)) != len(keys):
         raise ValueError("not an argument's position or keyword")
     return Call(tuple(Argument(*each) for each in zip(keys, read_table(before), afters, strict=True)), result)
 

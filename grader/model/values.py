@@ -39,7 +39,7 @@ class Kind(StrEnum):
     """Any other object; items as for a record."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Node:
     """A value that is no plain scalar. Two references to one object give one node. Never changed once read."""
 
@@ -101,6 +101,8 @@ def _follow(reference: object, nodes: list[Node | int]) -> Value:
 def _check_shape(node: Node) -> None:
     if node.kind in PAIRED and len(node.items) % 2:
         raise ValueError("a key with no value")
+    if node.kind in OBJECTS and not all(type(name) is str and name.isprintable() for name in node.items[::2]):
+        raise ValueError("not a field's name")
     if node.kind is Kind.NUMBER:
         match node.type, node.items:
             case ["complex", [float(), float()]]:

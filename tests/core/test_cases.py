@@ -278,3 +278,20 @@ def test_the_other_functions_can_be_graded_past_a_syntax_error(make_key, grade, 
     result = grade(make_key(text, "def f(x): return x\n" + right), f"{broken}\n\n{right}")
     assert [case.verdict for case in result.tasks[0].cases] == [Verdict.SYNTAX_ERROR, Verdict.PASSED]
     assert (result.mark, result.notes[0].kind) == (Fraction(1, 4), "syntax_error")
+
+
+def test_a_generator_that_raises_as_it_is_drained_has_raised(case):
+    result = case("call: f()", "def f(): yield 1", "def f():\n    yield 1\n    yield 1 / 0")
+    assert (result.verdict, result.location.line) == (Verdict.RAISED, 3)
+
+
+def test_only_what_the_case_itself_writes_counts(make_key, grade):
+    right = "def f():\n    with open('out.txt', 'a') as out: out.write(open('in.txt').read())\n"
+    key = make_key(spec("call: f()\nwrites: [out.txt]", files="[in.txt]"), right, {"in.txt": "x"})
+    driver = "open('in.txt', 'w').write('my own sample')\nf()\n"
+    assert grade(key, {"work.py": right + driver, "out.txt": "old"}).mark == 1
+    assert grade(key, {"work.py": "def f(): pass\nopen('out.txt', 'w').write('x')", "out.txt": "x"}).mark == 0
+
+
+def test_a_program_may_read_its_input_from_descriptor_0(case):
+    assert case("input: [a]", "print(input())", "print(open(0).read())").verdict is Verdict.PASSED

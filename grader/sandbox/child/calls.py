@@ -88,12 +88,19 @@ class Recorder:
             report["value"] = encoder.table
         for call in calls:
             if from_last and call is calls[-1]:
-                report["value"] = "result"
                 call.after = self._after(call, value, drain=True)
+                report["value"] = "result"
             elif call.after is None:
                 call.after = self._inner(call)
         if calls:
             report["calls"] = [[call.keys, call.before, call.after] for call in calls]
+
+    def finish_after_error(self, report: dict[str, Any]) -> None:
+        """Arguments are held to their contracts even then. The error may have come from draining the result."""
+        report.pop("value", None)
+        for call in self._calls:
+            call.result = None
+        self.finish(None, report)
 
     def _inner(self, call: _Call) -> Any:
         """In `len(f(n))` the result of `f` may be huge, and is not what is compared."""

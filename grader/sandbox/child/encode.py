@@ -225,7 +225,7 @@ def _field_names(value: object) -> list[str]:
     names = list(getattr(value, "__dict__", ()))
     for kind in type(value).__mro__:
         names += [name for name, slot in vars(kind).items() if type(slot).__name__ == "member_descriptor"]
-    return [name for name in names if type(name) is str and not name.endswith("__")]
+    return [name for name in names if type(name) is str and name.isprintable() and not name.endswith("__")]
 
 
 def _attributes(value: object, names: Iterable[str]) -> Iterator[tuple[str, object]]:

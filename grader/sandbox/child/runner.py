@@ -69,7 +69,7 @@ class Runner:
         self._used = (0.0, 0.0)
         interpreter = self._interpreter
         if job.fresh or self._namespace is None:
-            if interpreter.reached_out or job.files or job.file != self._arranged_for:
+            if interpreter.reached_out or job.files or job.writes or job.file != self._arranged_for:
                 self._arrange(job)
             else:
                 self._release()
@@ -79,11 +79,13 @@ class Runner:
     def _arrange(self, job: Job) -> None:
         self.unload()
         main = self._loader.modules[0][0]
-        self._workspace.files = {**self._own_files, **dict(job.files), main: self._own_files[main]}
+        # Students hand in the output of their own last run, which is not what this case wrote.
+        own = {name: data for name, data in self._own_files.items() if name not in job.writes}
+        self._workspace.files = {**own, **dict(job.files), main: self._own_files[main]}
         self._loader.given = {name for name, _ in job.files}
         console.attach()
         self._interpreter.begin(self._loader, [*self._workspace.files, job.file], self._workspace.lay)
-        self._interpreter.reached_out = self._reaches_out or bool(job.files)
+        self._interpreter.reached_out = self._reaches_out or bool(job.files or job.writes)
         self._arranged_for = job.file
 
     def unload(self) -> None:
@@ -168,6 +170,8 @@ class Runner:
         if namespace is None:
             console.keyboard.prompted = self._loader.prompted
             namespace = vars(self._loader.load(job.file))
+            if job.files or job.writes:
+                self._workspace.undo_driver(job)
             self._set_up(job, codes[0], namespace)
             self._namespace = namespace
         self._start_case(job)
@@ -185,18 +189,21 @@ class Runner:
         _, statements, expression = codes
         recorder = Recorder(job, self._loader.positions)
         namespace[SPY] = recorder.spy
-        if statements:
-            exec(statements, namespace)
         try:
+            if statements:
+                exec(statements, namespace)
             value = eval(expression, namespace) if expression else None
             if job.names:
                 value = value(*(rebuild(job.table) if job.table else marshal.loads(job.values)[0]))  # type: ignore[misc]
+            recorder.finish(value, report)
         except MemoryError:
             raise
-        except Exception:
-            recorder.finish(None, report)
+        except Exception as error:
+            entry = error.__traceback__ and error.__traceback__.tb_next
+            if entry and entry.tb_frame.f_code is statements:
+                report["snippet_line"] = entry.tb_lineno
+            recorder.finish_after_error(report)
             raise
-        recorder.finish(value, report)
 
     def _collect(self, job: Job, report: dict[str, Any]) -> None:
         """Add what it printed, wrote and tried."""
@@ -210,7 +217,6 @@ class Runner:
                 report["blocked"] = self._interpreter.blocked
         if job.writes:
             self._release()
-            self._interpreter.reach_out()
             report["written"] = [[name, self._workspace.read(name, job.output_bytes)] for name in job.writes]
         if self._interpreter.reached_out:
             self._workspace.inspect(job)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from . import scratch
 from .protocol import Job, OverLimit
@@ -21,6 +22,14 @@ class Workspace:
             scratch.clear(self.folder)
             scratch.lay(self.folder, self.files)
             self._laid = self.files
+
+    def undo_driver(self, job: Job) -> None:
+        """A test call at the top level may have overwritten a given file, or written what the case is to write."""
+        if not scratch.is_as_laid(self.folder, self.files):
+            for name in job.writes:
+                with suppress(OSError):
+                    os.remove(os.path.join(self.folder, name))
+            scratch.lay(self.folder, {name: self.files[name] for name, _ in job.files})
 
     def inspect(self, job: Job) -> None:
         """After a case that may have used it."""
