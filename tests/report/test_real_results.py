@@ -53,7 +53,7 @@ def test_a_syntax_error_is_said_once_in_each_task(make_key, grade):
     assert page.count("No case could run") == 2 and "<table" not in page
 
 
-def test_the_outputs_of_grade_agree_and_every_link_leads_somewhere(make_key, write, run):
+def test_the_outputs_of_grade_agree_link_up_and_offer_a_comment_that_works(make_key, write, run):
     make_key(SPEC, REFERENCE)
     leaks = REFERENCE.replace("del items[:2]", "print(items); raise ValueError(items)")
     work = {"s01 Ünï": REFERENCE, "学生 #02": REBINDS, "=s03": REBINDS.replace("items", "values"), "s04": leaks}
@@ -66,7 +66,6 @@ def test_the_outputs_of_grade_agree_and_every_link_leads_somewhere(make_key, wri
     assert marks == {id: result["mark"] for id, result in results.items()}
     groups = {id: result["tasks"][0].get("group") for id, result in results.items()}
     assert groups["s01 Ünï"] is None and groups["学生 #02"] == groups["=s03"] != groups["s04"]
-    assert f"- group: {groups['s04']}" in (out / "index.html").read_text(encoding="utf-8")
 
     pages = list(out.rglob("*.html"))
     assert len(pages) == 9
@@ -75,3 +74,9 @@ def test_the_outputs_of_grade_agree_and_every_link_leads_somewhere(make_key, wri
         assert ("MARKER" in page) == (path.parent.name != "students"), path
         for link in re.findall(r'<a [^>]*href="([^"]+)"', page):
             assert f'id="{link[1:]}"' in page if link[0] == "#" else (path.parent / unquote(link)).is_file(), link
+
+    largest = re.search(r'paste"><code>([^<]*)', (out / "index.html").read_text(encoding="utf-8"))[1]
+    (out.parent / "spec.overrides.yaml").write_text(f"format: 1\noverrides:\n{largest}\n", encoding="utf-8")
+    assert run("grade", "spec.yaml", "class", "--out", out, "--jobs", 1).returncode == 0
+    reached = {path.stem for path in out.glob("students/*") if b"Write your comment here." in path.read_bytes()}
+    assert reached == {"学生 #02", "=s03"}
