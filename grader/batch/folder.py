@@ -90,8 +90,8 @@ class Folder:
 
     def current(self, name: str) -> Path:
         """A file of the batch under way: newly written, or kept from the last."""
-        staged = self.staging / name
-        return staged if staged.exists() else self.path / name
+        staged = self.staging / on_disk(name)
+        return staged if staged.exists() else self.path / on_disk(name)
 
     def commit(self, files: Mapping[str, int], say: Callable[[str], None]) -> None:
         """`files` has the checksum of every file of the batch, staged or kept."""
@@ -159,13 +159,18 @@ class Folder:
         return [name]
 
 
+def on_disk(name: str) -> str:
+    """A page's file name is UTF-8 whatever the locale, as that is what the links to it say."""
+    return name if name.isascii() else os.fsdecode(name.encode())
+
+
 def _read_checksums(path: Path) -> dict[str, int]:
     try:
         checksums: dict[str, int] = json.loads(unseal(path.read_bytes()) or b"{}")
     except OSError:
         return {}
     # A folder that came from somebody else must not be able to name files outside itself.
-    return {name: value for name, value in checksums.items() if _is_inside(name)}
+    return {on_disk(name): value for name, value in checksums.items() if _is_inside(name)}
 
 
 def _is_inside(name: str) -> bool:

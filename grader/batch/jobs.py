@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from grader.batch.assignment import Assignment
 from grader.batch.changes import Change
+from grader.batch.folder import on_disk
 from grader.batch.ledger import Line, Row, read_row
 from grader.batch.stamps import content_stamp, file_checksum, stamp
 from grader.intake.entries import Entry
@@ -86,7 +87,7 @@ class Worker:
 
     def _pages_stand(self, row: Row) -> bool:
         folder = self._assignment.folder.path
-        return all(file_checksum(f"{folder}/{name}") == value for name, value in row.pages.items())
+        return all(file_checksum(f"{folder}/{on_disk(name)}") == value for name, value in row.pages.items())
 
 
 def _all_of(submission: Submission) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from grader.batch.assignment import Assignment
 from grader.batch.cache import has_grader_error
 from grader.batch.changes import change_between, check_overrides
+from grader.batch.folder import on_disk
 from grader.batch.jobs import Done, PageNotSaved
 from grader.batch.ledger import Line, Row
 from grader.batch.stamps import checksum, content_stamp, stamp
@@ -106,7 +107,7 @@ class Marker:
             data = page.encode("utf-8", "backslashreplace")
             checksums[path] = checksum(data)
             try:
-                with open(f"{self._assignment.folder.staging}/{path}", "wb") as stream:
+                with open(f"{self._assignment.folder.staging}/{on_disk(path)}", "wb") as stream:
                     stream.write(data)
             except OSError as error:
                 raise PageNotSaved(error.errno, error.strerror, str(self._assignment.folder.path)) from None

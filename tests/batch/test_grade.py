@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -117,3 +118,19 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
                 shown += data
     os.close(ours)
     assert (process.returncode, b"0/2" in shown, b"2/2" in shown) == (0, True, True)
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_odd_names_are_graded_under_an_ascii_locale(tmp_path, run, zipped):
+    names = ["学生 01", "=1+1", "::error::[red]\x1b[2J", "s01 Ünï", "CON"]
+    course = Course(tmp_path, dict.fromkeys(names + ([] if zipped else [os.fsdecode(b"s02 \xe9")]), SQUARES))
+    if zipped:
+        course.submissions = shutil.make_archive(course.submissions, "zip", course.submissions)
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for _ in range(2):
+        done = run(*course.arguments, env=ascii_locale)
+        assert done.returncode == 0, done.stderr
+        assert list(course.marks().values()) == [4] * (5 if zipped else 6)
+        assert len(os.listdir(course.out / "students")) == len(course.marks())
+    assert "Ran 0" in done.stdout
+    assert "学生 01" in course.read("students/学生 01.html")

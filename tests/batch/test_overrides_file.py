@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -133,3 +134,12 @@ def test_any_entry_is_read_within_bounds_or_refused(load, cells):
         assert "sums.overrides.csv" in str(error)
     else:
         assert all(each.mark is None or 0 <= each.mark <= 10 for each in overrides)
+
+
+def test_the_guide_has_every_key_and_an_example_that_loads(tmp_path):
+    root = Path(__file__).parents[2]
+    guide = (root / "docs/instructor.md").read_text(encoding="utf-8")
+    assert [key for key in KEYS if f"\n| `{key}` |" not in guide] == []
+    (tmp_path / "example.yaml").write_text(guide.split("```yaml\n")[1].split("```")[0], encoding="utf-8")
+    overrides = load_overrides(load_spec(root / "specs/lists.yaml"), tmp_path / "example.yaml")
+    assert [(root / "submissions/lists" / each.student).is_dir() for each in overrides] == [True, True]
