@@ -84,3 +84,12 @@ def grade(write, sandbox):
         return grade_submission(key, read_submission(root / folder, key.spec), sandbox, **options)
 
     return grade
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, a skipped test is a test that nobody runs."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
