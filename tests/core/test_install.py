@@ -12,7 +12,8 @@ import grader
 from tests.conftest import ROOT
 
 COURSE = {
-    "spec.yaml": "format: 1\nfile: a.py\nreference: a.py\ntasks:\n  - {function: f, cases: [{generate: {x: booleans()}}]}",
+    "spec.yaml": "format: 1\nfile: a.py\nreference: a.py\n"
+    "tasks:\n  - {function: f, cases: [{generate: {x: booleans()}}]}",
     "a.py": "def f(x): return not x",
     "class/s01.py": "def f(x): return 1 - x",
 }
