@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.judge.comparers import describe_error
+from grader.judge.judgement import parameter_name
 from grader.judge.show import show, show_marked
 from grader.judge.text import show_text
 from grader.key.expectation import checked_part
@@ -37,12 +38,13 @@ def run_checker(
     names = ("_arguments", "_result", "_expected")
     step = replace(load_step(task), mode=Mode.CALL, source=f"{case.check}({', '.join(names)})", names=names)
     step = replace(step, setup=task.setup, files=task.files + case.files)
+    parameters = task_key.readings[reading].parameters
     results, steps = [], []
     for expected, got in runs:
         result, right = (checked_part(task_key, reading, case_key, expected, of) for of in (got, expected))
         results.append(result)
         # Each is written on its own, so that they share no object even when the reference is checked against itself.
-        tables = [write_table([value]) for value in (_arguments(case_key, expected), result, right)]
+        tables = [write_table([value]) for value in (_arguments(case_key, expected, parameters), result, right)]
         steps.append(replace(step, table=f"[{','.join(tables)}]"))
     answers = session.observe(reference_program(reference), steps)
     return [
@@ -51,10 +53,12 @@ def run_checker(
     ]
 
 
-def _arguments(case_key: CaseKey, expected: Outcome) -> Value:
-    """As the reference was given them, which no student can tamper with."""
+def _arguments(case_key: CaseKey, expected: Outcome, parameters: tuple[str, ...]) -> Value:
+    """In the parameters' order, and as the reference was given them, which no student can tamper with."""
     if expected.calls and case_key.case.kind is not CaseKind.PROGRAM:
-        return Node(Kind.TUPLE, "tuple", items=[argument.before for argument in expected.calls[0].arguments])
+        given = {parameter_name(each, parameters): each.before for each in expected.calls[0].arguments}
+        named = [given.pop(name) for name in parameters if name in given]
+        return Node(Kind.TUPLE, "tuple", items=[*named, *given.values()])
     return Node(Kind.TUPLE, "tuple", items=list(case_key.case.input))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
+import unittest
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -47,6 +48,8 @@ def run(file: str, names: list[str] | None, module: str, imported: list[str]) ->
     for name in imported:
         vars(sys.modules[module]).setdefault(name, _stand_in(name))
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    # A file that ends in a bare `unittest.main()` would exit while it is collected.
+    unittest.main = lambda *arguments, **named: None  # type: ignore[assignment, misc]
     plugin, selection = JSONReport(), _Selection(names)
     try:
         with redirect_stdout(io.StringIO()):

@@ -1,6 +1,7 @@
 """Steps, packed for a child."""
 
 import ast
+import builtins
 import marshal
 import sys
 import warnings
@@ -18,6 +19,7 @@ from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
 _MOST_COMPILED = 4 * KB
+_OFTEN_REBOUND = frozenset(name for name in vars(builtins) if name.isalpha() and name.islower()) - {"super"}
 
 _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
 
@@ -54,7 +56,7 @@ def largest_frame(limits: Limits) -> int:
 def _pack(step: Step) -> bytes:
     tree = ast.parse(step.source.strip() if step.mode is not Mode.CODE else step.source)
     uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
-    _add_spies(tree, step.function)
+    _rewrite_calls(tree, step.function)
     final = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     classes = [node for node in (*ast.walk(tree), *ast.walk(ast.parse(step.setup))) if isinstance(node, ast.ClassDef)]
     statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
@@ -94,7 +96,11 @@ def _pack(step: Step) -> bytes:
     return packed
 
 
-def _add_spies(tree: ast.AST, function: str) -> None:
+def _rewrite_calls(tree: ast.AST, function: str) -> None:
     for node in list(ast.walk(tree)):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == function:
             node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _OFTEN_REBOUND:
+            # A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant.
+            name = node.func.id
+            node.func = ast.parse(f"{name} if __builtins__.callable({name}) else __builtins__.{name}", mode="eval").body

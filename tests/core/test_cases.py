@@ -293,5 +293,20 @@ def test_only_what_the_case_itself_writes_counts(make_key, grade):
     assert grade(key, {"work.py": "def f(): pass\nopen('out.txt', 'w').write('x')", "out.txt": "x"}).mark == 0
 
 
-def test_a_program_may_read_its_input_from_descriptor_0(case):
-    assert case("input: [a]", "print(input())", "print(open(0).read())").verdict is Verdict.PASSED
+@pytest.mark.parametrize(
+    "stream", ["open(0)", "io.TextIOWrapper(sys.stdin.buffer)", "sys.stdin.reconfigure() or sys.stdin"]
+)
+def test_a_program_may_read_its_input_in_other_ways(case, stream):
+    source = f"import io, sys\nprint(({stream}).readline())"
+    assert case("input: [a]", "print(input())", source).verdict is Verdict.PASSED
+
+
+def test_a_drivers_variable_does_not_hide_a_builtin_from_the_case(case):
+    right = "def f(): return [1]"
+    assert case("call: sum(f())", right, f"{right}\nsum = 0").verdict is Verdict.PASSED
+    assert case("call: sum([1])", "def sum(xs): return 5", "def sum(xs): return 5").findings[0].got.text == "5"
+
+
+def test_a_checker_gets_arguments_in_the_parameters_order(case):
+    reference = "def f(a, b): return a\ndef first(args, result, expected): return result == args[0]"
+    assert case("call: f(b=2, a=1)\ncheck: first", reference, reference).verdict is Verdict.PASSED

@@ -102,6 +102,7 @@ FAULTY = {"no_zero.py": REFERENCE.replace("x > 0", "x >= 0"), "squares.py": REFE
     ("body", "mark", "words"),
     [
         ("assert double(3) == 6 and sign(0) == 0", 2, ""),
+        ("assert double(3) == 6 and sign(0) == 0\nimport unittest; unittest.main()", 2, ""),
         ("assert double(2) == 4 and sign(0) == 0", 1, "All your tests pass on this faulty solution"),
         ("assert 0, open('work.py').read()", 0, "`test_it` fails on a correct solution, on line 3"),
     ],

@@ -44,6 +44,9 @@ class Keyboard(io.TextIOBase):
     def readable(self) -> bool:
         return True
 
+    def reconfigure(self, **settings: object) -> None:
+        """It is text already."""
+
     def close(self) -> None:
         """`exit()` would close it."""
 
@@ -61,6 +64,12 @@ class _KeyboardBytes(io.BufferedIOBase):
 
     def read(self, size: int | None = -1) -> bytes:
         return self._keyboard.read(size).encode()
+
+    def read1(self, size: int = -1) -> bytes:
+        return self.readline(size if size < 0 else max(1, size // 4))
+
+    def readable(self) -> bool:
+        return True
 
 
 keyboard = Keyboard()

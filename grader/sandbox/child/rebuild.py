@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections import deque
 from types import SimpleNamespace
 from typing import Any
-
-_DEEP_ENOUGH = 10_000
 
 
 class Opaque(SimpleNamespace):
@@ -19,7 +16,6 @@ class Opaque(SimpleNamespace):
 
 def rebuild(tables: str) -> list[Any]:
     """The roots of each table in a JSON list of them."""
-    sys.setrecursionlimit(_DEEP_ENOUGH)
     return [root for roots, nodes in json.loads(tables) for root in _rebuild(roots, nodes)]
 
 

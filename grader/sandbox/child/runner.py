@@ -81,6 +81,8 @@ class Runner:
         main = self._loader.modules[0][0]
         # Students hand in the output of their own last run, which is not what this case wrote.
         own = {name: data for name, data in self._own_files.items() if name not in job.writes}
+        if job.files and job.file:
+            own[job.file] = self._own_files[main]  # A given file may run or read it by that name.
         self._workspace.files = {**own, **dict(job.files), main: self._own_files[main]}
         self._loader.given = {name for name, _ in job.files}
         console.attach()
