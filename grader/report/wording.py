@@ -253,12 +253,22 @@ def total_text(result: SubmissionResult) -> str:
     if result.status is Status.GRADER_ERROR:
         return "No mark: the grader itself failed. That is not your fault."
     if result.mark is None:
-        return "No mark yet: a person needs to look at this work."
+        return f"No mark yet: a person needs to look at this work. {marked_so_far_text(result)}".strip()
     mark = f"{mark_text(result.mark, result.max_mark)} of {mark_text(result.max_mark)}"
     if not result.unchecked_mark:
         return f"Mark: {mark}."
     praise = " Everything that was checked passed." if result.mark and lost_nothing(result) else ""
     return f"Mark so far: {mark}.{praise}"
+
+
+def marked_so_far_text(result: SubmissionResult) -> str:
+    """What the other tasks earn while a manual one waits; empty if that is not why there is no mark."""
+    marked = [(task.mark, task.max_mark) for task in result.tasks if task.mark is not None]
+    waiting = [task for task in result.tasks if task.mark is None]
+    if not (marked and waiting and all(task.manual for task in waiting)):
+        return ""
+    earned, most = (sum(column, Fraction(0)) for column in zip(*marked, strict=True))
+    return f"The tasks marked so far earn {mark_text(earned, most)} of {mark_text(most)}."
 
 
 def unchecked_text(result: SubmissionResult) -> str:

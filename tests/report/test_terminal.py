@@ -107,6 +107,13 @@ def test_no_mark_is_not_a_zero(check, status):
     assert check(replace(RESULT, status=status, mark=None)).split("\n")[-2].startswith("No mark")
 
 
+def test_a_waiting_manual_task_does_not_hide_what_the_others_earn(check):
+    tasks = (*RESULT.tasks[:2], replace(RESULT.tasks[2], mark=None))
+    text = check(replace(RESULT, status=Status.NEEDS_REVIEW, mark=None, tasks=tasks))
+    assert "style: 2 marks, to be marked by a person" in text
+    assert "The tasks marked so far earn 1 of 5." in text
+
+
 def test_colour_only_where_it_is_wanted_and_never_alone(check, monkeypatch):
     plain, coloured = check(RESULT), check(RESULT, kind=Terminal)
     assert "\x1b" not in plain and "\x1b[31m" in coloured
