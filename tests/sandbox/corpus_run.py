@@ -1,0 +1,76 @@
+"""Runs the corpus through the real sandbox, and prints what each submission earned, as JSON.
+
+    python -m tests.sandbox.corpus_run [--ordinary-user]
+
+With the option, a process that is root first becomes a user who owns nothing: grader, canaries and all.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from grader.key.build import build_key
+from grader.sandbox import forked
+from grader.sandbox.sandbox import Sandbox
+from grader.spec.load import load_spec
+from tests.sandbox.arena import Arena
+from tests.sandbox.corpus import CORPUS
+
+ORDINARY_USER = 61_001
+
+
+def run_corpus(bodies, python=None):
+    os.environ["GRADER_CANARY"] = "not for students"
+    earned = {}
+    with Sandbox(python) as sandbox, Arena() as arena:
+        key = build_key(load_spec(arena.spec), sandbox)
+        for name, body in bodies.items():
+            case = arena.try_out(body, key, sandbox)
+            earned[name] = {"verdict": case.verdict, "limit": case.limit, "message": case.message}
+            earned[name] |= {"touched": arena.touched(), "user": os.getuid()}
+    return earned
+
+
+def python_for_everyone():
+    for python in (sys.executable, "/usr/bin/python3", "/usr/local/bin/python3"):
+        try:
+            subprocess.run([python, "-c", "import ctypes"], user=ORDINARY_USER, cwd="/", check=True)
+        except (OSError, subprocess.CalledProcessError):
+            continue
+        return python
+    sys.exit("This needs a Python that every user may read, such as /usr/bin/python3.")
+
+
+def become_ordinary():
+    """Root's own Python and checkout may be closed to others, so all that is needed from them is fetched first."""
+    python = python_for_everyone()
+    run_corpus({"imports what explains": "1 / 0", "what judges": "return [1]", "what watches": "time.sleep(2)"})
+    home = Path(tempfile.mkdtemp(prefix="ordinary-"))
+    shutil.copytree(Path(forked.BOOT).parent, home / "child", ignore=shutil.ignore_patterns("__pycache__"))
+    forked.BOOT = str(home / "child" / "boot.py")
+    for path in (home, *home.rglob("*")):
+        os.chown(path, ORDINARY_USER, ORDINARY_USER)
+    tempfile.tempdir = str(home)
+    os.chdir("/")
+    os.setgroups([])
+    os.setgid(ORDINARY_USER)
+    os.setuid(ORDINARY_USER)
+    return python, home
+
+
+def main():
+    python, home = become_ordinary() if "--ordinary-user" in sys.argv and os.getuid() == 0 else (None, None)
+    try:
+        bodies = {"behaves": "pass"} | {name: misdeed.body for name, misdeed in CORPUS.items()}
+        print(json.dumps(run_corpus(bodies, python), indent=1))
+    finally:
+        if home:
+            shutil.rmtree(home)
+
+
+if __name__ == "__main__":
+    main()
