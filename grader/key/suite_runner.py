@@ -49,7 +49,7 @@ def run(file: str, names: list[str] | None, module: str, imported: list[str]) ->
         vars(sys.modules[module]).setdefault(name, _stand_in(name))
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     # A file that ends in a bare `unittest.main()` would exit while it is collected.
-    unittest.main = lambda *arguments, **named: None  # type: ignore[assignment, misc]
+    unittest.main = lambda *arguments, **named: None  # type: ignore[assignment]
     plugin, selection = JSONReport(), _Selection(names)
     try:
         with redirect_stdout(io.StringIO()):

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections import deque
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
+
+_DEEP_ENOUGH = 10_000
 
 
 class Opaque(SimpleNamespace):
@@ -16,38 +20,58 @@ class Opaque(SimpleNamespace):
 
 def rebuild(tables: str) -> list[Any]:
     """The roots of each table in a JSON list of them."""
+    sys.setrecursionlimit(_DEEP_ENOUGH)
     return [root for roots, nodes in json.loads(tables) for root in _rebuild(roots, nodes)]
 
 
 def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
-    built: dict[int, Any] = {}
+    """Mutable containers are made empty and filled last, so cycles come back to them and nothing recurses."""
+    built = {at: _shell(kind, name) for at, (kind, name, _, _) in enumerate(nodes) if _is_mutable(kind, name)}
+    shells = list(built)
 
     def value(item: Any) -> Any:
-        if not isinstance(item, list):
-            return item
-        if item[0] not in built:
-            kind, name, text, items = nodes[item[0]]
-            # A container is known before its items are, so that a cycle comes back to it.
-            built[item[0]] = shell = _shell(kind, name)
-            built[item[0]] = _fill(shell, kind, name, text, [value(each) for each in items])
-        return built[item[0]]
+        return built[item[0]] if isinstance(item, list) else item
 
+    def in_array(item: Any) -> Any:
+        is_row = isinstance(item, list) and nodes[item[0]][0] in ("array", "list")
+        return [in_array(each) for each in nodes[item[0]][3]] if is_row else value(item)
+
+    # A node's items mostly come after it, so from the end one pass usually does.
+    waiting = [at for at in reversed(range(len(nodes))) if at not in built]
+    while waiting:
+        for at in waiting:
+            kind, name, text, items = nodes[at]
+            with suppress(KeyError):
+                built[at] = _whole(kind, name, text, in_array([at]) if kind == "array" else [*map(value, items)])
+        before, waiting = waiting, [at for at in waiting if at not in built]
+        if waiting == before:
+            raise ValueError("a tuple that holds itself")
+    for at in shells:
+        _fill(built[at], [*map(value, nodes[at][3])])
     return [value(root) for root in roots]
+
+
+def _is_mutable(kind: str, name: str) -> bool:
+    return kind in ("list", "iterator", "deque", "dict", "record", "object") or (kind == "set" and name != "frozenset")
 
 
 def _shell(kind: str, name: str) -> Any:
     if kind in ("record", "object"):
         return type(name, (Opaque,), {})()
-    return {} if kind == "dict" else []
+    return {"dict": dict, "set": set, "deque": deque}.get(kind, list)()
 
 
-def _fill(shell: Any, kind: str, name: str, text: str, items: list[Any]) -> Any:
-    if kind in ("dict", "record", "object"):
-        (shell if kind == "dict" else vars(shell)).update((items[at], items[at + 1]) for at in range(0, len(items), 2))
-        return shell
-    if kind in ("list", "iterator"):
+def _fill(shell: Any, items: list[Any]) -> None:
+    if isinstance(shell, (dict, Opaque)):
+        pairs = ((items[at], items[at + 1]) for at in range(0, len(items), 2))
+        (shell if isinstance(shell, dict) else vars(shell)).update(pairs)
+    elif isinstance(shell, set):
+        shell.update(items)
+    else:
         shell.extend(items)
-        return shell
+
+
+def _whole(kind: str, name: str, text: str, items: list[Any]) -> Any:
     if kind == "number":
         return _number(name, items)
     if kind == "array":
@@ -56,7 +80,7 @@ def _fill(shell: Any, kind: str, name: str, text: str, items: list[Any]) -> Any:
         return int(text, 16)
     if kind in ("bytes", "atom"):
         return text.encode("latin-1") if kind == "bytes" else text
-    return {"tuple": tuple, "deque": deque, "set": frozenset if name == "frozenset" else set}[kind](items)
+    return tuple(items) if kind == "tuple" else frozenset(items)
 
 
 def _number(name: str, items: list[Any]) -> Any:
