@@ -8,6 +8,7 @@ import base64
 import hashlib
 import importlib.metadata
 import io
+import tomllib
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -54,8 +55,21 @@ def _package_files() -> list[File]:
 def _metadata(distribution: importlib.metadata.Distribution) -> list[File]:
     texts = {name: distribution.read_text(name) for name in ("METADATA", "entry_points.txt", "licenses/LICENSE")}
     # After the headers comes the README, which in a course's own fork is the staff's.
-    texts["METADATA"] = (texts["METADATA"] or "").partition("\n\n")[0].rstrip("\n") + "\n"
+    headers = (texts["METADATA"] or "").partition("\n\n")[0].splitlines()
+    texts["METADATA"] = "".join(f"{header}\n" for header in _with_current_dependencies(headers))
     return [*(File(name, text.encode()) for name, text in texts.items() if text), File("WHEEL", _WHEEL)]
+
+
+def _with_current_dependencies(headers: list[str]) -> list[str]:
+    """An editable install's metadata is as old as the install, while the code that is packed is today's."""
+    try:
+        project = tomllib.loads((_PACKAGE.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    except (OSError, ValueError, KeyError):
+        return headers
+    if project.get("name") != "refgrader":
+        return headers
+    kept = [header for header in headers if not header.startswith("Requires-Dist:") or "extra ==" in header]
+    return kept + [f"Requires-Dist: {requirement}" for requirement in project["dependencies"]]
 
 
 def _record(name: str, files: list[File]) -> File:

@@ -9,6 +9,7 @@ import pytest
 from grader.exchange.key_file import read_key
 from grader.model.errors import InputError
 from grader.model.key import Answer, CaseKey, Reading
+from grader.model.observation import Outcome
 from grader.model.spec import Case, Task
 from tests.student.course import RIGHT, lay, read_json, verdicts
 
@@ -58,6 +59,7 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
         Case: "id kind source input argv hidden weight hint compare stated generate check repeat files writes place",
         CaseKey: "case answers stated inputs withheld",
         Answer: "runs spare fingerprints procedure",
+        Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned",
         Reading: "reference parameters prints exits",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {

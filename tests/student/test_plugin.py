@@ -1,7 +1,6 @@
 """The pytest plugin, in real pytest processes."""
 
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 from tests.student.course import RIGHT, WRONG, execute, lay, read_json
@@ -46,12 +45,10 @@ def test_k_and_x_with_a_spec(course, tmp_path):
 def test_a_broken_rule_fails_and_no_students_file_is_imported(bundle):
     canary = bundle / "imported"
     leave_a_mark = f"open({str(canary)!r}, 'w').close()\n"
-    names = ("conftest.py", "test_mine.py", "tests/conftest.py", "__init__.py", "fractions.py", "grader.py")
+    names = ("conftest.py", "test_mine.py", "tests/conftest.py", "__init__.py", "ctypes.py", "grader.py")
     lay(bundle, dict.fromkeys(names, leave_a_mark))
     lay(bundle, {"sums.py": RIGHT.replace("value * 2", "eval('value * 2')")})
-    # `python -m pytest` would itself import a fractions.py, as it does for any project.
-    script = Path(sys.executable).with_name("pytest")
-    done = execute(script, *QUICK, "--grader-spec", ".", "--grader-submission", ".", "test_mine.py", cwd=bundle)
+    done = pytest_in(bundle, "--grader-spec", ".", "--grader-submission", ".", "test_mine.py")
     assert "FAILED sums::double-rules" in done.stdout
     assert "1 failed, 5 passed, 1 skipped" in done.stdout
     assert not canary.exists()

@@ -17,7 +17,7 @@ from grader.model.spec import Case, Generate, Rules, Spec, Task
 
 Warn = Callable[[str], None]
 
-_OBSERVED = ("end", "value", "calls", "printed", "exit_code", "written")
+_OBSERVED = ("end", "value", "calls", "printed", "snippet_line", "exit_code", "written")
 
 
 def public_key(key: Key, warn: Warn) -> Key:

@@ -23,7 +23,7 @@ tasks:
     compare: {tolerance: 0.01}
     cases:
       - call: describe(LARGE)
-      - {call: describe(-1), raises: ValueError}
+      - {code: "describe(1)\nfound = describe(-1)", raises: ValueError}
       - code: print(describe(3)["third"])
   - id: program
     marks: 1
