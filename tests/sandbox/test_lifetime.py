@@ -111,3 +111,18 @@ def test_a_folder_that_defeats_rmtree_is_removed(tmp_path, monkeypatch):
     assert scratch.passed_limit(str(folder), 10**9, 10**9) == "scratch_files"
     scratch.remove(str(folder))
     assert not folder.exists() and kept.exists()
+
+
+def test_a_child_whose_server_died_before_it_was_confined_gives_up():
+    """It would miss the signal that ends it with the server, and nobody would be left to kill it."""
+    script = """if True:
+        import os, time
+        from grader.sandbox.child.confine import Confinement
+        confinement, server = Confinement(frozenset(), None), os.getpid()
+        if os.fork() == 0:
+            while os.getppid() == server:
+                time.sleep(0.01)
+            confinement.enter('.', 1 << 30, 1 << 20)
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8", timeout=60)
+    assert "the fork server has gone" in done.stderr

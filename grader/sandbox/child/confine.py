@@ -58,6 +58,7 @@ class Confinement:
         self.guards = guards
         self.user = user
         self.readable = library_paths()
+        self._server = os.getpid()  # Asked by a child, it might already be whoever adopts orphans.
         self._rulesets: dict[str, int] = {}
         self._filter = seccomp.build_filter(os.uname().machine) if "seccomp" in guards else b""
         self._filter_memory = _buffer(self._filter)
@@ -81,7 +82,6 @@ class Confinement:
         return ruleset
 
     def enter(self, scratch: str, memory_bytes: int, file_bytes: int) -> None:
-        server = os.getppid()
         os.setsid()
         os.umask(0o022)
         if "rlimits" in self.guards:
@@ -98,7 +98,7 @@ class Confinement:
             _checked(_capset(self._capability_header, self._no_capabilities), "dropping capabilities")
         # After the change of user, which would clear it.
         _checked(_prctl(_SET_PDEATHSIG, 9, 0, 0, 0), "dying with the server")
-        if os.getppid() != server:
+        if os.getppid() != self._server:
             raise OSError("the fork server has gone")
         _checked(_prctl(_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
         if "landlock" in self.guards:
