@@ -35,7 +35,8 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
     where = f" on {place_name(location, sources)}" if location else ""
     match outcome.ending:
         case Ending.SYNTAX_ERROR if outcome.error:
-            return f"Python can't read your code. It found a syntax error{where}: {outcome.error.message}."
+            stop = "" if outcome.error.message.endswith(("?", ".")) else "."
+            return f"Python can't read your code. It found a syntax error{where}: {outcome.error.message}{stop}"
         case Ending.RAISED if outcome.error:
             return f"Your code raised an error{where}. {describe_error(outcome.error)}"
         case Ending.MISSING:

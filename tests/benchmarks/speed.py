@@ -4,7 +4,8 @@
     python tests/benchmarks/speed.py [--submissions 1000]
 
 Each submission is distinct and has 20 cases, five of them hidden. The grader runs confined, with a cold cache, and
-writes its pages. pytest gets one process for each submission; Pedal one process for all, with its timeouts on.
+writes its pages. pytest gets one process for each submission; Pedal one process for all, with its timeouts on:
+once in its standard environment, and once stripped of its static analysis and tracing.
 CPU time is that of every process, children included.
 """
 
@@ -17,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 CASES, HIDDEN = 20, 5
@@ -53,17 +55,14 @@ def test_case(function, items, expected):
 """
 PEDAL_SCRIPT = """import json, sys
 from pathlib import Path
-from pedal import assert_equal, call, clear_report, contextualize_report, get_sandbox, run, verify
+from pedal import assert_equal, call, clear_report
+from pedal.environments.standard import StandardEnvironment
 from pedal.resolvers.simple import resolve
 
 marks = {{}}
 for path in sorted(Path("class").glob("*/work.py")):
     clear_report()
-    contextualize_report(path.read_text())
-    verify()
-    sandbox = get_sandbox()
-    sandbox.threaded, sandbox.allowed_time = True, 1
-    run()
+    StandardEnvironment(main_code=path.read_text(), threaded=True, **{options!r})
     marks[path.parent.name] = sum(not assert_equal(call(name, items), expected) for name, items, expected in {cases!r})
     resolve()
 Path("pedal.json").write_text(json.dumps(marks))
@@ -127,8 +126,8 @@ def run_pytest(folder, cases):
     return times, {each.name: json.loads(reports[each].read_text())["summary"].get("passed", 0) for each in students}
 
 
-def run_pedal(folder, cases):
-    (folder / "run_pedal.py").write_text(PEDAL_SCRIPT.format(cases=cases))
+def run_pedal(folder, cases, **options):
+    (folder / "run_pedal.py").write_text(PEDAL_SCRIPT.format(cases=cases, options=options))
     return timed([(folder, ["run_pedal.py"])], folder), json.loads((folder / "pedal.json").read_text())
 
 
@@ -142,8 +141,11 @@ def main():
         cases = make_class(folder, arguments.submissions)
         runs = {"grader, 1 worker": run_grader(folder, "one", 1), "grader, 2 workers": run_grader(folder, "two", 2)}
         runs["grader, unchanged regrade"] = run_grader(folder, "two", 2)
-        rivals = {"pedal": run_pedal, "pytest": run_pytest}
-        runs |= {name: run(folder, cases) for name, run in rivals.items() if name not in arguments.without}
+        stripped = partial(run_pedal, skip_tifa=True, trace=False)
+        rivals = {"pedal": run_pedal, "pedal, stripped": stripped, "pytest": run_pytest}
+        runs |= {
+            name: run(folder, cases) for name, run in rivals.items() if name.split(",")[0] not in arguments.without
+        }
     (cpu, wall), marks = runs["grader, 1 worker"]
     print(f"{'':26} {'CPU ms each':>12} {'times ours':>11} {'wall s':>8}  marks")
     for name, ((its_cpu, its_wall), its_marks) in runs.items():
