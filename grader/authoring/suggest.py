@@ -11,6 +11,7 @@ from pathlib import Path
 from grader.authoring.case_yaml import case_yaml
 from grader.authoring.probes import Probe, probes_for
 from grader.authoring.trial import failed_cases, try_source
+from grader.judge.comparers import is_a
 from grader.key.build import build_key
 from grader.key.checker import reference_program
 from grader.key.lock import lock_path
@@ -152,7 +153,7 @@ def _if_fair(probe: Probe, observation: Observation) -> Probe | None:
     if outcome.ending is Ending.EXITED and outcome.exit_code == (origin.stated.exit_code or 0):
         return replace(probe, case=replace(probe.case, stated=Stated(exit_code=origin.stated.exit_code)))
     for name in origin.generate.may_raise if origin.generate else [origin.stated.raises]:
-        if name and outcome.error and name.rpartition(".")[2] in outcome.error.types:
+        if name and outcome.error and is_a(outcome.error, name):
             return replace(probe, case=replace(probe.case, stated=Stated(raises=name)))
     return None
 

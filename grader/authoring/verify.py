@@ -57,6 +57,7 @@ def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remar
         if seeded := [each.case for each in cases if _rests_on_the_seed(task_key, each, reading.reference, sandbox)]:
             yield _seed_warning(task, seeded)
         yield from (remark for each in cases for remark in _check_time(task_key, each, index))
+        yield from _check_tolerance(task, cases, index)
     for case_key in task_key.cases:
         yield from _check_inputs(key.spec, task_key, case_key, sandbox)
     yield from check_idle_answers(key, task_key, sandbox)
@@ -123,6 +124,22 @@ def _check_time(task_key: TaskKey, case_key: CaseKey, reading: int) -> Iterator[
                 f"under `limits` to {used * headroom * 1.2:.2g} or more, or use smaller inputs."
             )
             yield Remark(Level.WARNING, case_key.case.place, message)
+
+
+def _check_tolerance(task: Task, cases: list[CaseKey], reading: int) -> Iterator[Remark]:
+    """One tiny answer among ordinary ones is rounding error, which is what the tolerance is for."""
+    answers = [
+        (abs(value), each.case.compare.tolerance.absolute)
+        for each in cases
+        for run in each.answers[reading].runs
+        if not each.case.check and isinstance(value := run.outcome.value, float) and value
+    ]
+    if answers and all(size <= absolute for size, absolute in answers):
+        message = (
+            f'in task "{task.id}", every float that the reference returns is within the absolute tolerance of 0, so '
+            "any other tiny number would pass. Write `compare: {tolerance: {absolute: 0, relative: 1e-6}}`."
+        )
+        yield Remark(Level.WARNING, task.place, message)
 
 
 def _check_inputs(spec: Spec, task_key: TaskKey, case_key: CaseKey, sandbox: Sandbox) -> Iterator[Remark]:

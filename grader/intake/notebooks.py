@@ -15,6 +15,8 @@ _WRAPPING_CELLS = frozenset({"time", "timeit", "capture", "prun", "writefile", "
 _CELL_MAGIC = re.compile(r"\s*%%(\w*)")
 _TIMED = re.compile(r"(\s*(?:[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?)%time\s+(?=[^-\s])")
 _MAGIC = re.compile(r"\s*(?:[%!?]|[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install\b)")
+# Jupyter also runs its commonest magics without their `%`.
+_BARE_MAGIC = re.compile(r"(?:cd|ls|cat|mkdir|run) +(?![(\[,:]|[^\w\s]*=|\.\w|(?:if|in|is|and|or|not)\b)\S")
 _TOKEN = re.compile(r"""\\.|\\$|'''|\"\"\"|['"#()\[\]{}]""")
 
 
@@ -66,7 +68,7 @@ def _as_python(lines: list[str]) -> tuple[list[str], bool]:
     for index, line in enumerate(lines):
         if scanner.at_statement and (timed := _TIMED.match(line)):
             line = lines[index] = timed[1] + line[timed.end() :]
-        if in_magic or (scanner.at_statement and _MAGIC.match(line)):
+        if in_magic or (scanner.at_statement and (_MAGIC.match(line) or _BARE_MAGIC.match(line))):
             code = line.lstrip()
             lines[index] = f"# {line}" if in_magic else f"{line[: -len(code)]}pass  # {code}"
             in_magic, left_out = line.endswith("\\"), True

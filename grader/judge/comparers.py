@@ -1,49 +1,31 @@
 """One small comparer for each channel. Each gives a finding, whose verdict is `passed` if all is well."""
 
+import re
+
 from grader.judge.differences import differences
 from grader.judge.equality import IDENTICAL, same, shared_parts
+from grader.judge.remarks import remark
 from grader.judge.show import show, show_marked, subscripts
 from grader.judge.text import TextDifference, first_difference, lines_of, show_difference, show_text
 from grader.model.observation import Error
 from grader.model.results import Channel, Finding, Shown, Verdict
 from grader.model.spec import Compare
-from grader.model.text import clip, plural
-from grader.model.values import OBJECTS, SEQUENCES, Kind, Node, Value, type_name
+from grader.model.text import clip
+from grader.model.values import Value, type_name
 
 _MOST_MARKED = 40
+_ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]{8,}(?=>)")
+_OLD_NAMES = {"IOError": "OSError", "EnvironmentError": "OSError"}
 
 
 def check_value(expected: Value, got: Value, compare: Compare) -> Finding:
     if same(expected, got, compare):
         return Finding(Verdict.PASSED, Channel.VALUE, expected=show_marked(expected), got=show_marked(got))
     wanted, seen = differences(expected, got, compare, most=1)
-    message = f"Expected `{show(expected)}`, but got `{show(got)}`.{_remark(expected, got, compare)}"
+    message = f"Expected `{show(expected)}`, but got `{show(got)}`.{remark('result', expected, got, compare)}"
     return Finding(
         Verdict.WRONG_VALUE, Channel.VALUE, message, "", show_marked(expected, wanted), show_marked(got, seen)
     )
-
-
-def _remark(expected: Value, got: Value, compare: Compare) -> str:
-    """Say so where the difference is hard to see in the two values."""
-    if same(expected, got, Compare(tolerance=compare.tolerance)) and compare.types == "strict":
-        return " They are equal, but this task also asks for the same types."
-    if not (isinstance(expected, Node) and isinstance(got, Node)):
-        return ""
-    if expected.kind is got.kind is Kind.DICT and same(expected, got):
-        return " The items are right, but this task also asks for their order."
-    if expected.kind in OBJECTS and got.kind in OBJECTS and expected.type == got.type:
-        absent = [name for name in expected.items[::2] if name not in got.items[::2]]
-        return f" Your {got.type} has no attribute `{absent[0]}`." if absent else ""
-    if expected.kind is not got.kind:
-        return f" The task asks for {_a(expected)}, and this is {_a(got)}."
-    if expected.kind in SEQUENCES and len(expected.items) != len(got.items) and len(expected.items) > 8:
-        return f" It should have {plural(len(expected.items), 'item')}, and has {len(got.items):,}."
-    return ""
-
-
-def _a(node: Node) -> str:
-    name = {Kind.ITERATOR: "iterator or generator", Kind.ARRAY: "numpy array"}.get(node.kind, clip(node.type, 60))
-    return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
 
 
 def check_no_result(got: Value) -> Finding:
@@ -68,7 +50,7 @@ def check_separate(name: str, expected: Value, got: Value, verdict: Verdict, cha
     one, other = (f"{name or 'result'}{subscripts(got, path)}" for path in paths)
     message = (
         f"`{one}` and `{other}` are one and the same object, so changing one changes the other. "
-        "Make each of them separately: `*` repeats an object, it doesn't copy it."
+        "Make each of them separately: using an object twice, as `*` and `fromkeys` do, doesn't copy it."
     )
     return Finding(verdict, channel, message, name, show_marked(expected), show_marked(got, frozenset(paths)))
 
@@ -82,6 +64,7 @@ def check_in_place(name: str, before: Value, expected: Value, after: Value, comp
     goal = "stay" if same(before, expected, IDENTICAL) else "become"
     state = "is still" if same(before, after, IDENTICAL) else "became"
     message = f"`{name}` should {goal} `{show(expected)}`, but it {state} `{show(after)}`."
+    message += remark(name, expected, after, compare)
     shown = show_marked(expected, wanted), show_marked(after, seen)
     return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, to_change)
 
@@ -93,6 +76,7 @@ def check_unchanged(name: str, before: Value, after: Value) -> Finding:
         return Finding(Verdict.PASSED, Channel.ARGUMENT, "", name, given, given, given)
     wanted, seen = differences(before, after, IDENTICAL, _MOST_MARKED)
     message = f"Your function changed `{name}` from `{show(before)}` to `{show(after)}`, but must leave it as it was."
+    message += remark(name, before, after, IDENTICAL) if show(before) == show(after) else ""
     shown = show_marked(before, wanted), show_marked(after, seen)
     return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, given)
 
@@ -103,6 +87,7 @@ def check_text(expected: str, got: str, compare: Compare, file: str = "") -> Fin
     difference = first_difference(expected, got, compare)
     if difference is None:
         return Finding(Verdict.PASSED, channel, "", file, Shown(show_text(expected)), Shown(show_text(got)))
+    got = _ADDRESS.sub("…", got)  # It changes on every run, and would keep alike mistakes from being grouped.
     message = _text_message(f"`{file}`" if file else "the output", expected, got, difference, compare)
     return Finding(Verdict.WRONG_OUTPUT, channel, message, file, *show_difference(expected, got, difference, compare))
 
@@ -117,16 +102,18 @@ def _text_message(what: str, expected: str, got: str, difference: TextDifference
     where = f"Line {difference.got_line + 1} of {what}"
     if wanted is None:
         return f"{where}, `{show(seen)}`, should not be there."
-    remark = ""
+    only = ""
     if seen is not None and wanted.split() != seen.split() and wanted.casefold() == seen.casefold():
-        remark = " Only the capital letters differ."
+        only = " Only the capital letters differ."
     elif seen is not None and "".join(wanted.split()) == "".join(seen.split()):
-        remark = " Only the spaces differ."
-    return f"{where} should be `{show(wanted)}`, but it is `{show(seen)}`.{remark}"
+        only = " Only the spaces differ."
+    return f"{where} should be `{show(wanted)}`, but it is `{show(seen)}`.{only}"
 
 
 def check_written(name: str, expected: str | None, got: str | None, compare: Compare) -> Finding:
     if expected is not None and got is not None:
+        if compare.text != "exact":
+            expected, got = expected.removeprefix("\ufeff"), got.removeprefix("\ufeff")
         return check_text(expected, got, compare, name)
     shown = [Shown("(no such file)" if text is None else show_text(text)) for text in (expected, got)]
     if expected is got:
@@ -148,13 +135,34 @@ def check_raised(name: str, message: str | None, error: Error | None, value: Val
         text = f"This should raise {name}, but it " + ("did not." if value is None else f"returned `{show(value)}`.")
         return Finding(Verdict.WRONG_VALUE, Channel.EXCEPTION, text, "", wanted, Shown("no exception"))
     seen = Shown(describe_error(error))
-    if name.rpartition(".")[2] not in error.types:
+    if not is_a(error, name):
         text = f"This should raise {name}, but it raised {seen.text}"
     elif message is not None and not _says(error, message):
         text = f"{name} is right, but its message should be `{show(message)}`, not `{show(error.message)}`."
     else:
         return Finding(Verdict.PASSED, Channel.EXCEPTION, "", "", wanted, seen)
     return Finding(Verdict.RAISED, Channel.EXCEPTION, text, "", wanted, seen)
+
+
+def class_name(stated: str) -> str:
+    """The name by which an exception that a spec states is reported."""
+    name = stated.rpartition(".")[2]
+    return _OLD_NAMES.get(name, name)
+
+
+def is_a(error: Error, stated: str) -> bool:
+    return class_name(stated) in error.types
+
+
+def raised_elsewhere(name: str, error: Error, source: str, wanted: int, seen: int) -> Finding:
+    """The right exception from the wrong line of a snippet. Line 0 is its final expression."""
+    lines = source.splitlines()
+    right, wrong = (
+        f"`{clip(lines[at - 1].strip(), 80)}`" if 0 < at <= len(lines) else "the end of the test"
+        for at in (wanted, seen)
+    )
+    message = f"{name} should come from {right}, but it came from {wrong}."
+    return Finding(Verdict.RAISED, Channel.EXCEPTION, message, "", Shown(name), Shown(describe_error(error)))
 
 
 def _says(error: Error, message: str) -> bool:

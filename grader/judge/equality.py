@@ -106,7 +106,7 @@ class _Comparison:
             return self._fields(expected, got)
         if expected.kind is not got.kind or len(expected.items) != len(got.items):
             return None
-        if expected.kind in (Kind.BYTES, Kind.ITERATOR) and expected.text != got.text:
+        if expected.kind in (Kind.BYTES, Kind.ITERATOR, Kind.ARRAY) and expected.text != got.text:
             return None
         if expected.kind is Kind.SET or (any_order and expected.kind in SEQUENCES):
             return None if self._match(expected.items, got.items) is None else ()

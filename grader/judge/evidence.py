@@ -24,6 +24,8 @@ class Expectation:
     printed: str | None = None
     """None if printed text is not compared."""
     raises: str | None = None
+    raised_at: int | None = None
+    """The `Outcome.snippet_line` from which it must come, if that is known."""
     message: str | None = None
     exit_code: int | None = None
     written: tuple[tuple[str, str | None], ...] = ()

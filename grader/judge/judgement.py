@@ -84,7 +84,12 @@ def _compare_result(
     task: Task, case: Case, expected: Expectation, outcome: Outcome, error: Error | None
 ) -> Iterator[Finding]:
     if expected.raises:
-        yield comparers.check_raised(expected.raises, expected.message, error, outcome.value)
+        if error and expected.raised_at not in (None, outcome.snippet_line) and comparers.is_a(error, expected.raises):
+            yield comparers.raised_elsewhere(
+                expected.raises, error, case.source, expected.raised_at or 0, outcome.snippet_line
+            )
+        else:
+            yield comparers.check_raised(expected.raises, expected.message, error, outcome.value)
         return
     if expected.has_value:
         finding = comparers.check_value(expected.value, outcome.value, case.compare)

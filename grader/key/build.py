@@ -9,7 +9,8 @@ from grader.judge.comparers import describe_error
 from grader.key.checker import CheckerFault, reference_program, run_checker
 from grader.key.plan import called_function, load_step, step_on, steps_of, sweep_step
 from grader.key.references import read_references, with_function
-from grader.key.soundness import Trial
+from grader.key.snippets import final_command
+from grader.key.soundness import Trial, unknown_fields
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
@@ -37,8 +38,8 @@ def build_key(spec: Spec, sandbox: Sandbox) -> Key:
         inputs = builder.inputs(readings, sandbox)
         tasks = tuple(builder.task_key(task, readings.get(task.id, ()), inputs) for task in spec.tasks)
     tasks = tuple(builder.with_tests(key, tasks, sandbox) for key in tasks)
-    if builder.faults:
-        raise InputError(sorted(builder.faults + builder.disagreements))
+    if faults := builder.faults or list(unknown_fields(tasks)):
+        raise InputError(sorted(faults + builder.disagreements))
     if builder.disagreements:
         raise ReferenceDisagrees(sorted(builder.disagreements))
     texts = dict.fromkeys(reference.text for task in spec.tasks for reference in task.references)
@@ -193,7 +194,7 @@ def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
     """`runs` is by reading, then by case."""
     task = key.task
     cases = [case_key.case for case_key in key.cases]
-    called = [called_function(task, case) for case in cases]
+    called = [called_function(task, case) or final_command(case, cases) for case in cases]
     readings, answers = [], []
     for reading, by_case in zip(key.readings, runs, strict=True):
         seen = [

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from grader.judge.comparers import class_name
 from grader.judge.evidence import Expectation
 from grader.judge.judgement import parameter_name
 from grader.model.key import CaseKey, Reading, TaskKey
@@ -24,6 +25,8 @@ def expectation_of(task_key: TaskKey, reading: int, case_key: CaseKey, outcome: 
             return replace(expected, afters=())
         case Channel.OUTPUT:
             return replace(expected, printed=None)
+        case Channel.FILE:
+            return replace(expected, written=expected.written[1:])
     return expected
 
 
@@ -38,6 +41,8 @@ def checked_part(task_key: TaskKey, reading: int, case_key: CaseKey, reference: 
             return next((each.after for each in arguments if parameter_name(each, expected.parameters) == name), None)
         case Channel.OUTPUT:
             return of.printed
+        case Channel.FILE:
+            return dict(of.written).get(expected.written[0][0])
     return of.value
 
 
@@ -47,7 +52,9 @@ def checked_channel(case: Case, expected: Expectation) -> Channel | None:
     if expected.procedure and expected.afters and expected.afters[0]:
         return Channel.ARGUMENT
     no_value = expected.procedure or (case.kind in (CaseKind.CODE, CaseKind.PROGRAM) and expected.value is None)
-    return Channel.OUTPUT if no_value and expected.printed else Channel.VALUE
+    if no_value and expected.printed:
+        return Channel.OUTPUT
+    return Channel.FILE if no_value and expected.written else Channel.VALUE
 
 
 def _from_reference(task: Task, reading: Reading, case: Case, outcome: Outcome, procedure: bool) -> Expectation:
@@ -73,6 +80,7 @@ def _from_reference(task: Task, reading: Reading, case: Case, outcome: Outcome, 
         afters=afters if is_call else (),
         printed=outcome.printed if compares_printed else None,
         raises=case.stated.raises or allowed_error(case, outcome),
+        raised_at=outcome.snippet_line if case.kind is CaseKind.CODE else None,
         message=case.stated.message,
         exit_code=outcome.exit_code if case.kind is CaseKind.PROGRAM and reading.exits else None,
         written=outcome.written,
@@ -83,7 +91,7 @@ def allowed_error(case: Case, outcome: Outcome) -> str | None:
     """The entry of `may_raise` that covers what the reference raised."""
     if case.generate is None or outcome.error is None:
         return None
-    allowed = {name.rpartition(".")[2] for name in case.generate.may_raise}
+    allowed = set(map(class_name, case.generate.may_raise))
     return next((name for name in outcome.error.types if name in allowed), None)
 
 

@@ -1,7 +1,8 @@
 """Whether a case can fairly mark anyone, judged from what the reference did on it."""
 
 import ast
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterator, Sequence
 
 from grader.judge.comparers import describe_error
 from grader.judge.endings import error_location
@@ -10,6 +11,7 @@ from grader.judge.judgement import changed, judge, parameter_name
 from grader.judge.show import show
 from grader.key.expectation import allowed_error, expectation_of, stated_expectation
 from grader.key.plan import called_function, test_text
+from grader.model.errors import Problem
 from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Ending, Observation, Outcome
 from grader.model.results import Channel, Finding
@@ -131,6 +133,19 @@ class Trial:
                         f"on {self._test(at)}, {self._who} differs between two runs{seen}. Take out what depends on "
                         "the clock or on unseeded randomness, or accept many answers with `check`."
                     )
+
+
+def unknown_fields(tasks: Sequence[TaskKey]) -> Iterator[Problem]:
+    """A misspelt name under `compare.fields` would quietly go uncompared. The key may be shared by several tasks."""
+    keys = [each for task_key in tasks for each in task_key.cases if each.case.compare.fields]
+    wires = [[run.wire for answer in each.answers for run in answer.runs] for each in keys]
+    known: set[str] = set()
+    for case_key, own in zip(keys, wires, strict=True):
+        for name in case_key.case.compare.fields if any('["record"' in wire for wire in own) else ():
+            if name not in known and not any(json.dumps(name) in wire for each in wires for wire in each):
+                message = f'`fields` names "{name}", but no object of the reference\'s in any case has that attribute.'
+                yield Problem(case_key.case.place, f"{message} Correct it, or take it out.")
+            known.add(name)
 
 
 def _why_unfinished(case: Case, outcome: Outcome) -> str:

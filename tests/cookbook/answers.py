@@ -194,7 +194,9 @@ ANSWERS = {
     },
     "evens": {
         "s01": EVENS,
-        "not_lazy": EVENS.slip("iter(source)", "iter([n for n, _ in zip(source, range(10))])", 0.5, "[0, 2, 4, 6, 8]"),
+        "not_lazy": EVENS.slip(
+            "iter(source)", "iter([n for n, _ in zip(source, range(10))])", 0.5, "stops after 5 items"
+        ),
         "returns_a_list": Answer(
             {"work.py": "def evens(ns): return [n for n, _ in zip(ns, range(10)) if n % 2 == 0]"},
             0,

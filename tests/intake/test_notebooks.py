@@ -20,6 +20,7 @@ def python_of(cell):
         ("%matplotlib inline\nx = 1", "pass\nx = 1"),
         ("!pip install a \\\n  b\nx = 1", "pass\nx = 1"),
         ("pip install numpy", "pass"),
+        ("cd data/week 1\ncd ..\nrun setup.py", "pass\npass\npass"),
         ("if x:\n    !ls", "if x:\n    pass"),
         ("files = !ls", "pass"),
         ("len?", "pass"),
@@ -41,6 +42,7 @@ def test_magics(cell, python):
     [
         "x = (7\n     % 2\n     != 0)",
         "x = 7 \\\n    % 2",
+        "cat = 1\ncat  //= 2\nrun (cat)\nls , cd = 1, 2\ncat and run()",
         "x = '''\n%d\n!'''",
         'x = """a\\"""\n!b"""',
         "x = '(' # it's [\ny = x != 1",

@@ -130,6 +130,9 @@ class Encoder:
 
     def _parts(self, value: Any) -> Parts:
         kind = type(value)
+        # A student's class may also be a tuple or an iterator, but `fields` says how it is compared.
+        if kind.__module__ in self._own_modules and (record := self._record(value)):
+            return record
         for base, tag in _SEQUENCES:
             if issubclass(kind, base):
                 return tag, "", base.__iter__(value)
@@ -144,7 +147,17 @@ class Encoder:
             items = list(islice(value, self._job.iterator_items + 1))
             more = len(items) > self._job.iterator_items
             return "iterator", "more" if more else "", items[: self._job.iterator_items]
-        return _library_value(value) or self._object(value)
+        return _library_value(value) or self._record(value) or self._object(value)
+
+    def _record(self, value: Any) -> Parts | None:
+        if not self._job.fields or isinstance(value, sys.modules["enum"].Enum):
+            return None
+        stdout, sys.stdout = sys.stdout, io.StringIO()  # A property that prints is not the case's output.
+        try:
+            named = list(_attributes(value, self._job.fields))
+        finally:
+            sys.stdout = stdout
+        return ("record", "", chain.from_iterable(named)) if named else None
 
     def _object(self, value: Any) -> Parts:
         kind: Any = type(value)
@@ -152,15 +165,12 @@ class Encoder:
         if self._drain and self._reprs and kind.__repr__ is not object.__repr__:
             self._reprs -= 1
             text = bounded_text(repr, value)[:200]
-        named = list(_attributes(value, self._job.fields))
-        if named:
-            return "record", text, chain.from_iterable(named)
         own = kind.__module__ in self._own_modules and kind.__name__ not in self._job.given_classes
         given = kind.__name__ in self._job.given_classes or kind is SimpleNamespace or self._from_given_file(kind)
         fields = list(_attributes(value, _field_names(value))) if own or given else []
         public = bool(fields) and not any(name.startswith("_") for name, _ in fields)
         agreed = given or (public and hasattr(kind, "__dataclass_fields__"))
-        return "record" if agreed else "object", text, chain.from_iterable(fields)
+        return "record" if agreed else "object", text, chain.from_iterable(_as_callers_see(kind, fields))
 
     def _from_given_file(self, kind: type) -> bool:
         path = str(kind.__module__).replace(".", "/")
@@ -201,12 +211,12 @@ def _library_value(value: Any) -> Parts | None:
     if module == "numpy" and hasattr(value, "tolist") and hasattr(value, "ndim") and value.ndim:
         if value.size > 10**7:
             raise OverLimit("result_kb")
-        return "array", "", value.tolist()
+        return "array", str(tuple(value.shape)), value.tolist()
     if kind is range:
         ends = (value[0], value[-1], value[1:2] and value.step) if value else ()
         return "atom", repr(value), (repr(tuple(end or 0 for end in ends)),)
     if isinstance(value, sys.modules["enum"].Enum):
-        return "atom", f"{name}.{value.name}", (value.name,)
+        return "atom", f"{name}.{value.name}", (f"{name}.{value.name}",)
     if issubclass(kind, type):
         return "atom", f"<class '{value.__name__}'>", (value.__name__,)
     if module in _BY_REPR:
@@ -226,6 +236,16 @@ def _field_names(value: object) -> list[str]:
     for kind in type(value).__mro__:
         names += [name for name, slot in vars(kind).items() if type(slot).__name__ == "member_descriptor"]
     return [name for name in names if type(name) is str and name.isprintable() and not name.endswith("__")]
+
+
+def _as_callers_see(kind: type, fields: list[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+    """A field `_x` behind a property `x` goes by that name. The property is not run, as it could do anything."""
+    names = {name for name, _ in fields}
+    for name, value in fields:
+        public = name.rpartition("__")[2].lstrip("_")
+        behind = name.startswith("_") and public not in names and isinstance(getattr(kind, public, None), property)
+        names.add(public if behind else name)
+        yield public if behind else name, value
 
 
 def _attributes(value: object, names: Iterable[str]) -> Iterator[tuple[str, object]]:

@@ -1,0 +1,85 @@
+"""A sentence to add where a difference is hard to see in the two values."""
+
+import re
+from dataclasses import replace
+
+from grader.judge.differences import differences
+from grader.judge.equality import same
+from grader.judge.show import Path, show, subscripts
+from grader.model.spec import Compare
+from grader.model.text import clip, plural
+from grader.model.values import OBJECTS, SEQUENCES, Kind, Node, Value
+
+_MOST_DESCENTS = 10
+_REPEATED_FIELD = re.compile(r"(\.\w+\b)(?:\1\b){3,}")
+
+
+def remark(name: str, expected: Value, got: Value, compare: Compare) -> str:
+    """Empty, or it starts with a space. `name` is what to call the value."""
+    if compare.types == "strict" and same(expected, got, replace(compare, types="equal")):
+        return " They are equal, but this task also asks for the same types."
+    if compare.dict_order == "same" and same(expected, got, replace(compare, dict_order="any")):
+        return " The items are right, but this task also asks for their order."
+    outline = _outline(expected, got) if isinstance(expected, Node) and isinstance(got, Node) else ""
+    return outline or (_first_difference(name, expected, got, compare) if show(expected) == show(got) else "")
+
+
+def _outline(expected: Node, got: Node) -> str:
+    objects = expected.kind in OBJECTS and got.kind in OBJECTS
+    if objects and expected.type == got.type:
+        absent = [name for name in expected.items[::2] if name not in got.items[::2]]
+        return f" Your {got.type} has no attribute `{absent[0]}`." if absent else ""
+    if objects or expected.kind is not got.kind:
+        return f" The task asks for {_a(expected)}, and this is {_a(got)}."
+    if expected.kind is Kind.ARRAY and expected.text != got.text:
+        return f" Its shape should be {expected.text}, and is {show(got.text, 60)[1:-1]}."
+    if expected.kind is Kind.ITERATOR and expected.text != got.text:
+        if expected.text:
+            return f" It should go on, but it stops after {plural(len(got.items), 'item')}."
+        return f" It should stop after {plural(len(expected.items), 'item')}, but it goes on."
+    if expected.kind in SEQUENCES and len(expected.items) != len(got.items) and len(expected.items) > 8:
+        return f" It should have {plural(len(expected.items), 'item')}, and has {len(got.items):,}."
+    return ""
+
+
+def _a(node: Node) -> str:
+    name = {Kind.ITERATOR: "iterator or generator", Kind.ARRAY: "numpy array"}.get(node.kind, clip(node.type, 60))
+    if node.kind in (Kind.LIST, Kind.TUPLE, Kind.DICT) and node.type != node.kind:
+        name = f"{node.kind} ({name})"
+    return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
+
+
+def _first_difference(name: str, expected: Value, got: Value, compare: Compare) -> str:
+    """`differences` stops at the depth that can be shown, and a linked list goes deeper."""
+    way = ""
+    for _ in range(_MOST_DESCENTS):
+        wanted, seen = (next(iter(paths), ()) for paths in differences(expected, got, compare, most=1))
+        if not wanted or not seen:
+            break
+        if isinstance(expected, str) and isinstance(got, str):
+            way, expected, got = f"{way}[{seen[0]}:]", expected[seen[0] :], got[seen[0] :]
+            break
+        depth = min(_depth(expected, wanted), _depth(got, seen))
+        way += subscripts(got, seen[:depth])
+        expected, got = _part(expected, wanted[:depth]), _part(got, seen[:depth])
+    if not way:
+        return ""
+    place = _REPEATED_FIELD.sub(lambda run: f"({run[1]} × {len(run[0]) // len(run[1])})", way)
+    parts = f"should be `{show(expected, 40)}`, and is `{show(got, 40)}`"
+    return f" They first differ at `{name}{clip(place, 120)}`, which {parts}."
+
+
+def _depth(value: Value, path: Path) -> int:
+    """How much of the path leads to whole values, and not into a string or past an end."""
+    for depth, at in enumerate(path):
+        if not isinstance(value, Node) or at >= len(value.items):
+            return depth
+        value = value.items[at]
+    return len(path)
+
+
+def _part(value: Value, path: Path) -> Value:
+    for at in path:
+        assert isinstance(value, Node)
+        value = value.items[at]
+    return value
