@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from grader.judge.constant import is_constant
 from grader.judge.parsing import parse
-from grader.marks.tasks import deduct, earned, mark_task
+from grader.marks.tasks import deduct, earned
 from grader.model.files import Source
 from grader.model.observation import Ending, Outcome
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
@@ -59,9 +59,7 @@ class TaskGrading:
         """`whole` is false if only some cases were asked for."""
         reading = self._best_reading()
         cases = [self._case_result(case, reading, explain) for case in self.prepared.cases]
-        result = replace(
-            mark_task(self.task, cases), file=self._program.main.name, notes=(*notes, *self._notes(reading))
-        )
+        result = self.prepared.marked(cases, self._program.main.name, (*notes, *self._notes(reading)))
         if whole and result.mark and self._is_constant(reading, cases):
             who = f"`{self.task.function}`" if self.task.function else "Your code"
             message = f"{who} does the same thing in every test, so the tests that it passes by chance earn no marks."

@@ -1,5 +1,6 @@
 """What is the same for every submission, worked out once: a case's steps, expectations and past judgements."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -7,9 +8,10 @@ from grader.judge.evidence import Expectation
 from grader.judge.judgement import Judgement, judge
 from grader.key.expectation import expectation_of
 from grader.key.plan import load_step, steps_of, sweep_step, test_text
+from grader.marks.tasks import mark_task
 from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Observation
-from grader.model.results import CaseResult, Verdict
+from grader.model.results import CaseResult, Note, TaskResult, Verdict
 from grader.sandbox.steps import Step
 
 _MOST_TASKS = 200
@@ -21,6 +23,7 @@ class PreparedCase:
     def __init__(self, task_key: TaskKey, key: CaseKey) -> None:
         self.task_key, self.key, self.case = task_key, key, key.case
         self.count = len(key.inputs.values) if key.inputs else key.case.repeat
+        self.is_plain = self.count == 1 and key.inputs is None and not key.case.check
         self.can_run = not key.withheld and not (key.case.check and task_key.readings[0].reference is None)
         self._judgements: dict[tuple[int, str, str], Judgement] = {}
         self._passes: dict[int, tuple[Judgement, CaseResult]] = {}
@@ -77,6 +80,17 @@ class PreparedTask:
         self.key, self.task = key, key.task
         self.cases = [PreparedCase(key, case_key) for case_key in key.cases]
         self.load = load_step(key.task)
+        self._perfect: dict[tuple[object, ...], TaskResult] = {}
+
+    def marked(self, cases: Sequence[CaseResult], file: str, notes: tuple[Note, ...]) -> TaskResult:
+        """As with a case, one object for all who pass alike."""
+        alike = (file, notes, *map(id, cases))
+        result = self._perfect.get(alike)
+        if result is None:
+            result = replace(mark_task(self.task, cases), file=file, notes=notes)
+            if len(self._perfect) < _MOST_JUDGEMENTS and all(case.verdict is Verdict.PASSED for case in cases):
+                self._perfect[alike] = result
+        return result
 
 
 _prepared: dict[int, PreparedTask] = {}

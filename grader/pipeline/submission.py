@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import groupby, islice
+from itertools import islice
 
 from grader.judge.endings import ending_message, error_location, place_name
 from grader.marks.tasks import mark_task, total
 from grader.model.errors import GraderFault
 from grader.model.files import Location
 from grader.model.key import Key
+from grader.model.observation import Outcome
 from grader.model.results import Adjustment, Note, Status, SubmissionResult, TaskResult, Verdict
 from grader.model.spec import CaseKind, Spec
 from grader.model.submission import Submission
@@ -153,28 +154,34 @@ class _Grading:
             for case in grading.prepared.cases
             if case.case.hidden is hidden and self._wanted(grading.prepared, case)
         ]
-        if not hidden:
-            self._load(gradings, session)
         deciding = Trials(session, checkers)
-        for _, group in groupby(trials, key=lambda trial: id(trial.program)):
-            batch: list[Trial] = list(group)
-            seen = iter(session.observe(batch[0].program, [step for trial in batch for step in trial.case.first_steps]))
+        unloaded = {} if hidden else self._to_load(gradings)
+        batches: dict[int, list[Trial]] = {program: [] for program in unloaded}
+        for trial in trials:
+            batches.setdefault(id(trial.program), []).append(trial)
+        for identity, batch in batches.items():
+            loader = unloaded.get(identity)
+            steps = [step for trial in batch for step in trial.case.first_steps]
+            if loader:
+                seen = iter(session.observe(loader.mended, [loader.prepared.load, *steps]))
+                self._note_loading(loader, next(seen).outcome)
+            else:
+                seen = iter(session.observe(batch[0].program, steps))
             for trial in batch:
                 deciding.decide(trial, list(islice(seen, len(trial.case.first_steps))))
 
-    def _load(self, gradings: Sequence[TaskGrading], session: Session) -> None:
-        """Load each file once, to find what it does at its top level. A whole program is meant to do things there."""
-        done = {task.file for task in self._spec.tasks if any(case.kind is CaseKind.PROGRAM for case in task.cases)}
-        for grading in gradings:
-            if grading.task.file not in done:
-                done.add(grading.task.file)
-                program = grading.mended
-                [loaded] = session.observe(program, [grading.prepared.load])
-                if loaded.outcome.error and all(case.hidden for case in grading.task.cases):
-                    message = ending_message(loaded.outcome, grading.task.limits, [program.main])
-                    self._notes[grading.task.file].append(Note("top_level", message, error_location(loaded.outcome)))
-                if note := loading_note(loaded.outcome, (program.main, *program.modules)):
-                    self._notes[grading.task.file].append(note)
+    def _to_load(self, gradings: Sequence[TaskGrading]) -> dict[int, TaskGrading]:
+        """Each file is loaded once to see what its top level does, unless it is a program, meant to do things there."""
+        programs = {task.file for task in self._spec.tasks for case in task.cases if case.kind is CaseKind.PROGRAM}
+        return {id(grading.mended): grading for grading in gradings if grading.task.file not in programs}
+
+    def _note_loading(self, grading: TaskGrading, loaded: Outcome) -> None:
+        program, notes = grading.mended, self._notes[grading.task.file]
+        if loaded.error and all(case.hidden for case in grading.task.cases):
+            message = ending_message(loaded, grading.task.limits, [program.main])
+            notes.append(Note("top_level", message, error_location(loaded)))
+        if note := loading_note(loaded, (program.main, *program.modules)):
+            notes.append(note)
 
     def _without_trials(self, task: PreparedTask, sandbox: Sandbox) -> TaskResult:
         """A task that is made of tests, or that nothing answers."""

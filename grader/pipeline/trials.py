@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.judge.judgement import Judgement, with_findings
 from grader.key.checker import CheckerFault, run_checker
@@ -16,8 +17,7 @@ from grader.sandbox.steps import Program
 _ALL_PASSED = Judgement(Verdict.PASSED)
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(NamedTuple):
     """How a case went under one reading: its first failing run, if it has one."""
 
     judgement: Judgement
@@ -43,7 +43,14 @@ class Trials:
 
     def decide(self, trial: Trial, first: Sequence[Observation]) -> None:
         """`first` answers the case's first steps."""
-        readings = range(len(trial.case.task_key.readings))
+        case = trial.case
+        readings = range(len(case.task_key.readings))
+        if case.is_plain:
+            trial.seen += first
+            for reading in readings:
+                judgement = case.judge(reading, case.reference(reading, 0), first[0])
+                trial.decisions[reading] = Decision(judgement, 0, None if judgement.passed else first[0])
+            return
         try:
             if trial.case.key.inputs is None:
                 trial.seen += first

@@ -14,6 +14,7 @@ _FIXED = {
     "PYTHONHASHSEED": "0",  # So that a set of strings has the same order every time.
     "PYTHONUTF8": "1",
     "LC_ALL": "C.UTF-8",
+    "LD_BIND_NOW": "1",  # Once in the fork server, and not again in each child.
     "TZ": "UTC",
     "MPLBACKEND": "Agg",
     # Each arena and each BLAS thread reserves address space, which the memory limit counts.

@@ -18,10 +18,10 @@ def main(scratch: str, board: str, output: str, memory_bytes: str, file_bytes: s
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(output, os.O_RDWR | _BINARY), 1)
     _take_limits((jobs, frames, 1), int(memory_bytes), int(file_bytes))
-    interpreter = serve.prepare()
+    runner = serve.new_runner(serve.prepare(), os.open(board, os.O_RDWR | _BINARY), scratch)
     # On Windows a virtual environment's python.exe only launches the real one, so the parent can't know this.
     os.write(frames, os.getpid().to_bytes(4, "little"))
-    serve.serve(interpreter, jobs, frames, os.open(board, os.O_RDWR | _BINARY), scratch)
+    serve.serve(runner, jobs, frames)
 
 
 def _take_limits(descriptors: tuple[int, ...], memory_bytes: int, file_bytes: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .encode import Encoder, TooLargeToShow
+from .flat import flat_table
 from .protocol import Job, OverLimit
 
 _MOST_CALLS = 50
@@ -42,7 +43,9 @@ class Recorder:
         return record
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
-        watched = self._job.watched and any(key in self._job.watched for key in keys)
+        if table := flat_table(arguments, min(_SMALL, self._job.result_bytes)):
+            return _Call(keys, arguments, table, large=False)
+        watched = any(key in self._job.watched for key in keys)
         try:
             return _Call(keys, arguments, self._table(arguments, None if watched else _SMALL).table, large=False)
         except OverLimit:
@@ -69,6 +72,8 @@ class Recorder:
         return encoder
 
     def _after(self, call: _Call, result: Any, drain: bool, budget: int | None = None) -> Any:
+        if not call.large and (table := flat_table([*call.arguments, result], budget or self._job.result_bytes)):
+            return table
         # The result goes first, because draining a generator is what makes it change its arguments.
         encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
         encoder.add(result, drain)

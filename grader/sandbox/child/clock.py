@@ -8,6 +8,14 @@ from time import monotonic, process_time
 from .protocol import BOARD, CASE, IDLE, IMPORTING
 
 
+def _seek_and_write(descriptor: int, data: bytes, offset: int) -> int:
+    os.lseek(descriptor, offset, os.SEEK_SET)
+    return os.write(descriptor, data)
+
+
+_write_at = getattr(os, "pwrite", _seek_and_write)
+
+
 class Clock:
     def __init__(self, board: int) -> None:
         self._board = board
@@ -22,8 +30,7 @@ class Clock:
         self._post()
 
     def _post(self) -> None:
-        os.lseek(self._board, 0, os.SEEK_SET)
-        os.write(self._board, BOARD.pack(self.job, self.phase, *self.statement, self._cpu))
+        _write_at(self._board, BOARD.pack(self.job, self.phase, *self.statement, self._cpu), 0)
 
     def pause(self) -> tuple[int, float, float]:
         """A library's first import is not the student's time: it would fall on whichever case came first."""

@@ -27,9 +27,9 @@ _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 class Runner:
     def __init__(self, interpreter: Interpreter, folder: str) -> None:
         self._interpreter = interpreter
-        self._clock = interpreter.clock
+        self.clock = interpreter.clock
         self._workspace = Workspace(folder)
-        self._loader = Loader((), folder, self._clock)
+        self._loader = Loader((), folder, self.clock)
         self._own_files: dict[str, bytes] = {}
         self._namespace: dict[str, Any] | None = None
         self._mentions_random = self._alters_libraries = self._reaches_out = False
@@ -41,7 +41,7 @@ class Runner:
         own_files = {**dict(files), **{name: text.encode("utf-8", "replace") for name, text in modules}}
         if modules != self._loader.modules or own_files != self._own_files:
             self.unload()
-            self._loader = Loader(modules, self._workspace.folder, self._clock, _if_ours(compiled))
+            self._loader = Loader(modules, self._workspace.folder, self.clock, _if_ours(compiled))
             self._own_files = own_files
             self._mentions_random = any("random" in text for _, text in modules)
             self._alters_libraries = any(alters_libraries(text) for _, text in modules)
@@ -65,7 +65,7 @@ class Runner:
 
     def _get_ready(self, job: Job) -> None:
         """If this fails the child dies, and the parent tries the job in a new one."""
-        self._clock.begin(IDLE)
+        self.clock.begin(IDLE)
         self._used = (0.0, 0.0)
         interpreter = self._interpreter
         if job.fresh or self._namespace is None:
@@ -118,7 +118,7 @@ class Runner:
             report = {"end": "exited", "exit_code": _exit_code(error)}
         except BaseException as error:
             report.update(self._raised(error, job))
-        self._used = self._clock.used()
+        self._used = self.clock.used()
         return report
 
     def _raised(self, error: BaseException, job: Job) -> dict[str, Any]:
@@ -143,7 +143,7 @@ class Runner:
     def _set_up(self, job: Job, setup: Any, namespace: dict[str, Any]) -> None:
         self._seed(job)
         if setup:
-            self._clock.begin(SETUP)
+            self.clock.begin(SETUP)
             exec(setup, namespace)
 
     def _start_case(self, job: Job) -> None:
@@ -152,7 +152,7 @@ class Runner:
         console.keyboard.type(job.input, job.echo)
         if self._interpreter.reached_out:
             console.reconnect()
-        self._clock.begin(CASE)
+        self.clock.begin(CASE)
 
     def _run_program(self, job: Job, setup: Any, report: dict[str, Any]) -> None:
         code = self._loader.whole(0)
@@ -211,7 +211,7 @@ class Runner:
         """Add what it printed, wrote and tried."""
         if job.mode == "program":
             self._release()
-        if self._clock.phase == CASE:
+        if self.clock.phase == CASE:
             printed = console.take_printed(job.output_bytes)
             if printed:
                 report["printed"] = printed

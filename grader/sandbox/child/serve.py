@@ -20,11 +20,15 @@ def prepare() -> Interpreter:
     return Interpreter()
 
 
+def new_runner(interpreter: Interpreter, board: int, folder: str) -> Runner:
+    interpreter.move_in(Clock(board), folder)
+    return Runner(interpreter, folder)
+
+
 def rehearse(interpreter: Interpreter, folder: str) -> None:
     """Python tunes code as it runs, which each child would otherwise do again, in its own copy of every page."""
     with open(os.devnull, "wb") as board:
-        interpreter.move_in(Clock(board.fileno()), folder)
-        runner = Runner(interpreter, folder)
+        runner = new_runner(interpreter, board.fileno(), folder)
         runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), (), {}, None)
         job = Job(mode="call", expression="__grader_spy__(f)([1])", function="f")
         for _ in range(_REHEARSALS):
@@ -33,10 +37,8 @@ def rehearse(interpreter: Interpreter, folder: str) -> None:
     os.chdir("/")
 
 
-def serve(interpreter: Interpreter, jobs: int, frames: int, board: int, folder: str) -> None:
-    clock = Clock(board)
-    interpreter.move_in(clock, folder)
-    runner = Runner(interpreter, folder)
+def serve(runner: Runner, jobs: int, frames: int) -> None:
+    clock = runner.clock
     _send(frames, FRAME.pack(0, 0, 0, 0, False))
     while True:
         *program, batch = marshal.loads(_receive(jobs, BATCH.unpack(_receive(jobs, BATCH.size))[0]))

@@ -17,6 +17,7 @@ from .confine import Confinement
 from .interpreter import HARMLESS, Interpreter
 from .libraries import import_path
 from .protocol import RUNNER_BROKE
+from .runner import Runner
 
 _DESCRIPTORS = struct.Struct("3i")
 _CHANNEL, _BOARD = 3, 4
@@ -74,6 +75,7 @@ def _try_out(confinement: Confinement, root: str) -> str:
 
 def _serve(control: _socket.socket, confinement: Confinement, interpreter: Interpreter, children: set[int]) -> None:
     space = _socket.CMSG_SPACE(_DESCRIPTORS.size)
+    folder, runner = "", None
     while True:
         message, passed, _, _ = control.recvmsg(8192, space)
         if not message:
@@ -83,15 +85,17 @@ def _serve(control: _socket.socket, confinement: Confinement, interpreter: Inter
             children.remove(request)
             reply = _end(request)
         else:
-            reply = _fork(confinement, interpreter, request, _DESCRIPTORS.unpack(passed[0][2]))
+            # Whatever is done here, and not in each child, saves the child copying the pages that it touches.
+            if runner is None or request[0] != folder:
+                folder = request[0]
+                confinement.prepare(folder)
+                runner = serve.new_runner(interpreter, _BOARD, folder)
+            reply = _fork(confinement, runner, request, _DESCRIPTORS.unpack(passed[0][2]))
             children.add(reply)
         control.send(marshal.dumps(reply))
 
 
-def _fork(
-    confinement: Confinement, interpreter: Interpreter, request: tuple[str, int, int], descriptors: tuple[int, ...]
-) -> int:
-    confinement.prepare(request[0])
+def _fork(confinement: Confinement, runner: Runner, request: tuple[str, int, int], descriptors: tuple[int, ...]) -> int:
     pid = os.fork()
     if pid == 0:
         try:
@@ -102,7 +106,7 @@ def _fork(
             os.dup2(channel, _CHANNEL)
             os.dup2(board, _BOARD)
             os.closerange(_BOARD + 1, max(descriptors) + 64)
-            serve.serve(interpreter, _CHANNEL, _CHANNEL, _BOARD, request[0])
+            serve.serve(runner, _CHANNEL, _CHANNEL)
         finally:
             os._exit(RUNNER_BROKE)
     for descriptor in descriptors:
