@@ -11,8 +11,8 @@ import pytest
 from grader.spec.load import load_spec
 
 ROOT = Path(__file__).parents[2]
-NAMES = ["assignment6", "coins", "lists"]
-# Each example that is named for a mistake, and the diagnosis or adjustment that must name it too.
+NAMES = ["assignment6", "coins", "lists", "shop"]
+# Examples that are named for a mistake, and the diagnosis or adjustment that must name it too.
 EXPLANATIONS = {
     "assignment6": {
         "another_method": "rule",
@@ -40,6 +40,7 @@ EXPLANATIONS = {
         "returns_new_list": "returned_new",
         "untouched_starter": "unwritten",
     },
+    "shop": {"shares_one_dict": "kept_state"},
 }
 
 
