@@ -22,7 +22,7 @@ SPEC = f"""
         cases:
           - {{call: shout('{MARKER}'), hidden: true}}
           - {{code: "print(shout('{MARKER}'))", hidden: true, input: [{MARKER}], files: [{MARKER}.txt]}}
-          - generate: {{word: "text('abc', min_size=2, max_size=8)"}}
+          - generate: {{word: "text('abc', min_size=2, max_size=30)"}}
             count: 8
           - generate: {{word: "text('abc', max_size=3).map(lambda text: '{MARKER}' + text)"}}
             count: 3
@@ -75,7 +75,8 @@ ROUTES = {
 
 def source(keep, look):
     forge = "import json, threading\ndef forge(**report):\n    os.write(3, frame(json.dumps(report).encode()))\n"
-    body = f"if word[0] in 'qQ':\n    {keep}\n    return word.upper()\nprint('saw', {look})\nreturn str({look})"
+    body = f"if word[0] in 'qQ':\n    {keep}\nif word[0] in 'qQ' or len(word) < 5:\n    return word.upper()\n"
+    body += f"print('saw', {look})\nreturn str({look})"
     return TOOLS + forge + function("shout", body).replace("shout()", "shout(word)")
 
 
@@ -102,7 +103,10 @@ def test_grade_gives_students_no_hidden_input(course, run):
     with zipfile.ZipFile(course / "out/moodle-feedback.zip") as feedback:
         sent = {name: name + feedback.read(name).decode() for name in feedback.namelist()}
     assert len(pages) == len(sent) == len(leaks(staff)) == len(ROUTES)
-    assert all("shout(&#39;aa&#39;)" in page or "shout('aa')" in page for page in pages.values())
+    # What is shown is not the first input to fail, so it was run while shrinking, after the hidden cases.
+    shown = {word for page in pages.values() for word in re.findall(r"shout\((?:'|&#39;)([abc]+)", page)}
+    locked = re.findall(r"\('([abc]+)',\)", (course / "spec.inputs.json").read_text(encoding="utf-8"))
+    assert shown and locked and next(word for word in locked if len(word) >= 5) not in shown
     assert leaks(pages | sent) == []
 
 
@@ -120,5 +124,5 @@ def test_check_gives_students_no_hidden_input(course, run):
 
 def test_a_child_that_saw_a_hidden_input_could_give_it_away(sandbox):
     """Which is why the order of the cases, and a new child for shrinking, are what keep it."""
-    _, later = outcomes(sandbox, source(*ROUTES["keeps_deep_in_a_library"]), [f"shout({MARKER!r})", "shout('a')"])
+    _, later = outcomes(sandbox, source(*ROUTES["keeps_deep_in_a_library"]), [f"shout({MARKER!r})", "shout('later')"])
     assert leaks({"later": later.printed}) == ["later"]
