@@ -68,5 +68,7 @@ def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
     advice = "Put code that tries out your functions under `if __name__ == '__main__':`."
     if first.detail.startswith(("ModuleNotFoundError", "ImportError")):
         advice = "Hand in that module too, or take the import out."
+    elif " has a syntax error on line " in first.detail:
+        advice = "Correct that first."
     message = f"When your file is imported, {place} {what}, so the grader skipped it. {advice}"
     return Note("top_level", message, first.location)

@@ -19,6 +19,7 @@ from grader.model.rounding import round_mark
 from grader.model.spec import Compare, Task, Tolerance
 from grader.model.values import read_table
 from grader.sandbox.child.encode import Encoder
+from grader.sandbox.child.flat import flat_table
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 EXACT = Compare(tolerance=Tolerance(0, 0))
@@ -93,3 +94,14 @@ def test_rounding_is_to_the_nearest_hundredth(mark):
 
 def test_less_than_full_is_never_shown_as_full():
     assert [str(round_mark(Fraction(n, 300), Fraction(1))) for n in (299, 300)] == ["0.99", "1"]
+
+
+@seeded
+@given(st.lists(scalars | st.lists(scalars, max_size=3) | st.tuples(scalars), max_size=3))
+def test_the_short_cut_makes_the_encoders_table(values):
+    values += values[:1]
+    encoder = Encoder(SimpleNamespace(result_depth=50), (), 10**6)
+    for value in values:
+        encoder.add(value)
+    assert flat_table(values, 10**6) in (None, encoder.table)
+    assert flat_table([[1, "a"], 2.0], 10**6) == [[[0], 2.0], [["list", "list", "", [1, "a"]]]]

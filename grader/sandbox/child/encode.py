@@ -18,7 +18,6 @@ from typing import Any
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
 _JSON_INT = 1 << 256
-_ONLY_INT = frozenset({int})
 _MOST_REPRS = 20
 _MOST_LINES = 20_000
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -83,15 +82,6 @@ class Encoder:
 
     def add(self, value: Any, drain: bool = False) -> None:
         """Only a result is drained, or asked for its repr: doing so to an argument could change it."""
-        kind = type(value)
-        fits = (kind is list or kind is tuple) and len(value) < self._budget
-        if fits and id(value) not in self._seen and _are_small_integers(value):
-            self._spend(2 * len(value) + 19)
-            self._seen[id(value)] = reference = [len(self._nodes)]
-            self._nodes.append([kind.__name__, kind.__name__, "", list(value)])
-            self._alive.append(value)
-            self._roots.append(reference)
-            return
         self._drain = drain
         self._roots.append(self._item(value, 0))
         while self._pending:
@@ -175,11 +165,6 @@ class Encoder:
     def _from_given_file(self, kind: type) -> bool:
         path = str(kind.__module__).replace(".", "/")
         return any(name in (f"{path}.py", f"{path}/__init__.py") for name, _ in self._job.files)
-
-
-def _are_small_integers(items: Any) -> bool:
-    """The commonest value of all, which needs no walk."""
-    return _ONLY_INT.issuperset(map(type, items)) and (not items or -_JSON_INT < min(items) <= max(items) < _JSON_INT)
 
 
 def _plain_scalar(value: Any) -> Any:
