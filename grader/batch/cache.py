@@ -111,6 +111,7 @@ def _load_case(record: bytes) -> CaseResult:
     return load_record(CaseResult, record)
 
 
+@by_identity(64)
 def _dump(task: TaskResult) -> bytes:
     return b"\t".join([dump_record(replace(task, cases=())), *map(_dump_case, task.cases)])
 
