@@ -2,19 +2,24 @@
 
 import difflib
 import json
+import re
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
 from grader.authoring.audit import Audit, Survivor
+from grader.model.decoding import decode_text
 from grader.model.results import CaseResult, Verdict
+from grader.model.spec import Spec
 from grader.model.text import clip, plural
 from grader.report.wording import compared
+from grader.spec.parsing import read_yaml_bytes
 
 FORMAT = 1
 _CHECK = "# Derived from a written case. Check that the task allows this input.\n"
 
 
-def audit_text(name: str, audit: Audit) -> str:
+def audit_text(spec: Spec, audit: Audit) -> str:
     parts = []
     if alike := [_survivor_text(each, 0) for each in audit.survivors if not _is_catchable(each)]:
         parts.append("\n".join(["These variants passed on every input that was tried, so they may be right:", *alike]))
@@ -24,8 +29,16 @@ def audit_text(name: str, audit: Audit) -> str:
     for task, yaml, derived in _suggested(audit):
         by_task[task] = by_task.get(task, "") + (_CHECK if derived else "") + yaml
     for task, cases in by_task.items():
-        parts.append(f'Add to the cases of task "{task}":\n\n{textwrap.indent(cases.rstrip(), " " * 6)}')
-    return "\n\n".join([*parts, f"{name}: {_summary(audit)}"])
+        parts.append(f'Add to the cases of task "{task}":\n\n{textwrap.indent(cases.rstrip(), _margin(spec, task))}')
+    return "\n\n".join([*parts, f"{spec.path}: {_summary(audit)}"])
+
+
+def _margin(spec: Spec, task: str) -> str:
+    """The indentation of the task's own cases, which pasted ones must share."""
+    place = next(each for each in spec.tasks if each.id == task).cases[-1].place
+    lines = decode_text(read_yaml_bytes(Path(spec.path)))[0].split("\n")[: place.line]
+    items = (re.match(r"( *)-(\s|$)", line) for line in reversed(lines))
+    return next((item[1] for item in items if item), "")
 
 
 def _is_catchable(survivor: Survivor) -> bool:

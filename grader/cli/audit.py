@@ -33,7 +33,7 @@ def command(spec: Path, json_file: Path | None, python: str | None) -> None:
     with Sandbox(python, confined=can_confine()) as sandbox:
         key = build_key(load_spec(spec), sandbox)
         found = audit(key, sandbox)
-    click.echo(log_safe(audit_text(str(spec), found)))
+    click.echo(log_safe(audit_text(key.spec, found)))
     if json_file:
         try:
             json_file.parent.mkdir(parents=True, exist_ok=True)

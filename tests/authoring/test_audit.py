@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from grader.authoring.audit import audit
-from grader.authoring.audit_report import audit_json
+from grader.authoring.audit_report import audit_json, audit_text
 from grader.key.build import build_key
 from grader.spec.load import load_spec
 
@@ -53,8 +53,20 @@ def test_the_command_shows_diffs_and_yaml_to_paste(write, run, tmp_path):
     assert sorted(suggested(found)) == ["- call: grade(49)\n", "- call: grade(50)\n"]
     assert all(each["derived"] for each in found["suggested_cases"])
     assert "    -    if score >= 50:\n    +    if score > 50:\n" in done.stdout
-    assert "Check that the task allows this input.\n      - call: grade(50)\n" in done.stdout
+    assert "Check that the task allows this input.\n  - call: grade(50)\n" in done.stdout
     assert 'Task "style" was not audited' in done.stdout
+
+
+@pytest.mark.parametrize("margin", [2, 4, 8])
+def test_what_is_printed_can_be_pasted_however_the_spec_is_indented(write, sandbox, margin):
+    spec = HEAD + "- function: grade\n  cases:\n" + textwrap.indent("-   code: |\n      grade(80)\n", " " * margin)
+    path = write(
+        {"spec.yaml": spec + " " * margin + "-\n" + " " * margin + "  call: grade(20)\n", "reference.py": GRADE}
+    )
+    key = build_key(load_spec(path / "spec.yaml"), sandbox)
+    pasted = audit_text(key.spec, audit(key, sandbox)).split("\n\n")[-2]
+    write({"spec.yaml": spec + pasted})
+    assert len(load_spec(path / "spec.yaml").tasks[0].cases) == 3
 
 
 def test_a_generator_bounds_what_is_suggested(audited):
