@@ -1,18 +1,27 @@
 """A case's keys to a Case, refusing keys that can't go together."""
 
+import re
 from dataclasses import replace
+from itertools import pairwise
 
 from grader.model.spec import Case, CaseKind, Compare, Generate, Stated
 from grader.spec.keys import CASE
+from grader.spec.nodes import Scalar
+from grader.spec.scalars import quoted
 from grader.spec.shapes import Fields
 
 _STATED = ("returns", "after", "prints", "raises", "message", "exit_code")
 _TEST_KEYS = ("test", "id", "weight", "hidden", "hint")
+_CASE_OR_HIDDEN = r" *- +(call|code|input|generate):( .*)?|hidden: +(?i:true|yes|on)"
+_OR_WEIGHT = rf"{_CASE_OR_HIDDEN}|weight: +[\d./]+"
+# A program may well read or print "weight: 70".
+_STRAYS = {"input": _CASE_OR_HIDDEN, "prints": _CASE_OR_HIDDEN, "code": _OR_WEIGHT, "hint": _OR_WEIGHT}
 
 
 def make_case(fields: Fields, position: int, task: Fields, compare: Compare) -> Case:
     kind = _kind(fields, task)
     _check_keys(fields, kind, task)
+    _check_blocks(fields)
     source = fields.get("call") or fields.get("code") or fields.get("test", "")
     return Case(
         id=fields.get("id", source if kind is CaseKind.TEST else str(position)),
@@ -81,6 +90,19 @@ def _check_keys(fields: Fields, kind: CaseKind, task: Fields) -> None:
         fields.refuse(["returns", "exit_code"], 'can\'t go with "raises": a case ends in one way. Keep one of them.')
     else:
         fields.refuse(["message"], 'needs "raises", to name the exception. For printed text, use "prints".')
+
+
+def _check_blocks(fields: Fields) -> None:
+    """A key or case that is indented too far joins the block above, and a hidden case would then be public."""
+    for key, value in pairwise(fields.node.children):
+        for name, stray in _STRAYS.items():
+            if key is not fields.keys.get(name) or not (isinstance(value, Scalar) and value.is_block):
+                continue
+            if found := re.search(rf"^({stray}) *(#.*)?$", value.text, re.MULTILINE):
+                key.report(
+                    f'{quoted(found[0].strip())} is indented so far that it is part of this "{name}" block. Move it '
+                    "to the left. If it does belong, write the value in double quotes, with \\n between its lines."
+                )
 
 
 def _check_test(fields: Fields, task: Fields) -> None:

@@ -5,7 +5,7 @@ import re
 import yaml
 
 from grader.model.errors import Place, Problem
-from grader.model.text import clip
+from grader.model.text import clip, plural
 from grader.spec.nodes import Document
 
 LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
@@ -108,9 +108,28 @@ def _layout_problem(file: str, lines: list[str], marks: list[tuple[int, int]], r
         for pattern, message in _SLIPS:
             if found := re.match(pattern, lines[suspect - 1]):
                 return Problem(Place(file, suspect, found.end()), message)
+    if misaligned := re.search("expected (key|'-'|<block end>)|mapping values", reason) and _misaligned(lines, number):
+        return Problem(Place(file, number, column), misaligned)
     where = f" in what starts on line {start}" if start != number else ""
     return Problem(
         Place(file, number, column),
         f"YAML can't read this ({reason}){where}. Check that it lines up with the lines beside it, that each key "
         'has ": " after it, and that quotes and brackets are closed. Python or text of several lines needs a | block.',
+    )
+
+
+def _misaligned(lines: list[str], number: int) -> str:
+    """How the line's indentation differs from that of the list item above it, if it does."""
+    line = re.match(r"( *)(- +)?\w+:( |$)", lines[number - 1])
+    items = ((above, re.match(r"( *)- +(?=(\w+):)", lines[above - 1])) for above in range(number - 1, 0, -1))
+    above, item = next(((above, item) for above, item in items if item), (0, None))
+    if not line or not item:
+        return ""
+    spaces, needed = len(line[1]), len(item[1] if line[2] else item[0])
+    if spaces == needed or (not line[2] and spaces < len(item[1])):
+        return ""
+    beside = 'the "-"' if line[2] else f'"{item[2]}"'
+    return (
+        f"YAML can't read this line, which is indented by {plural(spaces, 'space')}. If it goes with line {above}, "
+        f"indent it by {needed}, so that it lines up with {beside} there."
     )

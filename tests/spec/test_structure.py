@@ -250,3 +250,33 @@ def test_find_specs(write, problems):
     assert "no specs" in problems(find_specs, folder / "old")[0]
     assert "same name" in problems(find_specs, folder / "two")[0]
     assert "no such spec" in problems(find_specs, folder / "none")[0]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "input: |\n  nut\n  hidden: true",
+        "input: |\n  nut\n  # Pasted.\n  - input: [nut, 10]",
+        "input: |\n  nut\n    - call: f(1)",
+        "code: |\n  print(f(1))\n  weight: 2  # harder",
+        "call: f(1)\nhint: >\n  Think.\n\n  hidden: Yes",
+    ],
+)
+def test_a_key_or_case_that_slipped_into_a_block_is_refused(load_case, problems, lines):
+    (problem,) = problems(load_case, lines)
+    assert "is indented so far that it is part of this" in problem
+
+
+def test_text_that_only_looks_like_a_key_is_kept(load_case):
+    assert load_case("input: |\n  weight: 70\n  - milk: 2").input == ("weight: 70", "- milk: 2")
+    assert load_case('input: "a\\nhidden: true"').input == ("a", "hidden: true")
+
+
+@pytest.mark.parametrize(
+    ("line", "spaces", "needed"),
+    [("hidden: true", 6, 8), ("hidden: true", 7, 8), ("hidden: true", 10, 8), ("- call: f(2)", 8, 6)],
+)
+def test_a_misaligned_line_is_told_its_indentation(each_parser, load, problems, line, spaces, needed):
+    spec = "format: 1\nfile: work.py\ntasks:\n  - function: f\n    cases:\n      - call: f(1)\n        returns: 1\n"
+    (problem,) = problems(load, f"{spec}{' ' * spaces}{line}\n")
+    assert f"indented by {spaces} spaces. If it goes with line 6, indent it by {needed}," in problem
