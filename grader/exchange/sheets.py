@@ -2,6 +2,8 @@
 
 import importlib.util
 import io
+import shlex
+import sys
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -17,7 +19,9 @@ _MOST_CHARACTERS = 32_000  # Excel's limit for a cell is a little higher.
 
 def require_xlsx() -> None:
     if importlib.util.find_spec("xlsxwriter") is None:
-        raise InputError.at("", "Writing XLSX needs XlsxWriter. Install it with: python -m pip install XlsxWriter")
+        # A bare `python` is another one, unless the grader's environment is active.
+        command = f"{shlex.quote(sys.executable)} -m pip install XlsxWriter"
+        raise InputError.at("", f"Writing XLSX needs XlsxWriter. Install it with: {command}")
 
 
 def grades_xlsx(run: Run, summaries: Sequence[Summary]) -> bytes:

@@ -287,5 +287,5 @@ def test_a_workbook_has_numbers_and_text_and_no_formula():
 
 def test_a_workbook_without_its_library(monkeypatch):
     monkeypatch.setitem(sys.modules, "xlsxwriter", None)
-    with pytest.raises(InputError, match="pip install XlsxWriter"):
+    with pytest.raises(InputError, match=r"/python[\d.]*'? -m pip install XlsxWriter"):
         require_xlsx()
