@@ -43,6 +43,8 @@ def change_between(last: Row | None, row: Row) -> Change | None:
     causes = [name for name, value in row.basis.items() if last.basis.get(name) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.
+    elif "submission" in causes and last.use != row.use:
+        causes.remove("submission")  # The staff chose another of its files.
     return Change(row.id, row.name, last.mark or last.status, row.mark or row.status, tuple(causes))
 
 

@@ -1,6 +1,6 @@
 """What the staff should know of a batch that is about no one submission."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.tally import Tally
@@ -14,25 +14,39 @@ _MOST_SUGGESTIONS = 20
 
 def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: Sequence[str]) -> tuple[Notice, ...]:
     assignment = batch.assignment
-    deadline = assignment.key.spec.deadline
     notices: tuple[tuple[str, Sequence[str]], ...] = (
         ("Warnings", (*batch.warnings, *on_gradebook)),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in batch.unlisted]),
         ("Overrides that reached nobody", tuple(_unused_overrides(assignment, tally))),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
-        (
-            "Nothing says when these were handed in, so they count as on time",
-            sorted(tally.untimed) if deadline and deadline.penalty_percent else (),
-        ),
+        ("Untimed hand-ins count as on time", _untimed(batch, tally)),
         ("Marked by an earlier spec", tuple(_behind(assignment, tally))),
     )
     return tuple(Notice(heading, tuple(lines)) for heading, lines in notices if lines)
 
 
-def unknown_student(student: str, known: Iterable[str]) -> str:
-    """An id that is one character off is somebody else's, so only the same id, retyped, is suggested."""
-    meant = next((each for each in known if _bare(each) == _bare(student)), None)
-    remedy = f"Did you mean {quoted(meant)}?" if meant else "The ids are in grades.csv."
+def _untimed(batch: Batch, tally: Tally) -> list[str]:
+    """Those whose mark a time could lower. Canvas gives no times, but does say who is late."""
+    deadline = batch.assignment.key.spec.deadline
+    if not deadline or not deadline.penalty_percent or batch.layout == "canvas":
+        return []
+    overrides = batch.assignment.overrides
+    settled = {each for each in overrides if any(it.mark is not None and not it.task for it in overrides[each])}
+    students = sorted(each for each in tally.untimed if tally.summaries[each].mark and each not in settled)
+    if not students:
+        return []
+    remedy = "For any that were late, give `submitted` in the overrides."
+    if batch.layout == "moodle" and batch.gradebook is None:
+        remedy = "Moodle's times are in its grading worksheet: give that as --roster."
+    return [f"{remedy} {plural(len(students), 'student')}: {', '.join(students)}."]
+
+
+def unknown_student(student: str, names: Mapping[str, str]) -> str:
+    """`names` are by id. An id that is one character off is somebody else's, so it is never suggested."""
+    typed = _bare(student)
+    meant = [id for id in names if _bare(id) == typed]
+    meant = meant or [id for id, name in names.items() if name and _words(name) == _words(student)]
+    remedy = f"Did you mean {' or '.join(map(quoted, sorted(meant)[:5]))}?" if meant else "The ids are in grades.csv."
     return f"no submission has the id {quoted(student)}. {remedy}"
 
 
@@ -40,10 +54,16 @@ def _bare(id: str) -> str:
     return heading_key(id).removeprefix("participant").lstrip("0")
 
 
+def _words(name: str) -> list[str]:
+    """An LMS may put the family name first."""
+    return sorted(name.casefold().replace(",", " ").split())
+
+
 def _unused_overrides(assignment: Assignment, tally: Tally) -> Iterator[str]:
     unknown = [student for student in assignment.overrides if student not in tally.summaries]
+    names = {each.id: each.name for each in tally.summaries.values()}
     for number, student in enumerate(unknown):
-        known = sorted(tally.summaries) if number < _MOST_SUGGESTIONS else ()
+        known = names if number < _MOST_SUGGESTIONS else {}
         yield f"{assignment.overrides[student][0].place}: {unknown_student(student, known)}"
     for comment in assignment.group_comments:
         if comment.group not in tally.groups:

@@ -22,6 +22,8 @@ class Outcome:
     notices: tuple[Notice, ...]
     uploads: tuple[str, ...]
     """The names of the files written for the LMS."""
+    marking_sheet: str
+    """Its name, if any manual mark is awaited."""
 
     @property
     def absent(self) -> list[Summary]:

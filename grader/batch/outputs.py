@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.batch.assignment import Batch
 from grader.batch.changes import changes_csv
 from grader.batch.folder import Folder, is_our_page
+from grader.batch.marking_sheet import MARKING_SHEET, marking_sheet
 from grader.batch.notices import notices_of
 from grader.batch.outcome import Outcome
 from grader.batch.stamps import file_checksum
@@ -41,11 +42,15 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
     if changes:
         _write(staging / "changes.csv", changes_csv(changes))
         names.append("changes.csv")
+    if sheet := marking_sheet(assignment.key.spec, summaries):
+        _write(staging / MARKING_SHEET, sheet)
+        names.append(MARKING_SHEET)
     if xlsx:
         from grader.exchange.sheets import grades_xlsx
 
         (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
-    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, tuple(upload_names(batch)))
+    uploads, to_mark = tuple(upload_names(batch)), MARKING_SHEET if sheet else ""
+    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark)
     return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
 
 

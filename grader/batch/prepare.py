@@ -9,6 +9,7 @@ from grader.batch.assignment import Assignment, Batch
 from grader.batch.cache import Cache
 from grader.batch.cached_key import key_stamp, read_key
 from grader.batch.folder import Folder
+from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
@@ -51,6 +52,9 @@ def prepare(
 
     def prepare_one(spec: Spec) -> Batch | None:
         folder = Folder(out if out and not course else (out or Path("reports")) / spec.name)
+        if options.overrides and options.overrides.resolve() == (folder.path / MARKING_SHEET).resolve():
+            message = f"each run replaces this file. Move it beside the spec, as {spec.name}.overrides.csv."
+            raise InputError.at(options.overrides, message)
         assignment = _assignment(spec, folder, options, sandbox)
         handed_in = _class_of(spec, submissions) if course else submissions
         if handed_in is None:
@@ -71,10 +75,10 @@ def prepare(
 
 
 def _with_students(batches: Sequence[Batch], students: Sequence[str], submissions: Path) -> list[Batch]:
-    known = {entry.id for batch in batches for entry in batch.entries}
+    known = {entry.id: entry.name for batch in batches for entry in batch.entries}
     for student in students:
         if student not in known:
-            raise InputError.at(submissions, unknown_student(student, sorted(known)))
+            raise InputError.at(submissions, unknown_student(student, known))
     return [batch for batch in batches if any(entry.id in students for entry in batch.entries)]
 
 

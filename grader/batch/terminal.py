@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.batch.watcher import Watcher
+from grader.intake.items import names_of
 from grader.model.results import Status
 from grader.model.rounding import show_mark
 from grader.model.text import clip, plural, printable
@@ -19,6 +20,7 @@ from grader.report.log_text import defuse_hashes
 
 if TYPE_CHECKING:
     from grader.batch.outcome import Outcome
+    from grader.report.summary import Summary
 
 _MOST_LINES = 10
 
@@ -80,14 +82,16 @@ def _summary(outcome: "Outcome") -> Iterator[str]:
     if not outcome.run.confined:
         yield "  Students' code was not confined."
     absent = {each.id: each.name for each in outcome.absent}
-    review = [f"{each.id}: {each.review[0]}" for each in students if each.review and each.id not in absent]
     yield from _listed("Handed in nothing", [f"{id} {name}" for id, name in absent.items()], "index.html")
-    yield from _listed("For a person to look at", review, "index.html")
+    yield from _to_look_at([each for each in students if each.review and each.id not in absent])
     for notice in outcome.notices:
         yield from _listed(notice.heading, notice.lines, "index.html")
     yield from _listed("Marks that changed", list(map(str, outcome.changes)), "changes.csv")
     yield f"  Reports: {outcome.folder / 'index.html'}"
-    for name in outcome.uploads:
+    if outcome.marking_sheet:
+        copy = f"{outcome.run.name}.overrides.csv"
+        yield f"  To mark by hand: {outcome.folder / outcome.marking_sheet} (copy its rows to {copy}, beside the spec)"
+    for name in outcome.uploads if marks else ():
         yield f"  To upload: {outcome.folder / name}"
 
 
@@ -98,9 +102,18 @@ _STATUSES = {
 }
 
 
-def _listed(title: str, lines: Sequence[str], rest_in: str) -> Iterator[str]:
+def _to_look_at(students: Sequence["Summary"]) -> Iterator[str]:
+    """One line for each reason, so that a manual task, which everyone awaits, doesn't crowd out the others."""
+    by_reason: dict[str, list[str]] = {}
+    for student in students:
+        by_reason.setdefault(student.review[0], []).append(student.id)
+    lines = [f"{names_of(ids, 5)}: {reason}" for reason, ids in sorted(by_reason.items(), key=lambda it: -len(it[1]))]
+    return _listed("For a person to look at", lines, "index.html", len(students))
+
+
+def _listed(title: str, lines: Sequence[str], rest_in: str, count: int | None = None) -> Iterator[str]:
     if lines:
-        yield f"  {title} ({len(lines):,}):"
+        yield f"  {title} ({count or len(lines):,}):"
         # The dash keeps a student's id from starting a line, where CI could take it for a command.
         yield from (f"    - {clip(line, 400)}" for line in lines[:_MOST_LINES])
     if len(lines) > _MOST_LINES:

@@ -51,6 +51,8 @@ def _root(path: Path) -> tuple[Node, list[str]]:
     if not os.path.isdir(real):
         if path.suffix.lower() in (".py", ".ipynb"):
             raise InputError.at(path, "this is one file, not a class. Give its folder, or use `grader check`.")
+        if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            raise InputError.at(path, "this is a sheet, not the submissions. Give the LMS's zip, and this as --roster.")
         return zip_root(real)
     os.scandir(real).close()
     root = DiskNode("", True, real)

@@ -33,7 +33,12 @@ def override_total(result: SubmissionResult, overrides: Sequence[Override]) -> S
         if override.mark is not None:
             adjustments = (*result.adjustments, _adjustment("override", override, known_mark(result), result.max_mark))
             result = replace(
-                result, status=Status.GRADED, mark=override.mark, unchecked_mark=_ZERO, adjustments=adjustments
+                result,
+                status=Status.GRADED,
+                mark=override.mark,
+                unchecked_mark=_ZERO,
+                adjustments=adjustments,
+                review=(),
             )
     return result
 

@@ -94,7 +94,7 @@ def _misfits(keys: set[str]) -> Iterator[str]:
     if not keys.intersection(DECISIONS):
         yield f"this entry decides nothing. Give one of: {', '.join(DECISIONS)}."
     elif "reason" not in keys and keys.intersection(DECISIONS) != {"comment"}:
-        yield 'this entry needs a "reason".'
+        yield 'this entry needs a "reason".' + (" The student sees it beside the mark." if "mark" in keys else "")
     if "task" in keys and keys.intersection(DECISIONS) and not keys & {"mark", "comment"}:
         yield '"task" goes only with "mark" or "comment": the other keys are for the whole submission. Remove it.'
 
@@ -105,7 +105,8 @@ def _conflicts(overrides: Iterable[Override]) -> Iterator[Problem]:
         mark = f"a mark for {quoted(override.task)}" if override.task else "a total"
         for what, value in ((mark, override.mark), ("an extension", override.due), ("a time", override.submitted)):
             if value is not None and (other := first.setdefault((override.student, what), override)) is not override:
-                message = f"{quoted(override.student)} already has {what}, on line {other.place.line}. Keep one."
+                file = "" if other.place.file == override.place.file else f" of {other.place.file}"
+                message = f"{quoted(override.student)} already has {what}, on line {other.place.line}{file}. Keep one."
                 yield Problem(override.place, message)
 
 
