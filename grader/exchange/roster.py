@@ -13,6 +13,7 @@ from grader.intake.items import names_of
 from grader.model.errors import InputError
 from grader.model.spec import Spec
 from grader.model.tables import Row, heading_key, read_table
+from grader.model.text import common_start
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,25 @@ def _match(form: Form, intake: Intake, warnings: list[str]) -> tuple[dict[int, E
         if len(named) > len(best):
             warnings.append("The roster has none of the download's ids, so students were matched by name.")
             return named, None
+    if not best and intake.layout == "git":
+        return _by_repository(form, intake.entries, warnings)
     return best, best_column
+
+
+def _by_repository(form: Form, entries: Sequence[Entry], warnings: list[str]) -> tuple[dict[int, Entry], int | None]:
+    """A class's repositories are usually named `ASSIGNMENT-LOGIN`. A bare number may be anything, such as a row's."""
+    ids = [entry.id for entry in entries]
+    shared = ids[0][: common_start(min(ids), max(ids))]
+    best: tuple[dict[int, Entry], int | None, str] = {}, None, ""
+    for prefix in (shared[: at + 1] for at, sign in enumerate(shared) if sign in "-_"):
+        for column in form.id_columns:
+            logins = ((it.row, it.row.text(column)) for it in form.members)
+            paired = _pair(((row, prefix + text) for row, text in logins if text and not text.isdigit()), entries)
+            if len(paired) > len(best[0]):
+                best = paired, column, prefix
+    if best[0]:
+        warnings.append(f'Clones were matched to the roster without the "{best[2]}" that starts their names.')
+    return best[:2]
 
 
 def _pair(cells: Iterable[tuple[Row, str]], entries: Sequence[Entry]) -> dict[int, Entry]:

@@ -210,6 +210,15 @@ def test_ids_that_a_spreadsheet_has_changed(roster):
     assert (ids(found.absent), ids(found.unlisted)) == (["9"], ["09", "009"])
 
 
+def test_clones_named_for_the_assignment_meet_a_roster_of_logins(roster):
+    clones = handed_in("git", dict.fromkeys(["lab-3-s-one", "lab-3-S-Two", "lab-3-s-other"], ""))
+    found = roster("github_username,name\ns-one,A\ns-two,B\ns-three,C\n", clones)
+    assert ([it.name for it in found.entries], ids(found.absent)) == (["A", "B", ""], ["s-three"])
+    assert 'without the "lab-3-"' in found.warnings[0]
+    with pytest.raises(InputError, match="no row matches"):
+        roster("id,name\n1,A\n2,B\n", handed_in("git", {"team-1": "", "team-2": ""}))
+
+
 def test_a_plain_roster_meets_a_download_by_name_unless_two_share_it(roster):
     intake = handed_in("moodle", {"1": "s01 Ünï", "2": "s02 Twin", "3": "s02 Twin"})
     found = roster('id,name\n901,"Ünï, s01"\n902,s02 Twin\n903,s02 Twin\n', intake)
