@@ -25,7 +25,7 @@ from grader.model.spec import Spec
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
-from grader.spec.overrides_file import load_overrides
+from grader.spec.overrides_file import load_overrides, misnamed_overrides
 from grader.version import __version__
 
 T = TypeVar("T")
@@ -168,12 +168,13 @@ def _spec_stamp(key: Key) -> str:
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     spec = assignment.key.spec
     intake = find_students(handed_in, spec, git_before=_git_deadlines(assignment) if options.at_deadline else None)
+    warnings = (*intake.warnings, *([] if options.overrides else misnamed_overrides(spec)))
     if options.roster is None:
-        return Batch(assignment, intake.entries, intake.layout, intake.warnings)
+        return Batch(assignment, intake.entries, intake.layout, warnings)
     from grader.exchange.roster import read_roster
 
     roster = read_roster(options.roster, intake, spec, column=options.column)
-    entries, warnings = (*roster.entries, *roster.absent), (*intake.warnings, *roster.warnings)
+    entries, warnings = (*roster.entries, *roster.absent), (*warnings, *roster.warnings)
     return Batch(assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook)
 
 

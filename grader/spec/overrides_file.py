@@ -1,5 +1,6 @@
 """Finding and reading an assignment's overrides."""
 
+import re
 from pathlib import Path
 
 from grader.model.errors import InputError
@@ -25,6 +26,17 @@ def _beside(spec: Spec) -> list[Path]:
         message = f"overrides are read only from {spec.name}.overrides.yaml or .csv. Save it as one, or move it away."
         raise InputError.at(found[0], message)
     return readable
+
+
+def misnamed_overrides(spec: Spec) -> list[str]:
+    """Warnings of files beside the spec that seem to be meant as its overrides, and are not read."""
+    near = re.compile(rf"({re.escape(spec.name)}[-._ ]*)?(over+ides?|marking-sheet)", re.IGNORECASE)
+    return [
+        f"{path} was not read. If it holds overrides for {spec.name}, name it {spec.name}.overrides{path.suffix}."
+        for path in sorted(Path(spec.path).parent.iterdir())
+        if near.fullmatch(path.stem) and path.suffix.lower() in _SUFFIXES and path != Path(spec.path)
+        if path.stem.casefold() != f"{spec.name}.overrides".casefold()
+    ]
 
 
 def _read(path: Path) -> list[Cells]:

@@ -78,3 +78,14 @@ def test_a_second_mark_names_the_file_that_has_the_first(tmp_path):
     course.override("- {student: s01, task: style, mark: 5, reason: On appeal.}")
     with pytest.raises(InputError, match=r"on line 2 of .*sums\.overrides\.csv\. Keep one"):
         course.grade()
+
+
+def test_overrides_under_a_near_name_are_not_passed_over_in_silence(tmp_path):
+    course = Course(tmp_path, distinct(1))
+    near = ["Sums_Overrides.csv", "marking-sheet.csv", "overrides.yaml", "sums.override.csv"]
+    for name in (*near, "sums.overrides.csv", "other.overrides.csv"):
+        course.write(name, "student,comment\ns01,Good.\n")
+    (warnings,) = course.grade().notices
+    assert [line.partition(" was not read")[0] for line in warnings.lines] == [str(tmp_path / name) for name in near]
+    assert warnings.lines[0].endswith("name it sums.overrides.csv.")
+    assert course.grade(overrides=tmp_path / near[0]).notices == ()
