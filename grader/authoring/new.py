@@ -135,7 +135,7 @@ def _spec_yaml(solution: Solution, folder: Path | None, drafts: Sequence[Draft],
     files = [_path_from(folder, solution.path.with_name(each.name)) for each in solution.files]
     keys = {
         "format": str(FORMAT),
-        "title": word_yaml(_summary(solution.tree) or solution.path.stem),
+        "title": word_yaml(_summary(solution.tree).removesuffix(".") or solution.path.stem),
         "file": word_yaml(solution.path.name),
         "reference": word_yaml(_path_from(folder, solution.path)),
         "starter": starter and word_yaml(starter),

@@ -47,7 +47,9 @@ def test_a_typed_solution_becomes_a_working_spec(write, run, tmp_path):
     write({"lists.py": TYPED, "s01/lists.py": TYPED.replace("numbers[:] =", "numbers =")})
     assert run("new", "lists.py").returncode == 0
     lock = (tmp_path / "lists.inputs.json").read_bytes()
-    drop, mean = load_spec(tmp_path / "lists.yaml").tasks
+    spec = load_spec(tmp_path / "lists.yaml")
+    drop, mean = spec.tasks
+    assert spec.title == "Week 3: lists"
     assert (dict(drop.arguments), dict(mean.arguments)) == ({"numbers": "in_place"}, {"numbers": "unchanged"})
     assert drop.cases[-1].generate.strategies == (("numbers", "lists(integers(-20, 20), max_size=6)"),)
     assert "min_size=1" in mean.cases[-1].generate.strategies[0][1]
