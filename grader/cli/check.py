@@ -21,6 +21,7 @@ from grader.sandbox.sandbox import Sandbox, can_confine
 if TYPE_CHECKING:
     from grader.model.key import Key
 
+_COMMAND = "grader check"
 _WORK = (".py", ".ipynb", ".zip")
 
 
@@ -35,7 +36,30 @@ def _output(context: click.Context, parameter: click.Parameter, path: Path | Non
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command("check")
+def _typed() -> str:
+    """A bundle's launcher says what its user typed, so that advice can be followed as it stands."""
+    return os.environ.get("GRADER_CHECK_COMMAND", _COMMAND)
+
+
+class _Context(click.Context):
+    @property
+    def command_path(self) -> str:
+        return _typed()
+
+
+class _Command(click.Command):
+    context_class = _Context
+
+    def get_help(self, ctx: click.Context) -> str:
+        text = super().get_help(ctx)
+        if _typed() == _COMMAND:
+            return text
+        # The launcher has already named the bundle.
+        lines = (line for line in text.replace(" [SPEC_OR_BUNDLE]", "").splitlines() if ".yaml" not in line)
+        return "\n".join(lines).replace(_COMMAND, _typed())
+
+
+@click.command("check", cls=_Command)
 @click.argument("source", metavar="[SPEC_OR_BUNDLE]", required=False, type=click.Path(path_type=Path))
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option("--task", "tasks", metavar="ID", multiple=True, help="Check only this task.")
@@ -74,6 +98,8 @@ def command(
         from grader.exchange.self_check import open_key
 
         key = open_key(source, sandbox)
+        if not work.exists() and any(each.task.id == str(work) for each in key.tasks):
+            raise InputError.at(work, f"there is no such file or folder. To check that task, write: --task {work}")
         only = select(key, tasks, cases)
 
         def check() -> int:
@@ -112,8 +138,7 @@ def _check(
     submission = read_submission(work, key.spec)
     view = self_check(key, submission, sandbox, only)
     run = run_of(key, sandbox)
-    # A bundle's launcher says what its user typed, so that advice can be followed as it stands.
-    print_check(run, view, verbose=verbose, command=os.environ.get("GRADER_CHECK_COMMAND", "grader check"))
+    print_check(run, view, verbose=verbose, command=_typed())
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):
         from grader.exchange.ci.github import tell_github
 

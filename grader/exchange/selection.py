@@ -34,7 +34,8 @@ def _case(tasks: list[TaskKey], id: str) -> tuple[str, str]:
     if len(owners) > 1:
         raise InputError.at("", f'Several tasks have a case "{id}". Add --task with one of: {", ".join(owners)}.')
     if not owners:
-        known = ", ".join(dict.fromkeys(each for task in tasks for each in _checkable(task))) or "none"
+        ids = dict.fromkeys(each for task in tasks for each in _checkable(task))
+        known = ", ".join(f'"{each}"' if " " in each else each for each in ids) or "none"
         raise InputError.at("", f'There is no case "{id}". The cases that you can check are: {clip(known, 600)}.')
     return owners[0], id
 

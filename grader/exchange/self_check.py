@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.exchange.bundle.layout import KEY_FILE, is_bundle
 from grader.exchange.key_file import read_key
+from grader.marks.tasks import mark_task, total
 from grader.model.errors import InputError
 from grader.model.key import Key
 from grader.model.results import CaseResult, Note, Run, Status, SubmissionResult, TaskResult
@@ -40,7 +41,18 @@ def open_key(path: Path, sandbox: Sandbox) -> Key:
 
 def self_check(key: Key, submission: Submission, sandbox: Sandbox, only: Selection | None = None) -> StudentView:
     result = grade_submission(key, submission, sandbox, hidden=False, only=only)
+    if only is not None and not submission.review:
+        result = _leaving_out(result, key, {task for task, _ in only})
     return student_view(with_reasons(result, submission))
+
+
+def _leaving_out(result: SubmissionResult, key: Key, chosen: set[str]) -> SubmissionResult:
+    """Nothing is said of a task that was not asked for, not even that its unwritten function breaks a rule."""
+    tasks = (
+        task if task.id in chosen else mark_task(task_key.task, [replace(case, message="") for case in task.cases])
+        for task_key, task in zip(key.tasks, result.tasks, strict=True)
+    )
+    return total(replace(result, tasks=tuple(tasks)))
 
 
 def with_reasons(result: SubmissionResult, submission: Submission) -> SubmissionResult:
@@ -60,6 +72,11 @@ def falls_short(task: TaskResult) -> bool:
     return any(map(failed, task.cases)) or bool(task.adjustments)
 
 
+def loses_marks(task: TaskResult) -> bool:
+    """A task can fall short and lose nothing: a case may weigh 0, and a rule may cost 0."""
+    return task.mark is not None and task.mark + task.unchecked_mark < task.max_mark
+
+
 def is_unsettled(view: StudentView) -> bool:
     """Nothing could be marked, as when two files might each be the answer."""
     return view.status is Status.NEEDS_REVIEW and any(task.mark is None and not task.manual for task in view.tasks)
@@ -69,7 +86,7 @@ def exit_code(view: StudentView) -> int:
     """What was not checked is not lost: a hidden case, or a task that a person marks."""
     if view.status is Status.GRADER_ERROR:
         return 3
-    lost = any(map(falls_short, view.tasks)) or bool(view.adjustments)
+    lost = any(map(loses_marks, view.tasks)) or any(each.amount < 0 for each in view.adjustments)
     return 1 if lost or is_unsettled(view) else 0
 
 

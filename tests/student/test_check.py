@@ -63,6 +63,7 @@ def test_one_task_or_case_alone(bundle, check, arguments, code, ran):
         (["--html", "sums.py"], "a file to write"),
         (["--json", "sums.py/result.json"], "can't be written"),
         (["missing.py"], "no such file"),
+        ([".", "double"], "--task double"),
         (["missing.yaml"], "no such bundle or spec"),
         ([".github", "sums.py"], "not a bundle"),
         (["--python", "no-such-python"], "can't be run as Python"),
@@ -160,3 +161,42 @@ def test_watch_checks_again_on_a_save_but_not_for_its_own_report(bundle):
     assert "First failure" in first
     assert "Everything that was checked passed" in second
     assert (rest.strip(), process.returncode) == ("", 0)
+
+
+def test_one_task_alone_is_not_failed_by_the_rules_of_another(bundle, check):
+    lay(bundle, {"sums.py": RIGHT.replace("value * 2", "eval('value * 2')")})
+    code, output = check("--task", "total", cwd=bundle)
+    assert code == 0
+    assert "eval" not in output
+    assert "double" not in output
+    assert check("--task", "double", cwd=bundle)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("work", "shown"),
+    [
+        ("def double(value): return eval('value * 2')", "eval"),
+        ("def double(value): return abs(value) * 2", "double(-3)"),
+    ],
+)
+def test_what_costs_no_mark_is_shown_but_is_exit_0(make_key, export, check, work, shown):
+    cases = "[{call: double(2)}, {call: double(3)}, {call: double(-3), weight: 0}]"
+    task = f"{{id: double, marks: 1, function: double, rules: {{forbid: eval, cost: 0}}, cases: {cases}}}"
+    folder, _ = export(make_key(f"tasks: [{task}]", RIGHT))
+    code, output = check(cwd=lay(folder, {"work.py": work}))
+    assert code == 0
+    assert shown in output
+
+
+@pytest.mark.parametrize("option", ["--help", "--al"])
+def test_usage_names_the_command_that_was_typed(bundle, check, option):
+    _, output = check(option, cwd=bundle, env={"GRADER_CHECK_COMMAND": "python selfcheck.py"})
+    assert "Usage: python selfcheck.py" in output
+    assert "grader check" not in output
+
+
+def test_the_task_text_sets_longer_examples_apart(make_key, export):
+    cases = '[{code: "n = 1\\ndouble(n)"}, {code: "n = 2\\ndouble(n)"}, {call: double(3)}, {call: double(4)}]'
+    folder, _ = export(make_key(f"tasks: [{{id: double, marks: 1, function: double, cases: {cases}}}]", RIGHT))
+    listed = "```python\nn = 1\ndouble(n)\n\nn = 2\ndouble(n)\n\ndouble(3)\ndouble(4)\n```"
+    assert listed in (folder / "TASKS.md").read_text("utf-8")

@@ -137,6 +137,24 @@ def test_the_launcher_names_a_damaged_bundle(bundle, missing):
     assert "This bundle is damaged" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("launch.py", lambda data: b""),
+        ("launch.py", lambda data: data[:100]),
+        ("launch.py", lambda data: data[: data.index(b"def _install")]),
+        ("launch.py", lambda data: bytes(len(data))),
+        ("*.whl", lambda data: data[:5000] + bytes(500) + data[5500:]),
+    ],
+)
+def test_the_launcher_names_a_file_that_was_copied_badly(bundle, name, damage):
+    path = next((bundle / ".grader").glob(name))
+    path.write_bytes(damage(path.read_bytes()))
+    done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=installing(bundle))
+    assert done.returncode == 2
+    assert "This bundle is damaged" in done.stderr
+
+
 def test_an_install_that_fails_says_so_and_leaves_nothing(bundle):
     env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(bundle), "XDG_CACHE_HOME": str(bundle / "sums.py/unwritable")}
     done = execute(sys.executable, "selfcheck.py", cwd=bundle, env=env)

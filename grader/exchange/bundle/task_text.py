@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 
 from grader.exchange.bundle.starters import file_names
 from grader.exchange.markdown import escaped, fenced
@@ -34,7 +35,7 @@ def _task(task_key: TaskKey, file: str) -> Iterator[str]:
     examples = [_example(each.case, file) for each in task_key.cases if not each.withheld]
     if any(examples):
         yield "The self-check tries:"
-        yield fenced("\n".join(filter(None, examples)), "python")
+        yield fenced(_spaced([each for each in examples if each]), "python")
     if withheld := sum(each.withheld for each in task_key.cases):
         yield f"{plural(withheld, 'case')} of this task can't be checked until your work is marked."
 
@@ -67,5 +68,10 @@ def _example(case: Case, file: str) -> str:
         return f"# python {shlex.join([file, *case.argv])}{typed}"
     if case.kind is CaseKind.TEST:
         return f"# {case.source}"
-    source = case.source.strip()
-    return f"\n{source}{typed}\n" if "\n" in source else source + typed
+    return case.source.strip() + typed
+
+
+def _spaced(examples: list[str]) -> str:
+    """One blank line sets an example of several lines apart from its neighbours."""
+    gaps = ("\n\n" if "\n" in before + after else "\n" for before, after in pairwise(examples))
+    return examples[0] + "".join(gap + example for gap, example in zip(gaps, examples[1:], strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from fractions import Fraction
 
-from grader.exchange.self_check import falls_short, worth
+from grader.exchange.self_check import loses_marks, worth
 from grader.model.errors import InputError
 from grader.model.results import Status, TaskResult, Verdict
 from grader.model.rounding import round_mark
@@ -49,7 +49,7 @@ def _row(task: TaskResult) -> tuple[str, bool, int, int]:
     if task.mark is None:
         return task.id, False, 0, _points(task.max_mark)
     most = sum((worth(task, case) for case in task.cases if case.verdict is not Verdict.NOT_RUN), Fraction(0))
-    if not falls_short(task):
+    if not loses_marks(task):
         return task.id, True, _points(most), _points(most)
     return task.id, False, _points(min(task.mark, most), most), _points(most)
 
