@@ -29,6 +29,7 @@ def checked(n):
     if n < 0: raise ValueError
 def save(name):
     with open(name, "w") as file: file.write("x")
+def load(name): return open(name).read()
 class Box:
     def __init__(self, n): self.n = n
     def put(self, n): self.n = n
@@ -36,6 +37,7 @@ class Box:
 class Bag:
     def __init__(self): self.items = []
     def add(self, x): self.items.append(x)
+    def size(self): return len(self.items)
 """
 TASKS = {
     "total": "function: total\ncases: [call: 'total([1, 2, 4])']",
@@ -56,6 +58,9 @@ TASKS = {
     "nth": "function: nth\ncases: [call: 'nth([5, 6], 2)']",
     "checked": "function: checked\ncases: [{call: checked(-1), raises: ValueError}]",
     "save": "writes: [out.txt]\ncases: [call: save('out.txt')]",
+    "load": "function: load\nfiles: [in.txt]\ncases: [call: load('in.txt')]",
+    "size": "cases: [call: Bag().size()]",
+    "sizes": "cases: [code: 'b = Bag(); 1, b.size()']",
     "box": "cases: [code: 'b = Box(5); b.put(3); print(b)']",
     "bags": "cases: [code: 'a = Bag(); a.add(1); print(Bag().items)']",
 }
@@ -66,6 +71,8 @@ HEAD = "format: 1\nfile: work.py\nreference: reference.py\nlimits: {seconds: 0.1
 def graded_case(tmp_path_factory, sandbox):
     folder, keys = tmp_path_factory.mktemp("diagnoses"), {}
     (folder / "reference.py").write_text(REFERENCE, encoding="utf-8")
+
+    (folder / "in.txt").write_text("x", encoding="utf-8")
 
     def graded_case(task, source, name="work.py"):
         if task not in keys:
@@ -101,6 +108,16 @@ def total(*lines):
 BOX = REFERENCE[REFERENCE.index("class Box") : REFERENCE.index("class Bag")]
 # (task, source, kind, line, words)
 MISTAKES = [
+    ("size", "class Bag:\n def size(self):\n  print(0)", "printed_not_returned", 3, "Use `return`"),
+    ("sizes", "class Bag:\n def size(self):\n  print(0)", "printed_not_returned", 3, "Use `return`"),
+    ("sizes", "class Bag:\n def size(self):\n  print(7)", "missing_return", 3, "`size` has no `return`"),
+    ("sizes", "class Bag:\n def size(self):\n  pass", "unwritten", 2, "`size` doesn't do anything yet"),
+    ("empty", total("for x in xs:", " s = x", " return s"), "missing_return", 4, "line it up with line 2"),
+    ("total", total("print(7)", "exit()"), "called_exit", 3, "`exit()` stops Python"),
+    ("total", total("a, b = ''.split(',')"), "exception", 2, "blank line"),
+    ("total", "Python 3.11.2 (main) on win32\n>>> 1", "pasted_prompt", 1, "New File"),
+    ("load", "def load(path):\n return open('mine.txt').read()", "fixed_file_name", 2, "is in `path`"),
+    ("load", "def load(path):\n print(path)\n open('mine.txt')", "exception", 3, "no file of that name"),
     # Arguments
     ("drop_odd", "def drop_odd(a):\n return [4]", "returned_new", 2, "You returned the right list"),
     ("drop_odd", "def drop_odd(a):\n a = a[2:]\n return a", "returned_new", 2, "`a = …` only points the name"),
@@ -277,6 +294,8 @@ def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line,
 
 
 LOOKALIKES = [
+    ("size", "class Bag:\n def size(self):\n  print(0)\n  return {}.get(1)"),
+    ("total", "def stop(): quit()\n" + total("stop()", "exit()")),
     ("evens", "def evens(a):\n return [8, 6, 4, 2]"),
     ("total", total("for x in xs:", " for y in xs:", "  return y", " return x")),
     ("total", total("return 6")),

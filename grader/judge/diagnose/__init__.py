@@ -16,6 +16,7 @@ _ENDLESS = (loops.loop_that_stalls, loops.grew_while_iterating)
 _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
     Ending.SYNTAX_ERROR: (syntax.syntax_error,),
     Ending.MISSING: (names.missing_name,),
+    Ending.EXITED: (exceptions.called_exit,),
     Ending.TIMEOUT: _ENDLESS,
     Ending.OUT_OF_MEMORY: _ENDLESS,
     Ending.OUTPUT_LIMIT: _ENDLESS,
@@ -44,6 +45,7 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
         returns.printed_not_returned,
         returns.returned_not_printed,
         returns.returned_none,
+        returns.method_returned_none,
         returns.wrong_type,
         state.shared_rows,
         loops.removed_while_iterating,

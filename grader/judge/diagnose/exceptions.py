@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 
-from grader.judge.diagnose.code import is_name, quote
+from grader.judge.diagnose.code import is_name, quote, within
 from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import Failure, Raised
 from grader.judge.diagnose.returns import assigned_none
@@ -136,6 +136,19 @@ def in_plain_words(failure: Failure) -> Note | None:
     return _known_cause(failure, raised) or _from_the_message(raised)
 
 
+def called_exit(failure: Failure) -> Note | None:
+    """Given only where the file has one call that ends the program, and it is in the case's function."""
+    if not (function := failure.function) or len(failure.evidence.sources) > 1:
+        return None
+    calls = [node for node in ast.walk(failure.main.top.node) if isinstance(node, ast.Call)]
+    exits = [call for call in calls if quote(call.func) in ("`exit`", "`quit`", "`sys.exit`")]
+    if len(exits) != 1 or exits[0] not in function.nodes:
+        return None
+    return function.file.on_line(
+        "called_exit", exits[0], f"{quote(exits[0])} stops Python, not just `{function.name}`."
+    )
+
+
 def _from_the_message(raised: Raised) -> Note | None:
     for pattern, words in _WORDS.get(raised.type, ()):
         if found := re.match(pattern, raised.error.message):
@@ -151,6 +164,10 @@ def _known_cause(failure: Failure, raised: Raised) -> Note | None:
     if _opened_to_read(failure, raised):
         words = "the file is open only for reading. To write it, open it with `'w'`, as in `open(name, 'w')`."
         return block.file.on_line("exception", raised.line, words)
+    if raised.type == "FileNotFoundError" and (note := _ignored_file_name(failure, raised)):
+        return note
+    if raised.type == "ValueError" and (note := _split_too_short(raised)):
+        return note
     if raised.type == "IndexError" and any(
         quote(each.value) == "`sys.argv`" for each in block.on(raised.line, ast.Subscript)
     ):
@@ -170,6 +187,32 @@ def _opened_to_read(failure: Failure, raised: Raised) -> bool:
         calls = [call for call in raised.block.on(raised.line, ast.Call) if is_name(call.func, "open")]
         return raised.error.name in failure.evidence.case.writes and any(len(call.args) == 1 for call in calls)
     return raised.type == "UnsupportedOperation" and raised.error.message == "not writable"
+
+
+def _ignored_file_name(failure: Failure, raised: Raised) -> Note | None:
+    """`open("data.txt")`, in a function that never looks at the parameter that names its file."""
+    block = raised.block
+    opened = [call.args[0] for call in block.on(raised.line, ast.Call) if is_name(call.func, "open") and call.args]
+    if block is not failure.function or len(opened) != 1 or not isinstance(opened[0], ast.Constant):
+        return None
+    files, used = {file.name for file in failure.evidence.task.files}, {name.id for name in block.all(ast.Name)}
+    calls = (node for node in within(failure.test) if isinstance(node, ast.Call) and is_name(node.func, block.name))
+    for call in calls:
+        for parameter, argument in zip(block.parameters, call.args, strict=False):
+            if isinstance(argument, ast.Constant) and argument.value in files and parameter not in used:
+                words = f"you always open {quote(opened[0])}, but the file's name is in `{parameter}`. Open that."
+                return block.file.on_line("fixed_file_name", raised.line, words)
+    return None
+
+
+def _split_too_short(raised: Raised) -> Note | None:
+    if not re.match(r"not enough values to unpack \(expected \d+, got [01]\)", raised.error.message):
+        return None
+    match raised.block.on(raised.line, ast.Assign):
+        case [ast.Assign(value=ast.Call(ast.Attribute(_, "split")) as call)]:
+            words = f"{quote(call)} finds nowhere to split, as happens with a blank line. Deal with such text first."
+            return raised.block.file.on_line("exception", raised.line, words)
+    return None
 
 
 def _none_from_method(raised: Raised) -> Note | None:

@@ -2,9 +2,10 @@
 
 import ast
 import builtins
+from collections.abc import Iterator
 
 from grader.judge.diagnose.code import Block, is_name, quote
-from grader.judge.diagnose.effects import call_giving_none, can_finish
+from grader.judge.diagnose.effects import call_giving_none, can_finish, has
 from grader.judge.diagnose.failure import Failure, length
 from grader.judge.show import show
 from grader.model.results import Channel, Note
@@ -15,7 +16,10 @@ _METHODS_NEVER_NONE = frozenset(dir(str)) | {"copy", "pop", "keys", "values", "i
 
 
 def unwritten(failure: Failure) -> Note | None:
-    function = failure.function
+    return _unwritten(failure.function)
+
+
+def _unwritten(function: Block | None) -> Note | None:
     if function and all(map(_does_nothing, function.body)):
         message = f"`{function.name}` doesn't do anything yet. Write its code there, indented under the `def`."
         return function.file.on_line("unwritten", function.node, message)
@@ -30,6 +34,43 @@ def printed_not_returned(failure: Failure) -> Note | None:
     returns_values = any(node.value and node.value not in prints for node in function.all(ast.Return))
     if returns_values and not any(getattr(last, "value", None) in prints for last in _last_statements(function.body)):
         return None
+    return _only_prints(function, prints)
+
+
+def method_returned_none(failure: Failure) -> Note | None:
+    """A method with no `return` gave None where the case wanted a value."""
+    classes = [node for node in failure.main.definitions.values() if isinstance(node, ast.ClassDef)]
+    methods = [node for each in classes for node in each.body if isinstance(node, ast.FunctionDef)]
+    for name, wanted in _methods_that_gave_none(failure):
+        named = [node for node in methods if node.name == name]
+        if len(named) != 1 or named[0].decorator_list or has(named[0].body, ast.Return):
+            continue
+        method = failure.main.block(named[0])
+        if (prints := method.calls("print")) and _text(wanted) in failure.outcome.printed.splitlines():
+            return _only_prints(method, prints)
+        return _unwritten(method) or _missing_return(method)
+    return None
+
+
+def _methods_that_gave_none(failure: Failure) -> Iterator[tuple[str, Value]]:
+    """With what each should have given, for a case that ends in a method call or a tuple of them."""
+    if not failure.failed_on(Channel.VALUE) or not failure.test or not isinstance(last := failure.test[-1], ast.Expr):
+        return
+    wanted, got = failure.expected.value, failure.outcome.value
+    results = [(last.value, wanted, got)]
+    if isinstance(last.value, ast.Tuple) and isinstance(wanted, Node) and isinstance(got, Node):
+        results = list(zip(last.value.elts, wanted.items, got.items, strict=False))
+    for call, answer, result in results:
+        if (
+            isinstance(call, ast.Call)
+            and isinstance(call.func, ast.Attribute)
+            and result is None
+            and answer is not None
+        ):
+            yield call.func.attr, answer
+
+
+def _only_prints(function: Block, prints: list[ast.Call]) -> Note:
     advice = "Printing only shows a value. Use `return` to hand it back to the code that called the function."
     if len(prints) > 1:
         message = f"`{function.name}` prints the right answer but doesn't return it. {advice}"
@@ -166,6 +207,13 @@ def _missing_return(function: Block) -> Note:
         if isinstance(statement, ast.Expr) and statement.value in function.calls(name):
             message = f"the result of {quote(statement)} is thrown away. Put `return` in front of the call."
             return file.on_line("missing_return", statement, message)
+    match function.body:
+        case [*_, ast.For(body=[*_, ast.Return() as inside]) | ast.While(body=[*_, ast.Return() as inside])]:
+            message = (
+                f"the `return` is inside the loop, and on this input the loop never gets to it, so `{name}` gives "
+                f"None. To return after the loop, line it up with {file.place(function.body[-1])}."
+            )
+            return file.on_line("missing_return", inside, message)
     last = function.node.end_lineno or 0 if isinstance(function.node, ast.stmt) else 0
     if not function.all(ast.Return):
         message = (

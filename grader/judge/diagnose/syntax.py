@@ -22,6 +22,12 @@ _BY_LINE = (
         "the line starts with a prompt, such as `>>>`, copied from Python's shell. "
         "Remove the prompts, and any output copied with them.",
     ),
+    (
+        r"Python \d+\.\d+\.\d+ ",
+        "pasted_prompt",
+        "this is the greeting of Python's shell, so the shell's window was saved as your file. "
+        "In IDLE, choose File, New File, and write only your code there.",
+    ),
     (r"\s*```", "pasted_prompt", "the three backticks were copied along with the code. Remove that line."),
     (
         r"(?:.*:)?\s*print +[\w'\"\[]",
