@@ -17,6 +17,7 @@ REFERENCE = """
 def total(xs): return sum(xs)
 def is_long(xs): return len(xs) > 2
 def label(n): return str(n)
+def parity(n): return 'odd' if n % 2 else 'even'
 def evens(xs): return [x for x in xs if x % 2 == 0]
 def drop_odd(xs): xs[:] = evens(xs)
 def smallest(xs): return min(xs)
@@ -59,6 +60,7 @@ TASKS = {
     "checked": "function: checked\ncases: [{call: checked(-1), raises: ValueError}]",
     "save": "writes: [out.txt]\ncases: [call: save('out.txt')]",
     "load": "function: load\nfiles: [in.txt]\ncases: [call: load('in.txt')]",
+    "parity": "function: parity\ncases: [call: parity(7)]",
     "size": "cases: [call: Bag().size()]",
     "sizes": "cases: [code: 'b = Bag(); 1, b.size()']",
     "box": "cases: [code: 'b = Box(5); b.put(3); print(b)']",
@@ -108,6 +110,8 @@ def total(*lines):
 BOX = REFERENCE[REFERENCE.index("class Box") : REFERENCE.index("class Bag")]
 # (task, source, kind, line, words)
 MISTAKES = [
+    ("parity", "def parity(n):\n return 'Odd'", "nearly_the_text", 2, "Capital letters count"),
+    ("parity", "def parity(n):\n return 'odd '", "nearly_the_text", 2, "Spaces count"),
     ("size", "class Bag:\n def size(self):\n  print(0)", "printed_not_returned", 3, "Use `return`"),
     ("sizes", "class Bag:\n def size(self):\n  print(0)", "printed_not_returned", 3, "Use `return`"),
     ("sizes", "class Bag:\n def size(self):\n  print(7)", "missing_return", 3, "`size` has no `return`"),
@@ -294,6 +298,7 @@ def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line,
 
 
 LOOKALIKES = [
+    ("parity", "def parity(n):\n return 'ODD' if n > 5 else 'odd'"),
     ("size", "class Bag:\n def size(self):\n  print(0)\n  return {}.get(1)"),
     ("total", "def stop(): quit()\n" + total("stop()", "exit()")),
     ("evens", "def evens(a):\n return [8, 6, 4, 2]"),

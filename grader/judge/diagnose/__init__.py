@@ -47,6 +47,7 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
         returns.returned_none,
         returns.method_returned_none,
         returns.wrong_type,
+        returns.nearly_the_text,
         state.shared_rows,
         loops.removed_while_iterating,
         slips.line_without_effect,

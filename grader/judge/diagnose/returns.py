@@ -125,6 +125,22 @@ def wrong_type(failure: Failure) -> Note | None:
     return None
 
 
+def nearly_the_text(failure: Failure) -> Note | None:
+    """The string is wrong only in its capitals or outer spaces, and is written out just once in the function."""
+    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
+    if not function or not failure.wrong_result or not isinstance(wanted, str) or not isinstance(got, str):
+        return None
+    spelt = [node for node in function.all(ast.Constant) if node.value == got]
+    # With the right text there too, the fault is in choosing between them.
+    if len(spelt) != 1 or any(node.value == wanted for node in function.all(ast.Constant)):
+        return None
+    if not got.strip() or got.strip().lower() != wanted.strip().lower():
+        return None
+    what = "Spaces" if got.strip() == wanted.strip() else "Capital letters"
+    message = f"you write {show(got)}, but it must be exactly {show(wanted)}. {what} count."
+    return function.file.on_line("nearly_the_text", spelt[0], message)
+
+
 def opposite_order(failure: Failure) -> Note | None:
     function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
     if not function or not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 3:
