@@ -5,6 +5,8 @@ same few tokens again and again. So one linear pattern cuts the source at token 
 distinct token once.
 """
 
+import builtins
+import keyword
 import re
 from functools import cache, lru_cache
 from html import escape
@@ -33,14 +35,14 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _STRING_START = re.compile(r"""[rRbBuUfF]{0,2}["']""")
+_DEFINITION = re.compile(r"(def|class)([ \t]+)(\w+)")
+_PYTHONS_NAMES = frozenset({*keyword.kwlist, *dir(builtins), "self", "cls"})
 _CLASSES: tuple[tuple[Any, str], ...] = (
     (Token.Keyword.Constant, "n"),
     (Token.Keyword, "k"),
     (Token.Operator.Word, "k"),
     (Token.Name.Builtin, "b"),
     (Token.Name.Exception, "b"),
-    (Token.Name.Function, "f"),
-    (Token.Name.Class, "f"),
     (Token.String.Interpol, "k"),
     (Token.String, "s"),
     (Token.Number, "n"),
@@ -56,7 +58,11 @@ def highlight(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def _short(part: str) -> str:
-    # Comments, punctuation and strings with nothing inside to pick out are most of what is new in a file.
+    # Most of what is new in a file needs no lexer: its own names, comments, punctuation and simple strings.
+    if part.removeprefix(".").isidentifier() and part.removeprefix(".") not in _PYTHONS_NAMES:
+        return part
+    if (definition := _DEFINITION.fullmatch(part)) is not None:
+        return _spans(definition[1], "k") + definition[2] + _spans(definition[3], "f")
     needs_lexer = "{" in part if _STRING_START.match(part) else part[:1] != "#" and _TOKEN.fullmatch(part)
     if not needs_lexer:
         return _plain(part)

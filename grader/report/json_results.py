@@ -66,6 +66,7 @@ def _provenance(run: Run) -> _Object:
     }
 
 
+@by_identity(256)
 def _task_json(task: TaskResult, for_staff: bool) -> str:
     extras = _present(
         title=task.title,

@@ -132,7 +132,7 @@ def _environment() -> Environment:
         labels=wording.side_labels,
         legend=wording.blanks_legend,
         mark=wording.mark_text,
-        marked_so_far=wording.marked_so_far_text,
+        mark_so_far=wording.mark_so_far,
         marks=wording.marks_text,
         page_link=lambda id, folder: page_link(folder, id),
         percent=percent,

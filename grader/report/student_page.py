@@ -52,7 +52,8 @@ def staff_page(run: Run, result: SubmissionResult) -> str:
 
 def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
     sources = listing.listed_sources(result)
-    sections = [_section(task, sources, staff) for task in result.tasks]
+    # Only a failure can point into the source, so all who pass a task alike share its section.
+    sections = [_section(task, sources if any(map(wording.failed, task.cases)) else (), staff) for task in result.tasks]
     return template("student.html").render(
         run=run,
         result=result,
@@ -67,6 +68,7 @@ def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
     )
 
 
+@by_identity(128)
 def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Section:
     failures = wording.failures(task.cases)
     passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]

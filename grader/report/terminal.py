@@ -60,7 +60,9 @@ class _Writer:
         for task, case in in_full:
             yield ""
             which = "" if case.verdict in wording.NEVER_STARTED else f", case {wording.quoted_id(case.id)}"
-            heading = f"{task.title or task.id}{which}"
+            # A syntax error may be in any task's function.
+            in_file = case.verdict is Verdict.SYNTAX_ERROR and task.file
+            heading = f"Syntax error in {task.file}" if in_file else f"{task.title or task.id}{which}"
             lead = "First failure: " if len(in_full) < len(failures) else ""
             yield from self._say(f"{lead}{heading}", colour="red", bold=True)
             yield from self.case(case, "  ")

@@ -56,6 +56,7 @@ def require_view(view: StudentView) -> None:
         raise TypeError("What renders for a student takes student_view(result), not the result itself.")
 
 
+@by_identity(256)
 def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
     return TaskResult(
         id=task.id,

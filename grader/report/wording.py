@@ -252,23 +252,23 @@ def lost_nothing(result: SubmissionResult) -> bool:
 def total_text(result: SubmissionResult) -> str:
     if result.status is Status.GRADER_ERROR:
         return "No mark: the grader itself failed. That is not your fault."
-    if result.mark is None:
-        return f"No mark yet: a person needs to look at this work. {marked_so_far_text(result)}".strip()
-    mark = f"{mark_text(result.mark, result.max_mark)} of {mark_text(result.max_mark)}"
-    if not result.unchecked_mark:
-        return f"Mark: {mark}."
-    praise = " Everything that was checked passed." if result.mark and lost_nothing(result) else ""
-    return f"Mark so far: {mark}.{praise}"
+    mark = mark_so_far(result)
+    if mark is None:
+        return "No mark yet: a person needs to look at this work."
+    shown = f"{mark_text(mark, result.max_mark)} of {mark_text(result.max_mark)}"
+    if result.mark is not None and not result.unchecked_mark:
+        return f"Mark: {shown}."
+    praise = " Everything that was checked passed." if mark and mark + result.unchecked_mark >= result.max_mark else ""
+    return f"Mark so far: {shown}.{praise}"
 
 
-def marked_so_far_text(result: SubmissionResult) -> str:
-    """What the other tasks earn while a manual one waits; empty if that is not why there is no mark."""
-    marked = [(task.mark, task.max_mark) for task in result.tasks if task.mark is not None]
+def mark_so_far(result: SubmissionResult) -> Fraction | None:
+    """The mark, or what the other tasks earn while only manual ones wait."""
     waiting = [task for task in result.tasks if task.mark is None]
-    if not (marked and waiting and all(task.manual for task in waiting)):
-        return ""
-    earned, most = (sum(column, Fraction(0)) for column in zip(*marked, strict=True))
-    return f"The tasks marked so far earn {mark_text(earned, most)} of {mark_text(most)}."
+    if not (0 < len(waiting) < len(result.tasks) and all(task.manual for task in waiting)):
+        return result.mark
+    parts = [task.mark or Fraction(0) for task in result.tasks] + [each.amount for each in result.adjustments]
+    return max(sum(parts, Fraction(0)), Fraction(0))
 
 
 def unchecked_text(result: SubmissionResult) -> str:

@@ -111,7 +111,7 @@ def test_a_waiting_manual_task_does_not_hide_what_the_others_earn(check):
     tasks = (*RESULT.tasks[:2], replace(RESULT.tasks[2], mark=None))
     text = check(replace(RESULT, status=Status.NEEDS_REVIEW, mark=None, tasks=tasks))
     assert "style: 2 marks, to be marked by a person" in text
-    assert "The tasks marked so far earn 1 of 5." in text
+    assert "Mark so far: 0.7 of 7." in text
 
 
 def test_colour_only_where_it_is_wanted_and_never_alone(check, monkeypatch):
