@@ -151,7 +151,7 @@ def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     if not (links or case.traceback or case.printed):
         return str(prose(message))
     frames = [
-        (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources))
+        (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources).lstrip())
         for frame in case.traceback
     ]
     return str(macros("cases.html").explanation(message, links, frames, case.printed))

@@ -131,18 +131,20 @@ class _Writer:
                 yield from self.console.value(shown, gutter, gutter, colour) if shown.text else ()
 
     def _traceback(self, case: CaseResult, indent: str) -> Iterator[str]:
+        indented = case.verdict is Verdict.SYNTAX_ERROR
         for frame in case.traceback:
             inside = f", in {frame.function}" if frame.function and frame.function != "<module>" else ""
             times = f" ({frame.repeats:,} times)" if frame.repeats > 1 else ""
-            yield from self._line(frame.location, inside + times, indent)
+            yield from self._line(frame.location, inside + times, indent, indented)
         if case.location and not case.traceback:
-            yield from self._line(case.location, "", indent)
+            yield from self._line(case.location, "", indent, indented)
 
-    def _line(self, location: Location, suffix: str, indent: str) -> Iterator[str]:
+    def _line(self, location: Location, suffix: str, indent: str, indented: bool) -> Iterator[str]:
         yield from self._say(wording.place_name(location, self.sources) + suffix, indent + "  ")
         if code := wording.line_text(location, self.sources):
             gutter = f"{indent}  {self.console.signs['gutter']} "
-            yield from self.console.value(Shown(code), gutter, gutter)
+            # Indentation is often what a syntax error is about.
+            yield from self.console.value(Shown(code if indented else code.lstrip()), gutter, gutter)
 
     def _total(self, view: StudentView) -> Iterator[str]:
         yield from self._say(

@@ -212,7 +212,7 @@ def place_name(location: Location, sources: Sequence[Source]) -> str:
 def line_text(location: Location, sources: Sequence[Source]) -> str:
     source = source_of(location, sources)
     lines = source.text.split("\n", location.line) if source else []
-    return clip(lines[location.line - 1].strip(), 200) if 0 < location.line <= len(lines) else ""
+    return clip(lines[location.line - 1].rstrip(), 200) if 0 < location.line <= len(lines) else ""
 
 
 def mark_text(mark: Fraction | None, out_of: Fraction | None = None) -> str:

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import pytest
 
+from grader.model.files import Location
 from grader.model.results import Adjustment, Channel, Finding, Shown, Status, Verdict
 from grader.report.console import Console, columns
 from grader.report.terminal import case_text, print_check
@@ -83,6 +84,11 @@ def test_a_syntax_error_is_said_once_for_all_tasks(check):
     result = result_of(*broken)
     result = replace(result, tasks=(*result.tasks, replace(result.tasks[0], id="other")))
     assert check(result).count("curly quote") == check(result, verbose=True).count("curly quote") == 1
+
+
+def test_a_syntax_error_is_headed_by_its_file_and_keeps_its_indent(check):
+    text = check(result_of(case("1", Verdict.SYNTAX_ERROR, location=Location("lists.py", 4))))
+    assert "Syntax error in lists.py" in text and "│     return a_list" in text
 
 
 def test_it_says_how_many_marks_it_could_not_check(check):
