@@ -23,7 +23,7 @@ _TYPED = (
     ("2", "10", "1", "8", "3", "9"),
     ("-4", "5", "-1", "2", "-3", "1"),
     ("0", "1", "0", "2", "0", "3"),
-    ("Ada", "12", "3", "4", "5", "6"),
+    ("word", "12", "3", "4", "5", "6"),
 )
 _MODES = {CaseKind.CALL: Mode.CALL, CaseKind.CODE: Mode.CODE, CaseKind.PROGRAM: Mode.PROGRAM}
 

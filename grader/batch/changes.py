@@ -1,7 +1,5 @@
 """What is different since the last batch: marks, and the submissions that overrides were made for."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +7,7 @@ from grader.batch.ledger import Row
 from grader.batch.stamps import stamp
 from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult
-from grader.report.grades_csv import as_text
+from grader.report.spreadsheet import as_text, csv_text
 
 _SHOWN_DIGITS = 12
 
@@ -49,11 +47,8 @@ def change_between(last: Row | None, row: Row) -> Change | None:
 
 
 def changes_csv(changes: Iterable[Change]) -> str:
-    stream = io.StringIO()
-    writer = csv.writer(stream)
-    writer.writerow(["id", "name", "before", "after", "why"])
-    writer.writerows([as_text(each.id), as_text(each.name), each.before, each.after, each.why] for each in changes)
-    return "\ufeff" + stream.getvalue()
+    rows = ([as_text(each.id), as_text(each.name), each.before, each.after, each.why] for each in changes)
+    return csv_text(["id", "name", "before", "after", "why"], rows)
 
 
 def check_overrides(

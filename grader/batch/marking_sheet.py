@@ -1,13 +1,11 @@
 """The manual marks that are still to be given, as an overrides table to fill in."""
 
-import csv
-import io
 from collections.abc import Iterable
 
 from grader.batch.assignment import is_absent
 from grader.model.results import Status
 from grader.model.spec import Spec
-from grader.report.grades_csv import as_text
+from grader.report.spreadsheet import as_text, csv_text
 from grader.report.summary import Summary
 
 MARKING_SHEET = "marking-sheet.csv"
@@ -23,8 +21,4 @@ def marking_sheet(spec: Spec, summaries: Iterable[Summary]) -> str:
         for task in student.tasks
         if task.id in manual and task.mark is None
     ]
-    if not rows:
-        return ""
-    stream = io.StringIO()
-    csv.writer(stream).writerows([["student", "name", "task", "mark", "reason"], *rows])
-    return "\ufeff" + stream.getvalue()
+    return csv_text(["student", "name", "task", "mark", "reason"], rows) if rows else ""

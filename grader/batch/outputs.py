@@ -35,7 +35,7 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
     notices = notices_of(batch, tally, gone, write_gradebook(batch, summaries))
     changed = Notice("Marks that changed", tuple(map(str, changes)), urgent=False)
     _write(staging / "index.html", class_page(run, summaries, assignment.key, [*notices, changed]))
-    _write(staging / "grades.csv", grades_csv(run, summaries))
+    _write(staging / "grades.csv", grades_csv(summaries))
     with (staging / "results.json").open("w", encoding="utf-8", newline="") as stream:
         write_results(stream, run, tally.results())
     names = report_names(batch, xlsx)

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.batch.watcher import Watcher
-from grader.intake.items import names_of
 from grader.model.results import Status
 from grader.model.rounding import show_mark
-from grader.model.text import clip, plural, printable
+from grader.model.text import clip, names_of, plural, printable
 from grader.report.log_text import defuse_hashes
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import click
 
 from grader.authoring.audit import audit
 from grader.authoring.audit_report import audit_json, audit_text
+from grader.cli import python_option
 from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.report.log_text import log_safe
@@ -16,7 +17,7 @@ from grader.spec.load import load_spec
 @click.command()
 @click.argument("spec", type=click.Path(path_type=Path))
 @click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the audit here.")
-@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+@python_option
 def command(spec: Path, json_file: Path | None, python: str | None) -> None:
     """Find out which bugs a spec's cases would miss, and get cases that catch them.
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.cli import python_option
 from grader.exchange.bundle.layout import LAUNCHER, bundle_around, is_bundle
 from grader.model.errors import InputError
 from grader.model.text import printable
@@ -69,7 +70,7 @@ class _Command(click.Command):
 @click.option("--html", type=_OUTPUT, callback=_output, help="Also write the report as a page.")
 @click.option("--json", type=_OUTPUT, callback=_output, help="Also write the results as JSON.")
 @click.option("--classroom50", type=_OUTPUT, callback=_output, help="Also write Classroom 50's result.json.")
-@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+@python_option
 def command(
     source: Path | None,
     path: Path | None,

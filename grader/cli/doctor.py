@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from grader.cli import python_option
 from grader.model.text import printable
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.sandbox.selftest import Protection, obstacles, try_confinement, try_limits
@@ -16,7 +17,7 @@ This machine applies limits only: code that runs here can read and change your f
 
 
 @click.command("doctor")
-@click.option("--python", metavar="PYTHON", help="Try this interpreter, as for a course's own environment.")
+@python_option
 def command(python: str | None) -> None:
     """Try the sandbox, and say what this machine enforces.
 

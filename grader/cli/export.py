@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import python_option
 from grader.exchange.bundle.export import export_bundle
 from grader.exchange.bundle.layout import LAUNCHER
 from grader.exchange.gradescope.export import export_gradescope
@@ -15,7 +16,6 @@ from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.spec.load import load_spec
 
 _spec = click.argument("spec", type=click.Path(path_type=Path))
-_python = click.option("--python", metavar="PYTHON", help="Run the reference with this interpreter.")
 
 
 @click.group("export")
@@ -32,7 +32,7 @@ def command() -> None:
 @command.command()
 @_spec
 @click.option("--out", required=True, metavar="FOLDER", type=click.Path(path_type=Path), help="The bundle's folder.")
-@_python
+@python_option
 def student(spec: Path, out: Path, python: str | None) -> None:
     """Write a bundle: starter files, the public cases and a self-check.
 
@@ -65,7 +65,7 @@ def student(spec: Path, out: Path, python: str | None) -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A pip requirements file of the packages that students' code imports.",
 )
-@_python
+@python_option
 def gradescope(
     spec: Path, out: Path, hidden_visibility: str, release_hidden: bool, requirements: Path | None, python: str | None
 ) -> None:

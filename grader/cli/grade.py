@@ -13,6 +13,7 @@ from grader.batch.api import batches
 from grader.batch.options import Cluster, Options
 from grader.batch.signals import STOPPING
 from grader.batch.terminal import Terminal
+from grader.cli import python_option
 from grader.model.results import Status
 
 _PATH = click.Path(path_type=Path)
@@ -32,7 +33,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--release-hidden", is_flag=True, help="Show hidden cases in full on students' pages.")
 @click.option("--at-deadline", is_flag=True, help="Grade git clones at their last commit before the deadline.")
 @click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again.")
-@click.option("--python", metavar="PATH", help="The Python that runs students' code.  [default: the grader's]")
+@python_option
 @click.option("--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files.")
 @click.option("--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers.")
 @click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority.")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import python_option
 from grader.exchange.coderunner.importing import FAULTY_SPECS, SPECS, Imported, import_questions, write_course
 from grader.exchange.coderunner.moodle_xml import read_quiz
 from grader.model.errors import InputError
@@ -25,7 +26,7 @@ def command() -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--out", required=True, type=click.Path(path_type=Path), help="The course's folder.")
 @click.option("--force", is_flag=True, help="Replace files that exist and differ.")
-@click.option("--python", metavar="PATH", help="Try the sample answers with this Python, for its libraries.")
+@python_option
 def coderunner(file: Path, out: Path, force: bool, python: str | None) -> None:
     """Turn a Moodle XML export of CodeRunner questions into specs, references and starters.
 

@@ -6,6 +6,7 @@ import click
 
 from grader.authoring.new import write_new_spec
 from grader.authoring.solution import read_solution
+from grader.cli import python_option
 from grader.model.text import plural
 from grader.report.log_text import log_safe
 from grader.sandbox.sandbox import Sandbox, can_confine
@@ -16,7 +17,7 @@ from grader.sandbox.sandbox import Sandbox, can_confine
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), default=".", help="The folder to write in.  [default: .]"
 )
-@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+@python_option
 def command(solution: Path, out: Path, python: str | None) -> None:
     """Write a first spec and a starter file from a solution.
 

@@ -8,6 +8,7 @@ import click
 
 from grader.authoring.remarks import Level
 from grader.authoring.verify import verify
+from grader.cli import python_option
 from grader.model.errors import InputError
 from grader.model.text import plural
 from grader.report.log_text import log_safe
@@ -17,7 +18,7 @@ from grader.spec.load import find_specs, load_spec
 
 @click.command()
 @click.argument("spec", type=click.Path(path_type=Path))
-@click.option("--python", metavar="PYTHON", help="Run the code with this interpreter, and so with its packages.")
+@python_option
 def command(spec: Path, python: str | None) -> None:
     """Check that a spec, its reference and its example submissions agree.
 

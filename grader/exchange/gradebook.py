@@ -13,10 +13,10 @@ from fractions import Fraction
 
 from grader.exchange.roster import Gradebook
 from grader.exchange.roster_forms import Form, Member
-from grader.intake.items import names_of
 from grader.model.rounding import round_mark
 from grader.model.tables import read_number
-from grader.report.grades_csv import as_text
+from grader.model.text import names_of
+from grader.report.spreadsheet import as_text
 from grader.report.summary import Summary
 
 _EXCUSED = frozenset({"ex", "excused"})

@@ -9,11 +9,10 @@ from pathlib import Path
 from grader.exchange.roster_forms import HEADINGS, Form, Member, read_form
 from grader.intake.dates import read_date, zone_of
 from grader.intake.entries import Entry, Intake
-from grader.intake.items import names_of
 from grader.model.errors import InputError
 from grader.model.spec import Spec
 from grader.model.tables import Row, heading_key, read_table
-from grader.model.text import common_start
+from grader.model.text import common_start, names_of
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import Literal
 
 from grader.intake.dates import read_date
-from grader.intake.items import names_of
 from grader.model.spec import Spec
 from grader.model.tables import Row, Table, heading_key, read_number
+from grader.model.text import names_of
 
 _IDS = (
     *("id", "student id", "student number", "id number", "user id", "username", "login", "netid", "sid", "identifier"),

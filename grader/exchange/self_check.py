@@ -42,16 +42,17 @@ def open_key(path: Path, sandbox: Sandbox) -> Key:
 def self_check(key: Key, submission: Submission, sandbox: Sandbox, only: Selection | None = None) -> StudentView:
     result = grade_submission(key, submission, sandbox, hidden=False, only=only)
     if only is not None and not submission.review:
-        result = _leaving_out(result, key, {task for task, _ in only})
+        result = _leaving_out(result, key, only)
     return student_view(with_reasons(result, submission))
 
 
-def _leaving_out(result: SubmissionResult, key: Key, chosen: set[str]) -> SubmissionResult:
-    """Nothing is said of a task that was not asked for, not even that its unwritten function breaks a rule."""
-    tasks = (
-        task if task.id in chosen else mark_task(task_key.task, [replace(case, message="") for case in task.cases])
-        for task_key, task in zip(key.tasks, result.tasks, strict=True)
-    )
+def _leaving_out(result: SubmissionResult, key: Key, only: Selection) -> SubmissionResult:
+    """Nothing is said of what was not asked for, not even that another task's unwritten function breaks a rule."""
+    chosen = {task for task, _ in only}
+    tasks = []
+    for task_key, task in zip(key.tasks, result.tasks, strict=True):
+        cases = tuple(case if (task.id, case.id) in only else replace(case, message="") for case in task.cases)
+        tasks.append(replace(task, cases=cases) if task.id in chosen else mark_task(task_key.task, cases))
     return total(replace(result, tasks=tuple(tasks)))
 
 

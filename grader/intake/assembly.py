@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
-from grader.intake.items import Item, Listing, Unreadable, names_of
+from grader.intake.items import Item, Listing, Unreadable
 from grader.intake.sources import Reader, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
 from grader.model.files import Location
 from grader.model.results import Note
 from grader.model.spec import Spec
 from grader.model.submission import Submission
+from grader.model.text import names_of
 
 _ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
 _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})

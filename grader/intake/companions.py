@@ -5,10 +5,11 @@ import sys
 from dataclasses import dataclass, field, replace
 
 from grader.intake import limits
-from grader.intake.items import Item, Unreadable, names_of
+from grader.intake.items import Item, Unreadable
 from grader.intake.sources import Reader
 from grader.intake.wanted import Wanted
 from grader.model.files import File, Source
+from grader.model.text import names_of
 
 # Anything else, such as a report or a screenshot, goes along only if the code names it.
 _DATA = frozenset({".txt", ".csv", ".tsv", ".json", ".dat", ".xml", ".in", ".yaml", ".yml"})

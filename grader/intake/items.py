@@ -134,9 +134,3 @@ def cause(error: Exception) -> str:
     """Without the path, which is the instructor's business."""
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return (text or type(error).__name__).rstrip(".")[:200]
-
-
-def names_of(names: list[str], most: int = 8) -> str:
-    if len(names) > most:
-        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -12,7 +12,7 @@ from grader.intake.choice import files_named
 from grader.intake.dates import zone_of
 from grader.intake.entries import Entry, HandIn, Intake
 from grader.intake.hand_ins import list_hand_in
-from grader.intake.items import Listing, Unreadable, cause, names_of
+from grader.intake.items import Listing, Unreadable, cause
 from grader.intake.layouts import Layouts, is_download, might_be_students
 from grader.intake.nodes import DiskNode, Node, zip_root
 from grader.intake.wanted import wanted_by
@@ -20,6 +20,7 @@ from grader.model.errors import InputError
 from grader.model.results import Note
 from grader.model.spec import Spec
 from grader.model.submission import Submission
+from grader.model.text import names_of
 
 
 def find_students(

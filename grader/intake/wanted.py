@@ -106,7 +106,7 @@ def stem_of(base: str) -> str:
 
 
 def words_of(stem: str) -> list[str]:
-    """`JaneLists_v2` is jane, lists, v, 2."""
+    """`FinalLists_v2` is final, lists, v, 2."""
     return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).casefold())
 
 

@@ -42,7 +42,7 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
         case Ending.MISSING:
             return f"Your file does not define `{clip(outcome.detail, 80)}`."
         case Ending.EXITED:
-            return "Your code ended the whole program, as `exit()` does, before the test was over. Use `return`."
+            return "Your code ended the whole program, as `exit()` does, before the case was over. Use `return`."
     if outcome.limit in _LIMITS:
         return f"{_limit_message(outcome, limits)} (limit: `{outcome.limit}`)"
     cause = f" ({clip(outcome.detail, 80)})" if outcome.detail else ""
@@ -50,7 +50,7 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
 
 
 def _limit_message(outcome: Outcome, limits: Limits) -> str:
-    allowed = "the shorter time that tests get after one has overrun" if outcome.detail == "short" else ""
+    allowed = "the shorter time that cases get after one has overrun" if outcome.detail == "short" else ""
     return _LIMITS[outcome.limit].format(
         cpu=allowed or f"{limits.seconds:g} s of computing time",
         wall=allowed or f"{limits.wall:g} s",

@@ -1,4 +1,4 @@
-"""Students' sources as syntax trees, for rules and diagnoses. Parsing runs none of their code."""
+"""Sources as lines and syntax trees. Parsing runs none of their code."""
 
 import ast
 import warnings
@@ -15,6 +15,12 @@ def parse(text: str) -> ast.Module | None:
             return ast.parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
+
+
+def statements_of(text: str) -> list[ast.stmt]:
+    """Its top-level statements, or none if it is not Python. They are parsed afresh, so the caller may change them."""
+    tree = parse.__wrapped__(text)
+    return tree.body if tree else []
 
 
 def line_text(source: Source, line: int) -> str:

@@ -44,3 +44,8 @@ class InputError(Exception):
 
 class GraderFault(Exception):
     """The grader or its machine failed: exit code 3, and never a student's zero."""
+
+
+def too_new(found: object, newest: int) -> str:
+    """The message for a stored file of a later format."""
+    return f"this file has format {found}, and this grader reads up to format {newest}. Upgrade the grader."

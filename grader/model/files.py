@@ -1,6 +1,9 @@
-"""Files as they travel: by content, so that no later stage needs the file system that they came from."""
+"""Files. They travel by content, so that no later stage needs the file system that they came from."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,17 @@ def line_name(source: Source, line: int) -> str:
         if line >= first:
             return f"cell {cell}, line {line - first + 1}"
     return f"line {line}"
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """All of it or, after a kill or an OSError, none: the old file is then as it was."""
+    draft = path.with_name(f".{os.getpid()}.partial")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

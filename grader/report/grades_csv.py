@@ -1,44 +1,29 @@
 """grades.csv: one row for each student, as a spreadsheet opens it."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
 
-from grader.model.results import Run
-from grader.model.text import printable
+from grader.report.spreadsheet import as_text, csv_text
 from grader.report.summary import Summary
 from grader.report.wording import mark_text
 
 _FIXED = ("id", "name", "status", "mark", "max_mark")
-# In many countries Excel splits rows at semicolons, so a cell may also start after one.
-_FORMULA = re.compile(r"""(?:\A|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
 
 
-def grades_csv(run: Run, summaries: Sequence[Summary]) -> str:
-    """Write it as UTF-8, with its line endings as they are. The BOM is what makes Excel read it as UTF-8."""
+def grades_csv(summaries: Sequence[Summary]) -> str:
     tasks = list(dict.fromkeys(task.id for summary in summaries for task in summary.tasks))
-    stream = io.StringIO()
-    writer = csv.writer(stream)
-    writer.writerow([*_FIXED, *map(as_text, _headings(tasks))])
-    for summary in summaries:
-        marks = {task.id: mark_text(task.mark, task.max_mark) for task in summary.tasks}
-        writer.writerow(
-            [
-                as_text(summary.id),
-                as_text(summary.name),
-                summary.status.value,
-                mark_text(summary.mark, summary.max_mark),
-                mark_text(summary.max_mark),
-                *(marks.get(task, "") for task in tasks),
-            ]
-        )
-    return "\ufeff" + stream.getvalue()
+    return csv_text([*_FIXED, *map(as_text, _headings(tasks))], (_row(summary, tasks) for summary in summaries))
 
 
-def as_text(cell: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    return _FORMULA.sub("'", printable(cell).replace("\n", " ").replace("\t", " "))
+def _row(summary: Summary, tasks: Sequence[str]) -> list[str]:
+    marks = {task.id: mark_text(task.mark, task.max_mark) for task in summary.tasks}
+    return [
+        as_text(summary.id),
+        as_text(summary.name),
+        summary.status.value,
+        mark_text(summary.mark, summary.max_mark),
+        mark_text(summary.max_mark),
+        *(marks.get(task, "") for task in tasks),
+    ]
 
 
 def _headings(tasks: Sequence[str]) -> Iterable[str]:

@@ -46,7 +46,7 @@ def link(location: Location | None, sources: Sequence[Source]) -> Markup:
     """The line's name, linked to it if it is on the page."""
     if location is None:
         return Markup()
-    name = markup.text(wording.place_name(location, sources))
+    name = markup.text(wording.file_and_line(location, sources))
     source = wording.source_of(location, sources)
     if source is None or not 0 < location.line <= len(_rows(source)):
         return Markup(f'<span class="place">{name}</span>')

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 
 from markupsafe import Markup
 
@@ -38,6 +38,11 @@ class _Section:
     stopped: Markup
     """The fault that kept every case from starting, if there is one."""
     group: str | None
+    sources: tuple[Source, ...]
+
+    @cached_property
+    def card(self) -> Markup:
+        return Markup(macros("task.html").card(self, partial(listing.link, sources=self.sources)))
 
 
 def student_page(run: Run, view: StudentView) -> str:
@@ -52,8 +57,9 @@ def staff_page(run: Run, result: SubmissionResult) -> str:
 
 def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
     sources = listing.listed_sources(result)
-    # Only a failure can point into the source, so all who pass a task alike share its section.
-    sections = [_section(task, sources if any(map(wording.failed, task.cases)) else (), staff) for task in result.tasks]
+    # All who pass a task alike share its section, which points at nothing in their source.
+    sections = [_section(task, sources if _may_point(task) else (), staff) for task in result.tasks]
+    has_remarks = result.comments or result.adjustments or result.notes
     return template("student.html").render(
         run=run,
         result=result,
@@ -64,8 +70,12 @@ def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
         failed=sum(section.failed for section in sections),
         unchecked=wording.unchecked_text(result),
         listings=listing.listings(result, sources),
-        link=lambda location: listing.link(location, sources),
+        remarks=macros("task.html").remarks(result, partial(listing.link, sources=sources)) if has_remarks else "",
     )
+
+
+def _may_point(task: TaskResult) -> bool:
+    return bool(task.adjustments or task.notes) or any(map(wording.failed, task.cases))
 
 
 @by_identity(128)
@@ -85,6 +95,7 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Sec
         not_run=len(task.cases) - len(failures) - len(passes),
         stopped=Markup(_explanation(failures[0], sources) + _hint(wording.hint_of(failures[0])) if stopped else ""),
         group=group_id(task) if staff else None,
+        sources=sources,
     )
 
 
@@ -151,7 +162,7 @@ def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     if not (links or case.traceback or case.printed):
         return str(prose(message))
     frames = [
-        (frame, listing.link(frame.location, sources), wording.line_text(frame.location, sources).lstrip())
+        (frame, listing.link(frame.location, sources), wording.code_at(frame.location, sources).lstrip())
         for frame in case.traceback
     ]
     return str(macros("cases.html").explanation(message, links, frames, case.printed))

@@ -140,8 +140,8 @@ class _Writer:
             yield from self._line(case.location, "", indent, indented)
 
     def _line(self, location: Location, suffix: str, indent: str, indented: bool) -> Iterator[str]:
-        yield from self._say(wording.place_name(location, self.sources) + suffix, indent + "  ")
-        if code := wording.line_text(location, self.sources):
+        yield from self._say(wording.file_and_line(location, self.sources) + suffix, indent + "  ")
+        if code := wording.code_at(location, self.sources):
             gutter = f"{indent}  {self.console.signs['gutter']} "
             # Indentation is often what a syntax error is about.
             yield from self.console.value(Shown(code if indented else code.lstrip()), gutter, gutter)
@@ -156,7 +156,7 @@ class _Writer:
     def _placed(self, message: str, location: Location | None) -> str:
         if location is None or not location.line or location.file in message:
             return message
-        return f"{message} ({wording.place_name(location, self.sources)})"
+        return f"{message} ({wording.file_and_line(location, self.sources)})"
 
     def _say(self, text: str, start: str = "", *, colour: str | None = None, bold: bool = False) -> list[str]:
         return [self.console.paint(line, colour, bold=bold) for line in self.console.prose(text, start)]

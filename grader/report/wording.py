@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from grader.judge.parsing import line_text
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
@@ -17,7 +18,7 @@ from grader.model.results import (
     Verdict,
 )
 from grader.model.rounding import show_mark
-from grader.model.text import clip
+from grader.model.text import clip, plural
 
 _VERDICT_LABELS = {
     Verdict.PASSED: "Passed",
@@ -201,7 +202,7 @@ def source_of(location: Location, sources: Sequence[Source]) -> Source | None:
     return next((source for source in sources if source.name == location.file), None)
 
 
-def place_name(location: Location, sources: Sequence[Source]) -> str:
+def file_and_line(location: Location, sources: Sequence[Source]) -> str:
     """Such as "lists.py, line 7"."""
     if not location.line:
         return location.file
@@ -209,10 +210,9 @@ def place_name(location: Location, sources: Sequence[Source]) -> str:
     return f"{location.file}, {line_name(source, location.line)}"
 
 
-def line_text(location: Location, sources: Sequence[Source]) -> str:
+def code_at(location: Location, sources: Sequence[Source]) -> str:
     source = source_of(location, sources)
-    lines = source.text.split("\n", location.line) if source else []
-    return clip(lines[location.line - 1].rstrip(), 200) if 0 < location.line <= len(lines) else ""
+    return clip(line_text(source, location.line).rstrip(), 200) if source else ""
 
 
 def mark_text(mark: Fraction | None, out_of: Fraction | None = None) -> str:
@@ -253,6 +253,8 @@ def total_text(result: SubmissionResult) -> str:
     if result.status is Status.GRADER_ERROR:
         return "No mark: the grader itself failed. That is not your fault."
     mark = mark_so_far(result)
+    if mark is None and any(note.kind == "review" for note in result.notes):
+        return "No mark yet: nothing could be checked. Mend what the note says, and check again."
     if mark is None:
         return "No mark yet: a person needs to look at this work."
     shown = f"{mark_text(mark, result.max_mark)} of {mark_text(result.max_mark)}"
@@ -273,20 +275,19 @@ def mark_so_far(result: SubmissionResult) -> Fraction | None:
 
 def unchecked_text(result: SubmissionResult) -> str:
     """How many marks were not checked, and why; empty if all were."""
-    if not result.unchecked_mark:
+    if not result.unchecked_mark or any(task.mark is None and not task.manual for task in result.tasks):
         return ""
     left = [case for task in result.tasks for case in task.cases if case.verdict is Verdict.NOT_RUN]
     hidden = sum(case.hidden for case in left)
     reasons = []
     if hidden:
-        reasons.append(f"{_counted(hidden, 'hidden case runs', 'hidden cases run')} only when your work is marked")
-    if len(left) > hidden:
-        reasons.append(f"{_counted(len(left) - hidden, 'public case was', 'public cases were')} not run")
+        reasons.append(f"{plural(hidden, 'hidden case runs', 'hidden cases run')} only when your work is marked")
+    # A public case says why it can't run, and has no message if it was only left out.
+    if withheld := sum(bool(case.message) for case in left if not case.hidden):
+        reasons.append(f"{plural(withheld, 'public case needs', 'public cases need')} the staff's files")
+    if left_out := len(left) - hidden - withheld:
+        reasons.append(f"you left out {plural(left_out, 'public case')}")
     if any(task.manual and task.unchecked_mark for task in result.tasks):
         reasons.append("a person marks part of the work")
     marks = marks_text(result.unchecked_mark).capitalize()
     return f"{marks} could not be checked here{': ' if reasons else ''}{', and '.join(reasons)}."
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from grader.model.errors import too_new
 from grader.spec.nodes import Mapping, Node, Scalar, Sequence
 from grader.spec.scalars import quoted, read_word
 from grader.spec.unparsable import as_block
@@ -17,9 +18,7 @@ def refuse_newer_format(root: Mapping, newest: int) -> None:
     for key, value in root.pairs:
         version = value.source.strip("'\"")[:9]
         if key.source.strip("'\"") == "format" and version.isdecimal() and int(version) > newest:
-            raise value.error(
-                f"this file has format {version}, and this grader reads format {newest}. Upgrade the grader."
-            )
+            raise value.error(too_new(version, newest))
 
 
 def _by_name(node: Node, name_of: Callable[[Node], str]) -> dict[str, tuple[Node, Node]]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from grader.model.errors import InputError, Place, Problem
+from grader.model.errors import InputError, Place, Problem, too_new
 from grader.model.overrides import Override
 from grader.model.rounding import show_mark
 from grader.model.spec import Spec
@@ -38,10 +38,7 @@ def check_format(version: Cell) -> None:
     if not re.fullmatch(r"[1-9]\d{0,8}([.,]0+)?", version.text):
         raise InputError([Problem(version.place, f"the format should be {FORMAT}, not {quoted(version.text)}.")])
     if int(re.split("[.,]", version.text)[0]) > FORMAT:
-        message = (
-            f"this file has format {version.text}, and this grader reads only format {FORMAT}. Upgrade the grader."
-        )
-        raise InputError([Problem(version.place, message)])
+        raise InputError([Problem(version.place, too_new(version.text, FORMAT))])
 
 
 def make_overrides(entries: Iterable[Cells], spec: Spec) -> tuple[Override, ...]:

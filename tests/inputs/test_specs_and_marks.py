@@ -25,7 +25,7 @@ def outputs(folder, id):
     [
         ([f"call: f({n})" for n in range(7)], SAME, "1", 0),
         ([f"call: f({n})" for n in range(300)], "def f(x): return min(x, 298)", "0.99", 1),
-        (["call: f(1)", "call: f(2)", "{call: f(3), weight: 0}"], "def f(x): return min(x, 2)", "1", 1),
+        (["call: f(1)", "call: f(2)", "{call: f(3), weight: 0}"], "def f(x): return min(x, 2)", "1", 0),
     ],
     ids=["sevenths", "299 of 300", "a weight of zero"],
 )

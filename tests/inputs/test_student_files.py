@@ -38,7 +38,7 @@ def with_second(body):
     [("utf-8-sig", "\r\n", False), ("utf-16", "\r\n", False), ("cp1252", "\n", True), ("utf-8", "\r", False)],
 )
 def test_however_a_file_is_saved_it_earns_the_same(key, grade, encoding, ending, noted):
-    result = grade(key, f"# José\n{RIGHT}".replace("\n", ending).encode(encoding))
+    result = grade(key, f"# Café\n{RIGHT}".replace("\n", ending).encode(encoding))
     assert (result.mark, bool(result.notes)) == (3, noted)
 
 

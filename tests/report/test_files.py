@@ -26,7 +26,7 @@ def _json(*results):
 
 
 def _csv(*results):
-    data = grades_csv(RUN, [summarise(result) for result in results]).encode()
+    data = grades_csv([summarise(result) for result in results]).encode()
     assert data.startswith(b"\xef\xbb\xbf")
     return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 

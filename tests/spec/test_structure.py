@@ -42,11 +42,11 @@ def test_tasks_and_cases_inherit(load):
                 files: {in: data}
           - {id: other, file: b*.py, reference: [], setup: y = 2, echo: yes, cases: [{argv: [-n, 03], prints: ok}]}
         """,
-        {"data/a.txt": b"\xff", "start.py": b"# Jos\xe9\r\n"},
+        {"data/a.txt": b"\xff", "start.py": b"# Caf\xe9\r\n"},
     )
     task, other = spec.tasks
     assert (spec.title, task.id, task.marks, task.file) == ("spec", "f", Fraction(1, 3), "work.py")
-    assert (task.setup, task.echo, task.starter) == ("x = 1", False, Source("start.py", "# José\n"))
+    assert (task.setup, task.echo, task.starter) == ("x = 1", False, Source("start.py", "# Café\n"))
     assert [Path(each).read_text() for each in spec.reference_paths] == [task.references[0].text]
     assert task.limits == Limits(seconds=0.5, memory_mb=100)
     assert task.files == (File("a.txt", b"\xff"), File("b.txt", b"\xff"))

@@ -40,7 +40,7 @@ pytestmark = pytest.mark.usefixtures("each_parser")
         ("['é😀', 'да']", "['é😀', 'да']"),
         ("[[1, 2],  # first\n  [3, 4]]", "[[1, 2], [3, 4]]"),
         ("\n  - 1, 2\n  - 'x'\n  - - null", "[(1, 2), 'x', [None]]"),
-        ("\n  name: 'Ada'\n  1: [2]\n  '1': true", "{'name': 'Ada', 1: [2], '1': True}"),
+        ("\n  name: 's01'\n  1: [2]\n  '1': true", "{'name': 's01', 1: [2], '1': True}"),
         ("|\n  [0] * 3", "[0, 0, 0]"),
         ("\n  - |\n    2 ** 10  # comment\n  - 1", "[1024, 1]"),
         ("[&row [1, 2], *row, '*row']", "[[1, 2], [1, 2], '*row']"),
@@ -65,7 +65,7 @@ def test_text_is_as_typed(load_case, typed):
         ("[100,200]", ("100", "200")),
         ("5", ("5",)),
         ("|\n  a\n\n   b # c", ("a", "", " b # c")),
-        ("\n  - a\n  -\n  - Name: Bob\n  - 1, 2", ("a", "", "Name: Bob", "1, 2")),
+        ("\n  - a\n  -\n  - Name: s02\n  - 1, 2", ("a", "", "Name: s02", "1, 2")),
         ("\n- a\n- b", ("a", "b")),
     ],
 )

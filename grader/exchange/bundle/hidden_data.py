@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import PurePosixPath
 
-from grader.exchange.bundle.secrets import statements_of
+from grader.judge.parsing import statements_of
 from grader.judge.rules.scopes import DEFINITIONS
 from grader.model.files import File
 from grader.model.key import CaseKey, Key, TaskKey

@@ -4,9 +4,9 @@ The spec reader refuses an exact copy. This finds an edited one, which may be fi
 """
 
 import ast
-import warnings
 from collections.abc import Iterable
 
+from grader.judge.parsing import statements_of
 from grader.judge.rules.scopes import DEFINITIONS
 from grader.model.decoding import decode_source
 from grader.model.files import File
@@ -45,15 +45,6 @@ class Secrets:
             return True
         # A large data file would be slow to parse, and no reference is that large.
         return len(file.data) < 2**19 and self.in_code(decode_source(file.data)[0])
-
-
-def statements_of(text: str) -> list[ast.stmt]:
-    """A module's top-level statements; none if it is not Python."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

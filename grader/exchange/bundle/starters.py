@@ -5,7 +5,7 @@ import json
 import re
 from fnmatch import fnmatchcase
 
-from grader.exchange.bundle.secrets import statements_of
+from grader.judge.parsing import statements_of
 from grader.model.files import File
 from grader.model.key import Key
 from grader.model.spec import Task

@@ -11,6 +11,7 @@ from grader.exchange.coderunner.questions import NotCarried, Question, read_ques
 from grader.exchange.coderunner.translation import file_stem, translate
 from grader.key.build import build_key
 from grader.model.errors import InputError, Place, Problem
+from grader.model.files import write_whole
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.load import load_spec
 from grader.spec.paths import to_system
@@ -75,12 +76,7 @@ def write_course(out: Path, files: Mapping[str, bytes], force: bool) -> None:
     for name in sorted(files, key=lambda name: name.startswith((SPECS, FAULTY_SPECS))):
         path = out / to_system(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{os.getpid()}.partial")
-        try:
-            partial.write_bytes(files[name])
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_whole(path, files[name])
 
 
 def _obstacle(path: Path, data: bytes, force: bool) -> Problem | None:

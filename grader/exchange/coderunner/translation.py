@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from grader.exchange.coderunner.questions import NotCarried, Question, QuestionTest
+from grader.judge.parsing import parse
 from grader.spec.keys import FORMAT
 
 _CHECKER = """
@@ -103,7 +104,8 @@ def _task(question: Question, stem: str, as_program: bool) -> dict[str, Any]:
 
 
 def _case(question: Question, test: QuestionTest, number: int, stem: str, as_program: bool) -> dict[str, Any]:
-    statements = _statements(test.code)
+    tree = parse(test.code)
+    statements = tree.body if tree else None  # If it is not Python, the spec's reader will say so, with its line.
     code = test.code.rstrip().lstrip("\n") + "\n" if statements != [] else ""
     by_pattern = question.grader == "RegexGrader"
     if code and as_program:
@@ -121,15 +123,6 @@ def _case(question: Question, test: QuestionTest, number: int, stem: str, as_pro
         weight=test.mark if test.mark != 1 and not question.all_or_nothing else None,
         hidden=test.hidden or None,
     )
-
-
-def _statements(code: str) -> list[ast.stmt] | None:
-    """None if it is not Python, which the spec's reader will report with its line."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _has_value(last: ast.stmt) -> bool:

@@ -9,7 +9,7 @@ from grader.exchange.key_file import dump_key
 from grader.exchange.template import template
 from grader.exchange.wheel import own_wheel, zipped
 from grader.model.errors import InputError
-from grader.model.files import File
+from grader.model.files import File, write_whole
 from grader.model.key import Key
 from grader.model.records import dump_record
 
@@ -27,12 +27,7 @@ def export_gradescope(key: Key, python: str, out: Path, settings: Settings, requ
         wheel,
     ]
     out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
-    try:
-        partial.write_bytes(zipped(files))
-        partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(out, zipped(files))
 
 
 def _is_autograder(path: Path) -> bool:

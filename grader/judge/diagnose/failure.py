@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from grader.judge.diagnose.code import Block, File, read_file
 from grader.judge.equality import same
 from grader.judge.evidence import Evidence
-from grader.judge.parsing import parse
+from grader.judge.parsing import statements_of
 from grader.model.observation import Argument, Call, Error
 from grader.model.results import Channel
 from grader.model.values import Kind, Node, Value
@@ -87,9 +87,8 @@ class Failure:
 
 @lru_cache(maxsize=512)
 def _statements(test: str) -> list[ast.stmt]:
-    """A whole class runs the same few tests, so they have a cache of their own."""
-    tree = parse.__wrapped__(test)
-    return tree.body if tree else []
+    """A whole class runs the same few cases, so they have a cache of their own."""
+    return statements_of(test)
 
 
 def length(value: Value) -> int | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from grader.model.text import common_start
+
 
 def near_miss(name: str, candidates: Iterable[str]) -> str:
     """The one candidate that differs only in capitals, underscores or one slip of the keys; or nothing.
@@ -24,9 +26,7 @@ def _one_slip(first: str, second: str) -> bool:
     """A letter added, dropped or changed, or two neighbours swapped."""
     if abs(len(first) - len(second)) > 1:
         return False
-    start = next(
-        (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(map(len, (first, second)))
-    )
+    start = common_start(first, second)
     first, second = first[start:], second[start:]
     return first[1:] in (second, second[1:]) or first == second[1:] or first[:2][::-1] + first[2:] == second
 
