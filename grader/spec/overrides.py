@@ -41,10 +41,10 @@ def check_format(version: Cell) -> None:
         raise InputError([Problem(version.place, too_new(version.text, FORMAT))])
 
 
-def make_overrides(entries: Iterable[Cells], spec: Spec) -> tuple[Override, ...]:
-    """Raises InputError with every problem."""
+def make_overrides(entries: Iterable[Cells], spec: Spec, so_far: Iterable[Problem]) -> tuple[Override, ...]:
+    """Raises InputError with every problem, those found so far included."""
     overrides: list[Override] = []
-    problems: list[Problem] = []
+    problems = list(so_far)
     for cells in entries:
         try:
             overrides.append(_override(cells, spec))

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from grader.model.errors import InputError
+from grader.model.errors import InputError, Problem
 from grader.model.overrides import Override
 from grader.model.spec import Spec
 from grader.spec.overrides import Cells, make_overrides
@@ -14,7 +14,13 @@ _SUFFIXES = (".yaml", ".yml", ".csv", ".tsv")
 
 def load_overrides(spec: Spec, path: Path | None) -> tuple[Override, ...]:
     """From `path`, or else from every NAME.overrides.* beside the spec."""
-    return make_overrides([cells for each in ([path] if path else _beside(spec)) for cells in _read(each)], spec)
+    entries: list[Cells] = []
+    problems: list[Problem] = []
+    for each in [path] if path else _beside(spec):
+        found, faults = _read(each)
+        entries += found
+        problems += faults
+    return make_overrides(entries, spec, problems)
 
 
 def _beside(spec: Spec) -> list[Path]:
@@ -39,9 +45,9 @@ def misnamed_overrides(spec: Spec) -> list[str]:
     ]
 
 
-def _read(path: Path) -> list[Cells]:
+def _read(path: Path) -> tuple[list[Cells], list[Problem]]:
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_yaml_entries(path)
     from grader.spec.overrides_csv import read_csv_entries
 
-    return read_csv_entries(path)
+    return read_csv_entries(path), []

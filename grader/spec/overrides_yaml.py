@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grader.model.errors import Problem
 from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, Node, Scalar, Sequence
 from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, check_format
@@ -10,15 +11,17 @@ from grader.spec.scalars import read_prose, read_word
 from grader.spec.shapes import Section, Shape
 
 
-def read_yaml_entries(path: Path) -> list[Cells]:
+def read_yaml_entries(path: Path) -> tuple[list[Cells], list[Problem]]:
+    """The entries that could be read, and what is wrong with the rest of the file."""
     root = parse_yaml(read_yaml_bytes(path), str(path))
-    if not isinstance(root, Mapping):
-        raise root.error(f'an overrides file starts with "format: {FORMAT}", then "overrides:" and a list of entries.')
-    refuse_newer_format(root, FORMAT)
-    fields = _FILE.read(root)
-    root.document.finish()
-    found: list[Cells] = fields.get("overrides", [])
-    return found
+    if isinstance(root, Mapping):
+        refuse_newer_format(root, FORMAT)
+        found = _FILE.read(root).get("overrides", [])
+    else:
+        root.report(f'an overrides file starts with "format: {FORMAT}", then "overrides:" and a list of entries.')
+        found = _entries(root) if isinstance(root, Sequence) else []
+    # Where YAML could not parse a line, any entry may lack a key that was typed.
+    return [] if root.document.unreadable_lines else found, root.document.problems
 
 
 def _word(node: Node) -> Cell:
@@ -40,7 +43,14 @@ def _entries(node: Node) -> list[Cells]:
         return []
     if not isinstance(node, Sequence):
         raise node.error('expected a list here. Start each entry with "- student: …", on a line of its own.')
-    return [Cells(item.place, fields.values) for item in node.items if (fields := item.attempt(_ENTRY.read))]
+    return [cells for item in node.items if (cells := item.attempt(_entry))]
+
+
+def _entry(node: Node) -> Cells | None:
+    """None if it has a fault, so that a misspelt key is not also reported as a missing one."""
+    known = len(node.document.problems)
+    fields = _ENTRY.read(node)
+    return Cells(node.place, fields.values) if len(node.document.problems) == known else None
 
 
 _READERS = {"comment": _prose, "reason": _prose, "use": _names}

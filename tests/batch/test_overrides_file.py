@@ -122,6 +122,15 @@ def test_a_faulty_file_is_refused(load, suffix, text, message):
     assert message in str(error.value)
 
 
+@pytest.mark.parametrize(("start", "first"), [("overrides:", 'needs "format"'), ("# a list", "starts with")])
+def test_a_file_with_no_format_has_its_other_faults_named_too_and_each_once(load, start, first):
+    entries = ["{student: s01, mark: 11, reason: x}", "{student: s02, makr: 1, reason: x}", "{student: s03, mark: 1}"]
+    with pytest.raises(InputError) as error:
+        load("yaml", "\n  - ".join([start, *entries]) + "\n")
+    wanted = [first, "more than the 10", 'Did you mean "mark"?', 'needs a "reason"']
+    assert all(part in problem.message for part, problem in zip(wanted, error.value.problems, strict=True))
+
+
 _WORDS = ["s01", "style", "1", "9" * 30, "9999 weeks", "9000-12-31 23:59-23:59", "g-1", "²", "٣", "1e9", "|", ""]
 
 
