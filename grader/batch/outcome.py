@@ -24,6 +24,8 @@ class Outcome:
     """The names of the files written for the LMS."""
     marking_sheet: str
     """Its name, if any manual mark is awaited."""
+    fault: str
+    """Why the class page could not be made, if it could not. All else is written."""
 
     @property
     def absent(self) -> list[Summary]:

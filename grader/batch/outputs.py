@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from grader.batch.assignment import Batch
+from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import changes_csv
 from grader.batch.folder import Folder, is_our_page
 from grader.batch.marking_sheet import MARKING_SHEET, marking_sheet
@@ -13,10 +13,12 @@ from grader.batch.outcome import Outcome
 from grader.batch.stamps import file_checksum
 from grader.batch.tally import Tally
 from grader.batch.uploads import upload_names, write_feedback, write_gradebook
-from grader.report.class_page import Notice, class_page
+from grader.model.text import clip
+from grader.report.class_page import Notice, class_page, stand_in_page
 from grader.report.course_page import course_page, overview
 from grader.report.grades_csv import grades_csv
 from grader.report.json_results import write_results
+from grader.report.summary import Summary
 
 WORKBOOK = "grades.xlsx"
 
@@ -34,7 +36,8 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
     write_feedback(batch, summaries)
     notices = notices_of(batch, tally, gone, write_gradebook(batch, summaries))
     changed = Notice("Marks that changed", tuple(map(str, changes)), urgent=False)
-    _write(staging / "index.html", class_page(run, summaries, assignment.key, [*notices, changed]))
+    page, fault = _class_page(assignment, summaries, [*notices, changed])
+    _write(staging / "index.html", page)
     _write(staging / "grades.csv", grades_csv(summaries))
     with (staging / "results.json").open("w", encoding="utf-8", newline="") as stream:
         write_results(stream, run, tally.results())
@@ -50,8 +53,22 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
 
         (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
     uploads, to_mark = tuple(upload_names(batch)), MARKING_SHEET if sheet else ""
-    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark)
+    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark, fault)
     return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
+
+
+def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: Sequence[Notice]) -> tuple[str, str]:
+    """The page, and the fault if a bug left only a stand-in for it. No mark depends on this page."""
+    try:
+        return class_page(assignment.run, summaries, assignment.key, notices), ""
+    except Exception as error:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        fault = (
+            f"The class page could not be made, because the grader has a bug: {clip(repr(error), 200)}. "
+            "Every other report is written. Run it again with GRADER_DEBUG=1 to see where, and report it."
+        )
+        return stand_in_page(fault, notices), fault
 
 
 def write_course_page(outcomes: Sequence[Outcome]) -> None:

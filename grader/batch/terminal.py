@@ -86,6 +86,8 @@ def _summary(outcome: "Outcome") -> Iterator[str]:
     for notice in outcome.notices:
         yield from _listed(notice.heading, notice.lines, "index.html")
     yield from _listed("Marks that changed", list(map(str, outcome.changes)), "changes.csv")
+    if outcome.fault:
+        yield f"  {outcome.fault}"
     yield f"  Reports: {outcome.folder / 'index.html'}"
     if outcome.marking_sheet:
         copy = f"{outcome.run.name}.overrides.csv"

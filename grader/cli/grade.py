@@ -51,7 +51,7 @@ def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None
       grader grade specs/lists.yaml moodle.zip --roster worksheet.csv
       grader grade specs submissions
 
-    Exits with 0 when done, 2 for a bad spec or input, and 3 if the grader failed on any student.
+    Exits with 0 when done, 2 for a bad spec or input, and 3 if the grader failed on any student or report.
     """
     tls = [flags.pop(f"tls_{name}") for name in ("ca_file", "cert", "key")]
     if any(tls) and not cluster:
@@ -64,7 +64,7 @@ def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None
     try:
         for outcome in batches(spec, submissions, out, options, terminal):
             terminal.summarise(outcome)
-            failed |= any(student.status is Status.GRADER_ERROR for student in outcome.students)
+            failed |= bool(outcome.fault) or any(student.status is Status.GRADER_ERROR for student in outcome.students)
     except _Stopped as stopped:
         terminal.say("Stopped. No report is half written. Run the same command to carry on from here.")
         sys.exit(128 + stopped.args[0])

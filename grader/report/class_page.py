@@ -61,6 +61,11 @@ def class_page(run: Run, summaries: Sequence[Summary], key: Key, notices: Sequen
     )
 
 
+def stand_in_page(fault: str, notices: Sequence[Notice]) -> str:
+    """In place of a class page that failed, so that the last batch's doesn't pass for this one's."""
+    return template("stand_in.html").render(fault=fault, notices=[notice for notice in notices if notice.lines])
+
+
 def _by_reason(waiting: Sequence[Summary]) -> list[tuple[str, list[Summary]]]:
     """The rarest reason first, so that a manual task that awaits everybody doesn't bury one broken zip."""
     students: dict[str, list[Summary]] = {}

@@ -144,6 +144,28 @@ def test_a_full_disk_leaves_the_last_reports(tmp_path, most_bytes):
     assert not (course.out / ".grader/staging").exists()
 
 
+def test_a_bug_in_the_class_page_costs_no_other_report(tmp_path):
+    course = Course(tmp_path, distinct(2, NO_NEGATE))
+    course.grade()
+    course.hand_in("s01", RIGHT)
+    bug = """
+        from grader.report import class_page
+
+        class_page.groups_of = lambda *_: {}["<b>"]
+    """
+    with started(course, before=bug) as process:
+        code, said = finish(process)
+    assert (code, "class page could not be made" in said) == (3, True), said
+    assert course.marks() == {"s01": 5, "s02": 2}
+    assert [row["mark"] for row in course.table()] == ["5", "2"]
+    page, others = course.read("index.html"), course.reports()
+    assert "could not be made" in page and "&lt;b&gt;" in page and "s01: 2 -&gt; 5" in page
+    outcome = course.grade()
+    assert (outcome.ran, outcome.fault) == (0, "")
+    assert "could not be made" not in course.read("index.html")
+    assert all(others[name] == data for name, data in course.reports().items() if name != "index.html")
+
+
 def test_a_kill_while_files_are_moved_into_place_is_made_good(tmp_path):
     course = Course(tmp_path, distinct(3, NO_NEGATE))
     course.grade()
