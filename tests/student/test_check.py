@@ -200,3 +200,11 @@ def test_the_task_text_sets_longer_examples_apart(make_key, export):
     folder, _ = export(make_key(f"tasks: [{{id: double, marks: 1, function: double, cases: {cases}}}]", RIGHT))
     listed = "```python\nn = 1\ndouble(n)\n\nn = 2\ndouble(n)\n\ndouble(3)\ndouble(4)\n```"
     assert listed in (folder / "TASKS.md").read_text("utf-8")
+
+
+def test_the_last_lines_say_why_marks_were_not_checked(bundle):
+    lay(bundle, {"sums.py": RIGHT})
+    assert "you left out" in " ".join(grader("check", "--case", "five", cwd=bundle).stdout.split())
+    (bundle / "sums.py").unlink()
+    lay(bundle, {"sums (1).py": RIGHT, "sums (2).py": WRONG})
+    assert grader("check", cwd=bundle).stdout.strip().endswith("Mend what the note says, and check again.")
