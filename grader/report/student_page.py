@@ -39,6 +39,8 @@ class _Section:
     """The fault that kept every case from starting, if there is one."""
     group: str | None
     sources: tuple[Source, ...]
+    all_well: bool
+    """No case of any task failed, so there is nothing that open tables of passes would push down the page."""
 
     @cached_property
     def card(self) -> Markup:
@@ -58,7 +60,8 @@ def staff_page(run: Run, result: SubmissionResult) -> str:
 def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
     sources = listing.listed_sources(result)
     # All who pass a task alike share its section, which points at nothing in their source.
-    sections = [_section(task, sources if _may_point(task) else (), staff) for task in result.tasks]
+    all_well = not any(wording.failed(case) for task in result.tasks for case in task.cases)
+    sections = [_section(task, sources if _may_point(task) else (), staff, all_well) for task in result.tasks]
     has_remarks = result.comments or result.adjustments or result.notes
     return template("student.html").render(
         run=run,
@@ -79,7 +82,7 @@ def _may_point(task: TaskResult) -> bool:
 
 
 @by_identity(128)
-def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Section:
+def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_well: bool) -> _Section:
     failures = wording.failures(task.cases)
     passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]
     stopped = bool(failures) and not passes and _one_fault(failures)
@@ -96,6 +99,7 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool) -> _Sec
         stopped=Markup(_explanation(failures[0], sources) + _hint(wording.hint_of(failures[0])) if stopped else ""),
         group=group_id(task) if staff else None,
         sources=sources,
+        all_well=all_well,
     )
 
 
