@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, product
 from random import Random
 
-from grader.authoring.shapes import Bounds, Shape, sample
+from grader.authoring.shapes import Bounds, InputShape, sample
 from grader.authoring.solution import Parameter, Solution
 from grader.key.neighbours import arguments_of
 from grader.model.literals import write_literal
@@ -80,7 +80,7 @@ def call_text(callee: str, parameters: Sequence[Parameter], arguments: Sequence[
     return f"{callee}({', '.join(f'{each.name}={text}' if each.by_keyword else text for each, text in pairs)})"
 
 
-def samples(shapes: Sequence[Shape], bounds: Bounds, lengths: Sequence[int]) -> list[str]:
+def samples(shapes: Sequence[InputShape], bounds: Bounds, lengths: Sequence[int]) -> list[str]:
     random = Random(1)
     try:
         return [write_literal(tuple(sample(shape, bounds, random, length) for shape in shapes)) for length in lengths]
@@ -92,7 +92,7 @@ def call_texts(callee: str, parameters: Sequence[Parameter], literals: Sequence[
     return [call_text(callee, parameters, list(map(write_literal, arguments_of(each)))) for each in literals]
 
 
-def guesses(parameters: Sequence[Parameter]) -> Iterator[tuple[Shape, ...]]:
+def guesses(parameters: Sequence[Parameter]) -> Iterator[tuple[InputShape, ...]]:
     """A shape for each parameter, the likeliest choices first."""
     ranks = islice(product(*(range(len(each.shapes)) for each in parameters)), 20_000)
     for chosen in sorted(ranks, key=lambda each: (sum(each), max(each, default=0)))[:_MOST_GUESSES]:

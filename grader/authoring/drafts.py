@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.authoring.bench import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
-from grader.authoring.shapes import Bounds, Shape, strategy
+from grader.authoring.shapes import Bounds, InputShape, strategy
 from grader.authoring.solution import Parameter
 from grader.judge.judgement import changed
 from grader.judge.show import show
@@ -35,7 +35,7 @@ def _behaviour(outcome: Outcome) -> str:
     return f"{outcome.ending} {show(outcome.value)} {outcome.printed} {_changed(outcome)}"
 
 
-def _best_guess(bench: Bench, parameters: Sequence[Parameter]) -> tuple[Shape, ...] | None:
+def _best_guess(bench: Bench, parameters: Sequence[Parameter]) -> tuple[InputShape, ...] | None:
     """The first on which the function works and its result varies, or else the one that comes nearest."""
     best, best_score = None, (0, False)
     words = bench.solution.sought_words(bench.name)
@@ -75,7 +75,7 @@ def draft_function(bench: Bench, function: ast.FunctionDef) -> Draft:
 
 
 def _add_samples(
-    bench: Bench, draft: Draft, parameters: Sequence[Parameter], shapes: Sequence[Shape]
+    bench: Bench, draft: Draft, parameters: Sequence[Parameter], shapes: Sequence[InputShape]
 ) -> list[tuple[Case, Outcome]]:
     """Written cases from the widest bounds that the function copes with, and a generator for each such bounds."""
     usable: dict[str, tuple[Case, Outcome]] = {}
@@ -121,7 +121,7 @@ def _bounds(bench: Bench) -> list[Bounds]:
     return [Bounds(*each, words) for each in edges]
 
 
-def _generator(bench: Bench, parameters: Sequence[Parameter], shapes: Sequence[Shape], bounds: Bounds) -> Case:
+def _generator(bench: Bench, parameters: Sequence[Parameter], shapes: Sequence[InputShape], bounds: Bounds) -> Case:
     names = [each.name for each in parameters]
     strategies = tuple((name, strategy(shape, bounds)) for name, shape in zip(names, shapes, strict=True))
     template = call_text(bench.name, parameters, names) if any(each.by_keyword for each in parameters) else ""

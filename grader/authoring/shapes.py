@@ -12,10 +12,10 @@ from grader.model.literals import read_literal
 
 
 @dataclass(frozen=True)
-class Shape:
+class InputShape:
     name: str
     """A builtin type's name, or `natural`, `tuple...` (of any length), `either` or `literal`."""
-    parts: tuple["Shape", ...] = ()
+    parts: tuple["InputShape", ...] = ()
     values: tuple[object, ...] = ()
 
 
@@ -32,11 +32,11 @@ class Bounds:
     """Whether the lists in a list may differ in length."""
 
 
-INT, FLOAT, STR, BOOL = Shape("int"), Shape("float"), Shape("str"), Shape("bool")
-_NUMBERS, _WORDS, _COUNTS = Shape("list", (INT,)), Shape("list", (STR,)), Shape("dict", (STR, INT))
-_GRID, _PAIRS = Shape("list", (_NUMBERS,)), Shape("list", (Shape("tuple", (STR, INT)),))
-_UNKNOWN_ITEMS = (INT, STR, _NUMBERS, Shape("tuple", (STR, INT)))
-_USUAL = (INT, _NUMBERS, STR, _WORDS, _GRID, _PAIRS, _COUNTS, FLOAT, Shape("set", (INT,)), BOOL)
+INT, FLOAT, STR, BOOL = InputShape("int"), InputShape("float"), InputShape("str"), InputShape("bool")
+_NUMBERS, _WORDS, _COUNTS = InputShape("list", (INT,)), InputShape("list", (STR,)), InputShape("dict", (STR, INT))
+_GRID, _PAIRS = InputShape("list", (_NUMBERS,)), InputShape("list", (InputShape("tuple", (STR, INT)),))
+_UNKNOWN_ITEMS = (INT, STR, _NUMBERS, InputShape("tuple", (STR, INT)))
+_USUAL = (INT, _NUMBERS, STR, _WORDS, _GRID, _PAIRS, _COUNTS, FLOAT, InputShape("set", (INT,)), BOOL)
 _SYNONYMS = {
     **dict.fromkeys(("sequence", "mutablesequence", "iterable", "collection"), "list"),
     **dict.fromkeys(("mapping", "mutablemapping"), "dict"),
@@ -55,11 +55,11 @@ _LETTERS = "abeAE1 "
 _SAMPLE_WORDS = ("a", "level", "Python", "to be or not to be", "Hello World", "banana", "abc123", "aA")
 
 
-def hinted(hint: ast.expr, aliases: Mapping[str, ast.expr]) -> list[Shape]:
+def hinted(hint: ast.expr, aliases: Mapping[str, ast.expr]) -> list[InputShape]:
     """The shapes that fit a type hint: several if it leaves something open, and none if it isn't plain data."""
     match hint:
         case ast.Constant(None):
-            return [Shape("literal", values=(None,))]
+            return [InputShape("literal", values=(None,))]
         case ast.Constant(str(text)) if (tree := parse(text)) and tree.body and isinstance(tree.body[0], ast.Expr):
             return hinted(tree.body[0].value, aliases)
         case ast.Name(name) if name in aliases:
@@ -73,30 +73,30 @@ def hinted(hint: ast.expr, aliases: Mapping[str, ast.expr]) -> list[Shape]:
     return []
 
 
-def _generic(name: str, arguments: Sequence[ast.expr], aliases: Mapping[str, ast.expr]) -> list[Shape]:
+def _generic(name: str, arguments: Sequence[ast.expr], aliases: Mapping[str, ast.expr]) -> list[InputShape]:
     name = _SYNONYMS.get(name, name)
     if name in ("int", "float", "str", "bool"):
-        return [Shape(name)]
+        return [InputShape(name)]
     if name in ("any", "object", "t"):
         return list(_UNKNOWN_ITEMS)
     if name == "literal":
         try:
-            return [Shape(name, values=tuple(read_literal(ast.unparse(each)) for each in arguments))]
+            return [InputShape(name, values=tuple(read_literal(ast.unparse(each)) for each in arguments))]
         except ValueError:
             return []
     if name == "optional":
         name, arguments = "either", [*arguments, ast.Constant(None)]
     if name == "tuple" and (not arguments or ast.unparse(arguments[-1]) == "..."):
         name, arguments = "tuple...", arguments[:-1]
-    options: list[Sequence[Shape]] = [hinted(each, aliases) for each in arguments]
+    options: list[Sequence[InputShape]] = [hinted(each, aliases) for each in arguments]
     if name in ("list", "set", "tuple...", "dict") and len(options) != 1 + (name == "dict"):
         options = [(STR, INT), _UNKNOWN_ITEMS] if name == "dict" else [(INT, STR) if name == "set" else _UNKNOWN_ITEMS]
     if name not in ("list", "set", "tuple...", "dict", "tuple", "either") or not options:
         return []
-    return [Shape(name, parts) for parts in islice(product(*options), 8)]
+    return [InputShape(name, parts) for parts in islice(product(*options), 8)]
 
 
-def guessed(parameter: str, code: str) -> list[Shape]:
+def guessed(parameter: str, code: str) -> list[InputShape]:
     """Every usual shape, the likeliest first, by how the code uses the parameter and what it is called."""
     by_use = [shape for shape, _, use in _CLUES if re.search(use.format(rf"\b{parameter}"), code)]
     by_name = [shape for shape, name, _ in _CLUES if re.search(name, parameter.lower())]
@@ -105,24 +105,24 @@ def guessed(parameter: str, code: str) -> list[Shape]:
     return list(dict.fromkeys([*certain, *by_name, *by_use, *compares_text, *_USUAL]))
 
 
-def narrowed(shape: Shape, parameter: str, code: str) -> Shape:
+def narrowed(shape: InputShape, parameter: str, code: str) -> InputShape:
     """A count or a position isn't negative, unless the code shows that it may be."""
     is_count = shape == INT and _COUNTING.search(parameter.lower()) and not _MINDS_SIGN.search(code)
-    return Shape("natural") if is_count else shape
+    return InputShape("natural") if is_count else shape
 
 
-def shape_of(value: object) -> Iterator[Shape]:
+def shape_of(value: object) -> Iterator[InputShape]:
     """An example's shape, if it shows one."""
     if type(value) in (int, float, str, bool):
-        yield Shape(type(value).__name__)
+        yield InputShape(type(value).__name__)
     elif isinstance(value, list | set | tuple) and value:
         name = "tuple..." if isinstance(value, tuple) else type(value).__name__
-        yield from (Shape(name, (part,)) for part in shape_of(next(iter(value))))
+        yield from (InputShape(name, (part,)) for part in shape_of(next(iter(value))))
     elif isinstance(value, dict) and value:
-        yield from (Shape("dict", parts) for parts in product(*map(shape_of, next(iter(value.items())))))
+        yield from (InputShape("dict", parts) for parts in product(*map(shape_of, next(iter(value.items())))))
 
 
-def strategy(shape: Shape, bounds: Bounds, nested: bool = False) -> str:
+def strategy(shape: InputShape, bounds: Bounds, nested: bool = False) -> str:
     parts = ", ".join(strategy(part, bounds, nested=True) for part in shape.parts)
     sizes = f"min_size={bounds.shortest}, max_size=6" if bounds.shortest else "max_size=6"
     match shape.name:
@@ -147,14 +147,14 @@ def strategy(shape: Shape, bounds: Bounds, nested: bool = False) -> str:
     return f"{'dictionaries' if shape.name == 'dict' else shape.name + 's'}({parts}, {sizes})"
 
 
-def _least(shape: Shape, bounds: Bounds) -> int:
+def _least(shape: InputShape, bounds: Bounds) -> int:
     return max(bounds.least, 0) if shape.name == "natural" else bounds.least
 
 
-def sample(shape: Shape, bounds: Bounds, random: Random, length: int) -> object:
+def sample(shape: InputShape, bounds: Bounds, random: Random, length: int) -> object:
     """`length` is that of each collection, so that lists match and grids are square; 0 asks for the lowest edge."""
 
-    def items(part: Shape) -> list[object]:
+    def items(part: InputShape) -> list[object]:
         return [sample(part, bounds, random, length) for _ in range(max(length, bounds.shortest))]
 
     match shape.name:

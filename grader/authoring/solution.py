@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.authoring.shapes import Shape, guessed, hinted, narrowed, shape_of
+from grader.authoring.shapes import InputShape, guessed, hinted, narrowed, shape_of
 from grader.judge.parsing import parse
 from grader.key.mutants import Function, reached
 from grader.model.decoding import decode_source
@@ -24,7 +24,7 @@ Definition = ast.FunctionDef | ast.ClassDef
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    shapes: tuple[Shape, ...]
+    shapes: tuple[InputShape, ...]
     """The likeliest first."""
     is_hinted: bool
     by_keyword: bool

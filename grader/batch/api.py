@@ -11,7 +11,7 @@ from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 
 if TYPE_CHECKING:
-    from grader.batch.outcome import Outcome
+    from grader.batch.outcome import BatchOutcome
 
 _PATHS = ("overrides", "roster")
 
@@ -21,7 +21,7 @@ def grade(
     submissions: str | os.PathLike[str],
     out: str | os.PathLike[str] | None = None,
     **options: Any,
-) -> "list[Outcome]":
+) -> "list[BatchOutcome]":
     """Do what `grader grade` does, printing nothing, and return an outcome for each spec.
 
     `options` are the command's flags, as in `jobs=4, release_hidden=True, students=["s01"]`. A bad spec or input
@@ -32,7 +32,9 @@ def grade(
     return list(batches(Path(spec), Path(submissions), Path(out) if out else None, Options(**options), Watcher()))
 
 
-def batches(spec: Path, submissions: Path, out: Path | None, options: Options, watcher: Watcher) -> "Iterator[Outcome]":
+def batches(
+    spec: Path, submissions: Path, out: Path | None, options: Options, watcher: Watcher
+) -> "Iterator[BatchOutcome]":
     """Check every spec, and then grade each class in turn."""
     if not options.unconfined and not can_confine():
         raise InputError.at(

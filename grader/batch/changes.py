@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from grader.batch.ledger import Row
+from grader.batch.ledger import LedgerRow
 from grader.batch.stamps import stamp
 from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult
@@ -35,7 +35,7 @@ class Change:
         return "nothing changed: the submission may be near a limit, or behave differently each time"
 
 
-def change_between(last: Row | None, row: Row) -> Change | None:
+def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     if last is None or (last.status, last.mark) == (row.status, row.mark):
         return None
     causes = [name for name, value in row.basis.items() if last.basis.get(name) != value]
@@ -52,7 +52,7 @@ def changes_csv(changes: Iterable[Change]) -> str:
 
 
 def check_overrides(
-    result: SubmissionResult, overrides: Sequence[Override], use: list[str], last: Row | None
+    result: SubmissionResult, overrides: Sequence[Override], use: list[str], last: LedgerRow | None
 ) -> tuple[SubmissionResult, dict[str, str]]:
     """Ask for review of each override that was made for another submission. Also gives the row's `seen`."""
     # A new override was written while reading the last batch's reports, unless it came with a choice of file.

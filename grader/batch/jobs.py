@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from grader.batch.assignment import Assignment
 from grader.batch.changes import Change
 from grader.batch.folder import on_disk
-from grader.batch.ledger import Line, Row, read_row
+from grader.batch.ledger import LedgerRow, Line, read_row
 from grader.batch.stamps import content_stamp, file_checksum, stamp
 from grader.intake.entries import Entry
 from grader.model.submission import Submission
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class StudentJob:
     entry: Entry
     position: int | None
     """Of the student's line in the last batch's ledger."""
@@ -44,7 +44,7 @@ class PageNotSaved(OSError):
 
 
 @contextmanager
-def working(assignment: Assignment) -> Iterator[Callable[[Job], Done]]:
+def working(assignment: Assignment) -> Iterator[Callable[[StudentJob], Done]]:
     with ExitStack() as stack:
         yield Worker(assignment, stack).do
 
@@ -61,7 +61,7 @@ class Worker:
 
         return Marker(self._assignment, self._stack)
 
-    def do(self, job: Job) -> Done:
+    def do(self, job: StudentJob) -> Done:
         try:
             return self._do(job)
         except Exception as error:
@@ -70,11 +70,11 @@ class Worker:
                 raise
             return self.give_up(job, repr(error))
 
-    def give_up(self, job: Job, cause: str) -> Done:
+    def give_up(self, job: StudentJob, cause: str) -> Done:
         last = read_row(self._assignment.folder.ledger, job.position)
         return self._marker.fail(Submission(job.entry.id, job.entry.name), cause, last[1] if last else None)
 
-    def _do(self, job: Job) -> Done:
+    def _do(self, job: StudentJob) -> Done:
         assignment = self._assignment
         line, last = read_row(assignment.folder.ledger, job.position) or (None, None)
         if job.keep and line and last and self._pages_stand(last):
@@ -85,7 +85,7 @@ class Worker:
             return Done(line)
         return self._marker.mark(attempts, inputs, last)
 
-    def _pages_stand(self, row: Row) -> bool:
+    def _pages_stand(self, row: LedgerRow) -> bool:
         folder = self._assignment.folder.path
         return all(file_checksum(f"{folder}/{on_disk(name)}") == value for name, value in row.pages.items())
 

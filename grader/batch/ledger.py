@@ -19,7 +19,7 @@ _BETWEEN, _NEWLINE = b"\x1e", b"\x1f"
 
 
 @dataclass(frozen=True)
-class Row:
+class LedgerRow:
     """Plain JSON, which later versions must go on reading: it says what the last marks were."""
 
     id: str
@@ -56,7 +56,7 @@ class Line(NamedTuple):
     result_json: bytes
 
     @classmethod
-    def of(cls, row: Row, summary: Summary, result: str) -> "Line":
+    def of(cls, row: LedgerRow, summary: Summary, result: str) -> "Line":
         return cls(json.dumps(row.id).encode(), json.dumps(vars(row)).encode(), dump_record(summary), result.encode())
 
     @classmethod
@@ -67,8 +67,8 @@ class Line(NamedTuple):
     def sealed(self) -> bytes:
         return seal(_BETWEEN.join(self).replace(b"\n", _NEWLINE)) + b"\n"
 
-    def row(self) -> Row:
-        return Row(**json.loads(self.row_json))
+    def row(self) -> LedgerRow:
+        return LedgerRow(**json.loads(self.row_json))
 
     def summary(self) -> Summary:
         return load_record(Summary, self.summary_json)
@@ -85,7 +85,7 @@ def find_lines(path: Path) -> dict[str, int]:
     return positions
 
 
-def read_row(path: Path, position: int | None) -> tuple[Line, Row] | None:
+def read_row(path: Path, position: int | None) -> tuple[Line, LedgerRow] | None:
     if position is None:
         return None
     with suppress(OSError, ValueError, TypeError), open(path, "rb", buffering=1 << 15) as stream:

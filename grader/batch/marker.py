@@ -11,7 +11,7 @@ from grader.batch.cache import has_grader_error
 from grader.batch.changes import change_between, check_overrides
 from grader.batch.folder import on_disk
 from grader.batch.jobs import Done, PageNotSaved
-from grader.batch.ledger import Line, Row
+from grader.batch.ledger import LedgerRow, Line
 from grader.batch.stamps import checksum, content_stamp, stamp
 from grader.marks.final import final_result
 from grader.marks.tasks import total
@@ -39,13 +39,13 @@ class Marker:
         """Started on first use, as a regrade may never need it."""
         return self._stack.enter_context(Sandbox(self._assignment.python, self._assignment.run.confined))
 
-    def mark(self, attempts: Sequence[Submission], inputs: str, last: Row | None) -> Done:
+    def mark(self, attempts: Sequence[Submission], inputs: str, last: LedgerRow | None) -> Done:
         """`inputs` is a stamp of all that goes into the pages."""
         self._ran = False
         graded = [(attempt, self._grade(attempt)) for attempt in attempts]
         return self._finish(graded, inputs, last)
 
-    def fail(self, submission: Submission, cause: str, last: Row | None) -> Done:
+    def fail(self, submission: Submission, cause: str, last: LedgerRow | None) -> Done:
         self._ran = True
         result = _failure(self._assignment.key, submission, f"The grader failed on this submission: {cause}")
         return self._finish([(submission, result)], "", last)
@@ -58,7 +58,9 @@ class Marker:
         self._ran = True
         return grade_tasks(key, submission, self._sandbox)
 
-    def _finish(self, graded: Sequence[tuple[Submission, SubmissionResult]], inputs: str, last: Row | None) -> Done:
+    def _finish(
+        self, graded: Sequence[tuple[Submission, SubmissionResult]], inputs: str, last: LedgerRow | None
+    ) -> Done:
         assignment, spec = self._assignment, self._assignment.key.spec
         student = graded[0][0].id
         overrides, use = assignment.overrides.get(student, ()), assignment.files_to_use(student)
@@ -66,7 +68,7 @@ class Marker:
         result, seen = check_overrides(result, overrides, use, last)
         failed = any(has_grader_error(task) for _, attempt in graded for task in attempt.tasks)
         handed_in = [(attempt.digest, attempt.submitted_at, attempt.flagged_late) for attempt, _ in graded]
-        row = Row(
+        row = LedgerRow(
             id=student,
             name=result.name,
             status=result.status.value,

@@ -11,7 +11,7 @@ from grader.report.summary import Summary
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BatchOutcome:
     run: Run
     folder: Path
     students: tuple[Summary, ...]

@@ -9,7 +9,7 @@ from grader.batch.changes import changes_csv
 from grader.batch.folder import Folder, is_our_page
 from grader.batch.marking_sheet import MARKING_SHEET, marking_sheet
 from grader.batch.notices import notices_of
-from grader.batch.outcome import Outcome
+from grader.batch.outcome import BatchOutcome
 from grader.batch.stamps import file_checksum
 from grader.batch.tally import Tally
 from grader.batch.uploads import upload_names, write_feedback, write_gradebook
@@ -27,7 +27,7 @@ def report_names(batch: Batch, xlsx: bool) -> list[str]:
     return ["index.html", "grades.csv", "results.json", *upload_names(batch), *([WORKBOOK] if xlsx else [])]
 
 
-def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool) -> tuple[Outcome, dict[str, int]]:
+def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool) -> tuple[BatchOutcome, dict[str, int]]:
     """Into the staging folder. Also gives the checksum of every file of the batch."""
     assignment = batch.assignment
     run, staging = assignment.run, assignment.folder.staging
@@ -53,7 +53,7 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
 
         (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
     uploads, to_mark = tuple(upload_names(batch)), MARKING_SHEET if sheet else ""
-    outcome = Outcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark, fault)
+    outcome = BatchOutcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark, fault)
     return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
 
 
@@ -71,7 +71,7 @@ def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: S
         return stand_in_page(fault, notices), fault
 
 
-def write_course_page(outcomes: Sequence[Outcome]) -> None:
+def write_course_page(outcomes: Sequence[BatchOutcome]) -> None:
     """Beside the assignments' folders, unless somebody's own page or a class page is there."""
     first = Folder(outcomes[0].folder)
     course = Folder(first.path.parent)

@@ -8,10 +8,10 @@ from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.cached_key import write_key
-from grader.batch.jobs import Done, Job, Worker, working
+from grader.batch.jobs import Done, StudentJob, Worker, working
 from grader.batch.ledger import find_lines, read_row
 from grader.batch.options import Options
-from grader.batch.outcome import Outcome
+from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
 from grader.batch.pool import Lost, Pool
 from grader.batch.tally import Tally
@@ -19,7 +19,7 @@ from grader.batch.watcher import Watcher
 from grader.model.errors import InputError
 
 
-def run_batch(batch: Batch, options: Options, watcher: Watcher) -> Outcome:
+def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(watcher.say):
         if assignment.new_key:
@@ -49,12 +49,12 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _jobs(batch: Batch, last: Mapping[str, int], options: Options) -> list[Job]:
+def _jobs(batch: Batch, last: Mapping[str, int], options: Options) -> list[StudentJob]:
     chosen = options.students
     if chosen:
         _check_scheme(batch.assignment, last, chosen)
     return [
-        Job(
+        StudentJob(
             entry,
             last.get(entry.id),
             reuse=not options.no_cache and entry.id not in chosen,
@@ -82,7 +82,7 @@ def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Opt
         assignment.cache.forget(contents.__contains__)
 
 
-def _mark(assignment: Assignment, jobs: Sequence[Job], workers: int, tally: Tally, watcher: Watcher) -> None:
+def _mark(assignment: Assignment, jobs: Sequence[StudentJob], workers: int, tally: Tally, watcher: Watcher) -> None:
     if assignment.new_key:
         # There is grading to do, so what it needs is imported once here and not in each worker.
         importlib.import_module("grader.batch.marker")

@@ -18,7 +18,7 @@ from grader.model.text import clip, names_of, plural, printable
 from grader.report.log_text import defuse_hashes
 
 if TYPE_CHECKING:
-    from grader.batch.outcome import Outcome
+    from grader.batch.outcome import BatchOutcome
     from grader.report.summary import Summary
 
 _MOST_LINES = 10
@@ -59,7 +59,7 @@ class Terminal(Watcher):
         with bar:
             yield advance
 
-    def summarise(self, outcome: "Outcome") -> None:
+    def summarise(self, outcome: "BatchOutcome") -> None:
         for line in _summary(outcome):
             click.echo(_line(line))
 
@@ -68,7 +68,7 @@ def _line(text: str) -> str:
     return defuse_hashes(printable(text).replace("\n", "\\n"))
 
 
-def _summary(outcome: "Outcome") -> Iterator[str]:
+def _summary(outcome: "BatchOutcome") -> Iterator[str]:
     students = outcome.students
     counts = Counter(student.status for student in students)
     statuses = [f"{counts[status]:,} {_STATUSES[status]}" for status in Status if counts[status]]

@@ -11,7 +11,7 @@ from grader.intake.downloads import LABELLERS, Label, blackboard_title, read_rec
 from grader.intake.entries import Entry, HandIn, Intake
 from grader.intake.hand_ins import list_hand_in
 from grader.intake.items import Listing, Unreadable, is_litter, suffix_of
-from grader.intake.nodes import Node
+from grader.intake.nodes import TreeNode
 from grader.intake.wanted import Wanted, stem_of
 from grader.model.decoding import decode_text
 from grader.model.text import names_of
@@ -22,7 +22,7 @@ _ATTEMPT = re.compile(r"attempt[ _-]?(\d{1,9})(?:\.zip|\.py|\.ipynb)?", re.IGNOR
 _MOST_FILES_EACH = 5
 _RECEIPT_BYTES = limits.MB
 
-Labelled = list[tuple[Node, Label]]
+Labelled = list[tuple[TreeNode, Label]]
 
 
 class Layouts:
@@ -30,7 +30,7 @@ class Layouts:
         self._wanted, self._zone, self._git_before = wanted, zone, git_before
         self._warnings: list[str] = []
 
-    def read(self, root: Node, *, zipped: bool) -> Intake:
+    def read(self, root: TreeNode, *, zipped: bool) -> Intake:
         nodes = self._unwrapped(root, zipped)
         layout, labelled = _recognise(nodes)
         if labelled:
@@ -50,7 +50,7 @@ class Layouts:
                 self._warnings.append(f"Not git clones, so graded as they are, with no time: {names_of(plain)}.")
         return Intake(layout, self._with_distinct_ids(entries), tuple(self._warnings))
 
-    def _unwrapped(self, root: Node, zipped: bool) -> list[Node]:
+    def _unwrapped(self, root: TreeNode, zipped: bool) -> list[TreeNode]:
         """Zipping a class's folder, or unpacking a download, often puts one more folder around it."""
         nodes = root.children()
         for _ in range(limits.FOLDER_DEPTH):
@@ -64,19 +64,19 @@ class Layouts:
             nodes = inner
         return nodes
 
-    def _is_class(self, nodes: list[Node]) -> bool:
+    def _is_class(self, nodes: list[TreeNode]) -> bool:
         """Rather than one student's files."""
         real = [node for node in nodes if not _is_stray(node)]
         own = (it for it in real if _ATTEMPT.fullmatch(it.name) or any(want.matches(it.name) for want in self._wanted))
         return (len(real) > 1 or any(node.is_folder for node in real)) and not any(own)
 
-    def _students(self, nodes: list[Node]) -> list[Node]:
+    def _students(self, nodes: list[TreeNode]) -> list[TreeNode]:
         odd = [node for node in nodes if _is_table(node) or _is_hidden_work(node)]
         if odd:
             self._warnings.append(f"Not taken for students: {names_of([node.name for node in odd], 20)}.")
         return might_be_students(nodes)
 
-    def _plain(self, node: Node) -> Entry:
+    def _plain(self, node: TreeNode) -> Entry:
         if not node.is_folder:
             id = stem_of(node.name)
             return Entry(id, "", (HandIn(tuple(node.parts(self._file_name(node.name, id)))),))
@@ -133,7 +133,7 @@ class Layouts:
         labels = [label for _, label in files]
         return Entry(labels[0].id, max((it.name for it in labels), key=len), hand_ins, labels[0].moodle_prefix)
 
-    def _named(self, layout: str, files: Labelled) -> list[tuple[Node, str]]:
+    def _named(self, layout: str, files: Labelled) -> list[tuple[TreeNode, str]]:
         named = [(node, label.file) for node, label in files if not label.is_receipt]
         if layout == "blackboard" and not named:
             return [(node, "receipt.html") for node, _ in files]
@@ -165,15 +165,15 @@ class Layouts:
         return tuple(distinct)
 
 
-def might_be_students(nodes: list[Node]) -> list[Node]:
+def might_be_students(nodes: list[TreeNode]) -> list[TreeNode]:
     return [node for node in nodes if not _is_stray(node) and not _is_table(node)]
 
 
-def is_download(root: Node) -> bool:
+def is_download(root: TreeNode) -> bool:
     return bool(_recognise(root.children())[1])
 
 
-def _recognise(nodes: list[Node]) -> tuple[str, Labelled]:
+def _recognise(nodes: list[TreeNode]) -> tuple[str, Labelled]:
     nodes = [node for node in nodes if not node.name.startswith(("._", "~$"))]
     real = len(might_be_students(nodes))
     for layout, labeller in LABELLERS.items():
@@ -215,7 +215,7 @@ def _with_receipts(labelled: Labelled) -> Labelled:
     ]
 
 
-def _receipt_text(node: Node) -> str:
+def _receipt_text(node: TreeNode) -> str:
     listing = Listing()
     list_hand_in(listing, HandIn(tuple(node.parts("receipt.txt"))))
     try:
@@ -224,15 +224,15 @@ def _receipt_text(node: Node) -> str:
         return ""
 
 
-def _is_stray(node: Node) -> bool:
+def _is_stray(node: TreeNode) -> bool:
     return is_litter(node.name) or (not node.is_folder and _README.fullmatch(node.name) is not None)
 
 
-def _is_table(node: Node) -> bool:
+def _is_table(node: TreeNode) -> bool:
     return not node.is_folder and suffix_of(node.name) in _TABLES and ".ipynb" not in node.name
 
 
-def _is_hidden_work(node: Node) -> bool:
+def _is_hidden_work(node: TreeNode) -> bool:
     if not is_litter(node.name) or node.name.startswith(("._", "__")) or node.name == ".git":
         return False
     names = [child.name for child in node.children()] if node.is_folder else [node.name]

@@ -10,11 +10,11 @@ from grader.intake.folders import is_link
 from grader.intake.items import is_unsafe, readable_name
 
 
-class Node(Protocol):
+class TreeNode(Protocol):
     name: str
     is_folder: bool
 
-    def children(self) -> "list[Node]":
+    def children(self) -> "list[TreeNode]":
         """In order of name."""
 
     def parts(self, name: str) -> Iterator[Part]:
@@ -29,13 +29,13 @@ class DiskNode:
     name: str
     is_folder: bool
     path: str
-    _children: list[Node] | None = None
+    _children: list[TreeNode] | None = None
 
-    def children(self) -> list[Node]:
+    def children(self) -> list[TreeNode]:
         if self._children is None:
             try:
                 with os.scandir(self.path) as scan:
-                    found: list[Node] = [DiskNode(readable_name(it.name), _is_folder(it), it.path) for it in scan]
+                    found: list[TreeNode] = [DiskNode(readable_name(it.name), _is_folder(it), it.path) for it in scan]
             except OSError:
                 # Reading the hand-in meets the same fault, and reports it in that student's row.
                 found = []
@@ -61,7 +61,7 @@ class ZipNode:
     members: list[tuple[int, str]] = field(default_factory=list)
     """Each one's position in the zip, and its path below this node."""
 
-    def children(self) -> list[Node]:
+    def children(self) -> list[TreeNode]:
         found: dict[tuple[str, bool], ZipNode] = {}
         for member, below in self.members:
             name, slash, rest = below.partition("/")
@@ -80,7 +80,7 @@ class ZipNode:
         return None
 
 
-def zip_root(path: str) -> tuple[Node, list[str]]:
+def zip_root(path: str) -> tuple[TreeNode, list[str]]:
     """The tree, and the entries that were left out of it because they point outside it. Raises Unreadable."""
     from grader.intake.archives import member_name, open_download
 

@@ -14,7 +14,7 @@ from grader.intake.entries import Entry, HandIn, Intake
 from grader.intake.hand_ins import list_hand_in
 from grader.intake.items import Listing, Unreadable, cause
 from grader.intake.layouts import Layouts, is_download, might_be_students
-from grader.intake.nodes import DiskNode, Node, zip_root
+from grader.intake.nodes import DiskNode, TreeNode, zip_root
 from grader.intake.wanted import wanted_by
 from grader.model.errors import InputError
 from grader.model.results import Note
@@ -45,7 +45,7 @@ def find_students(
     return replace(intake, warnings=tuple(warnings))
 
 
-def _root(path: Path) -> tuple[Node, list[str]]:
+def _root(path: Path) -> tuple[TreeNode, list[str]]:
     real = os.path.realpath(path)
     if not os.path.exists(real):
         raise InputError.at(path, "there is no such file or folder.")

@@ -45,7 +45,7 @@ class Checking:
         if not isinstance(collector, pytest.Session):
             return None
         name = self.key.spec.name
-        assignment = Assignment.from_parent(
+        assignment = SpecCollector.from_parent(
             collector, name=name, nodeid=name, path=collector.path / name, checking=self
         )
         return pytest.CollectReport(collector.nodeid, "passed", None, [assignment])
@@ -81,7 +81,7 @@ class Checking:
             json_report["grader"] = {"format": 1, "status": view.status.value, **marks_of(view), "tasks": tasks}
 
 
-class Assignment(pytest.Collector):
+class SpecCollector(pytest.Collector):
     def __init__(self, *, checking: Checking, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._checking = checking

@@ -20,7 +20,7 @@ MOST_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
-class Listing:
+class CodeListing:
     name: str
     lines: Markup
     left_out: bool
@@ -34,7 +34,7 @@ def listed_sources(result: SubmissionResult) -> tuple[Source, ...]:
     return tuple(sorted(result.sources, key=lambda source: source.name not in graded)[:MOST_FILES])
 
 
-def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[Listing]:
+def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[CodeListing]:
     flags: dict[str, dict[int, str]] = {}
     for location, message in _flagged(result):
         if location:
@@ -63,7 +63,7 @@ def _flagged(result: SubmissionResult) -> Iterator[tuple[Location | None, str]]:
     yield from ((each.location, each.message) for each in result.adjustments)
 
 
-def _listing(source: Source, flags: Mapping[int, str]) -> Listing:
+def _listing(source: Source, flags: Mapping[int, str]) -> CodeListing:
     rows = list(_rows(source))
     for line, message in flags.items():
         if 0 < line <= len(rows):
@@ -71,7 +71,7 @@ def _listing(source: Source, flags: Mapping[int, str]) -> Listing:
             row = rows[line - 1].replace('<div id="', '<div class="at" id="', 1)
             rows[line - 1] = f'{row}<p class="flag">{said}</p>'
     left_out = len(source.text) > MOST_CHARACTERS or source.text.count("\n") > MOST_LINES
-    return Listing(source.name, Markup("\n".join(rows)), left_out)
+    return CodeListing(source.name, Markup("\n".join(rows)), left_out)
 
 
 @by_identity(2 * MOST_FILES)

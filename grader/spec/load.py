@@ -10,7 +10,7 @@ from grader.model.spec import Example, Spec, Task
 from grader.spec.exposure import check_exposure
 from grader.spec.keys import FORMAT, SPEC
 from grader.spec.maps import refuse_newer_format
-from grader.spec.nodes import Mapping, Node
+from grader.spec.nodes import Mapping, YamlNode
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
 from grader.spec.paths import from_system
 from grader.spec.scalars import quoted, suggestion
@@ -73,7 +73,10 @@ def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
 
 
 def _example(
-    node: Node, path: Path, marks: Fraction | tuple[tuple[tuple[Node, str], Fraction], ...], tasks: tuple[Task, ...]
+    node: YamlNode,
+    path: Path,
+    marks: Fraction | tuple[tuple[tuple[YamlNode, str], Fraction], ...],
+    tasks: tuple[Task, ...],
 ) -> Example:
     if isinstance(marks, Fraction):
         return Example(os.path.normpath(path), mark=marks, place=node.place)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from grader.model.errors import too_new
-from grader.spec.nodes import Mapping, Node, Scalar, Sequence
+from grader.spec.nodes import Mapping, Scalar, Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word
 from grader.spec.unparsable import as_block
 
 
-def entries(node: Node, name_of: Callable[[Node], str] = read_word) -> list[tuple[Node, Node]]:
+def entries(node: YamlNode, name_of: Callable[[YamlNode], str] = read_word) -> list[tuple[YamlNode, YamlNode]]:
     """(key, value) pairs in the order written. A map's own keys win over merged ones."""
     return list(_by_name(node, name_of).values())
 
@@ -21,12 +21,12 @@ def refuse_newer_format(root: Mapping, newest: int) -> None:
             raise value.error(too_new(version, newest))
 
 
-def _by_name(node: Node, name_of: Callable[[Node], str]) -> dict[str, tuple[Node, Node]]:
+def _by_name(node: YamlNode, name_of: Callable[[YamlNode], str]) -> dict[str, tuple[YamlNode, YamlNode]]:
     if not isinstance(node, Mapping):
         raise node.error(_not_a_map(node))
     _refuse_split_value(node)
-    merged: dict[str, tuple[Node, Node]] = {}
-    own: dict[str, tuple[Node, Node]] = {}
+    merged: dict[str, tuple[YamlNode, YamlNode]] = {}
+    own: dict[str, tuple[YamlNode, YamlNode]] = {}
     for key, value in node.pairs:
         if key.source == "<<":
             for other in value.items if isinstance(value, Sequence) else [value]:
@@ -38,7 +38,7 @@ def _by_name(node: Node, name_of: Callable[[Node], str]) -> dict[str, tuple[Node
     return merged | own
 
 
-def _not_a_map(node: Node) -> str:
+def _not_a_map(node: YamlNode) -> str:
     if isinstance(node, Sequence):
         return 'expected "key: value" entries here, not a list. Remove the "-" or the square brackets.'
     if isinstance(node, Scalar) and node.is_empty:
@@ -66,7 +66,7 @@ def _refuse_split_value(node: Mapping) -> None:
         )
 
 
-def _lacks_colon(key: Node, value: Node) -> bool:
+def _lacks_colon(key: YamlNode, value: YamlNode) -> bool:
     return isinstance(value, Scalar) and value.is_empty and not key.rest_of_line.lstrip().startswith(":")
 
 

@@ -22,7 +22,7 @@ class Document:
     problems: list[Problem] = field(default_factory=list)
     unreadable_lines: set[int] = field(default_factory=set)
     """Lines that YAML could not parse. They are already reported, and `text` has filler in their place."""
-    aliases: dict[int, tuple[int, "Node"]] = field(default_factory=dict)
+    aliases: dict[int, tuple[int, "YamlNode"]] = field(default_factory=dict)
     """For each `*name`, by where it starts: where it ends, and the node that it stands for."""
     files: dict[str, bytes] = field(default_factory=dict)
     """The files that it names, by real path, so that each is held once however often it is named."""
@@ -41,7 +41,7 @@ class Document:
 
 
 @dataclass(eq=False)
-class Node:
+class YamlNode:
     document: Document = field(repr=False)
     place: Place
     start: int
@@ -60,10 +60,10 @@ class Node:
         return self.document.text[self.end : self.end + 500].partition("\n")[0]
 
     @property
-    def children(self) -> list["Node"]:
+    def children(self) -> list["YamlNode"]:
         return []
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["YamlNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -74,7 +74,7 @@ class Node:
     def report(self, message: str) -> None:
         self.document.report(Problem(self.place, message))
 
-    def attempt(self, read: Callable[["Node"], T]) -> T | None:
+    def attempt(self, read: Callable[["YamlNode"], T]) -> T | None:
         """What `read` makes of this node. If it fails, its problems are kept for later and reading goes on."""
         try:
             return read(self)
@@ -87,7 +87,7 @@ class Node:
 
 
 @dataclass(eq=False)
-class Scalar(Node):
+class Scalar(YamlNode):
     text: str = ""
     style: str = ""
     """Its opening quote, `|` or `>`; empty if it is bare."""
@@ -102,13 +102,13 @@ class Scalar(Node):
 
 
 @dataclass(eq=False)
-class Collection(Node):
-    items: list[Node] = field(default_factory=list)
+class Collection(YamlNode):
+    items: list[YamlNode] = field(default_factory=list)
     flow: bool = False
     """It is written in brackets."""
 
     @property
-    def children(self) -> list[Node]:
+    def children(self) -> list[YamlNode]:
         return self.items
 
 
@@ -120,5 +120,5 @@ class Mapping(Collection):
     """Its items are keys and values in turn."""
 
     @property
-    def pairs(self) -> list[tuple[Node, Node]]:
+    def pairs(self) -> list[tuple[YamlNode, YamlNode]]:
         return list(zip(self.items[::2], self.items[1::2], strict=True))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.model.errors import Problem
 from grader.spec.maps import refuse_newer_format
-from grader.spec.nodes import Mapping, Node, Scalar, Sequence
+from grader.spec.nodes import Mapping, Scalar, Sequence, YamlNode
 from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, check_format
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
 from grader.spec.scalars import read_prose, read_word
@@ -24,21 +24,21 @@ def read_yaml_entries(path: Path) -> tuple[list[Cells], list[Problem]]:
     return [] if root.document.unreadable_lines else found, root.document.problems
 
 
-def _word(node: Node) -> Cell:
+def _word(node: YamlNode) -> Cell:
     return Cell(read_word(node), node.place)
 
 
-def _prose(node: Node) -> Cell | None:
+def _prose(node: YamlNode) -> Cell | None:
     text = read_prose(node).strip()
     return Cell(text, node.place) if text else None
 
 
-def _names(node: Node) -> Cell:
+def _names(node: YamlNode) -> Cell:
     items = node.items if isinstance(node, Sequence) and node.items else [node]
     return Cell("\n".join(map(read_word, items)), node.place)
 
 
-def _entries(node: Node) -> list[Cells]:
+def _entries(node: YamlNode) -> list[Cells]:
     if isinstance(node, Scalar) and node.is_empty:
         return []
     if not isinstance(node, Sequence):
@@ -46,7 +46,7 @@ def _entries(node: Node) -> list[Cells]:
     return [cells for item in node.items if (cells := item.attempt(_entry))]
 
 
-def _entry(node: Node) -> Cells | None:
+def _entry(node: YamlNode) -> Cells | None:
     """None if it has a fault, so that a misspelt key is not also reported as a missing one."""
     known = len(node.document.problems)
     fields = _ENTRY.read(node)

@@ -8,7 +8,7 @@ import yaml
 
 from grader.model.decoding import decode_text
 from grader.model.errors import InputError, Place, Problem
-from grader.spec.nodes import MAX_PROBLEMS, Collection, Document, Mapping, Node, Scalar, Sequence
+from grader.spec.nodes import MAX_PROBLEMS, Collection, Document, Mapping, Scalar, Sequence, YamlNode
 from grader.spec.unparsable import LOADER, NON_BREAKING, Unparsable, explain
 
 MAX_BYTES = 2 * 2**20
@@ -42,7 +42,7 @@ def read_yaml_bytes(path: Path) -> bytes:
         raise InputError.at(path, f"this {error}.") from None
 
 
-def parse_yaml(data: bytes, file: str) -> Node:
+def parse_yaml(data: bytes, file: str) -> YamlNode:
     """The root node. When it has been read, `node.document.finish()` raises what was found on the way."""
     document = Document(file, decode_text(data)[0])
     _refuse_control_characters(document)
@@ -77,10 +77,10 @@ class _Composer:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.events = yaml.parse(document.text, LOADER)
-        self.anchors: dict[str, tuple[Node, int, int, int]] = {}
+        self.anchors: dict[str, tuple[YamlNode, int, int, int]] = {}
         self.nodes = self.characters = self.deepest = 0
 
-    def compose(self) -> Node:
+    def compose(self) -> YamlNode:
         self._next()
         if isinstance(self._next(), yaml.StreamEndEvent):
             return Scalar(self.document, Place(self.document.file, 1, 1), 0, 0)
@@ -110,7 +110,7 @@ class _Composer:
         place = self._place(event)
         return Unparsable(reason, [(place.line, place.column)], certain=True)
 
-    def _node(self, event: Any, depth: int) -> Node:
+    def _node(self, event: Any, depth: int) -> YamlNode:
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         if event.tag:
@@ -127,7 +127,7 @@ class _Composer:
         self.deepest = max(deepest, self.deepest)
         return node
 
-    def _alias(self, event: Any, depth: int) -> Node:
+    def _alias(self, event: Any, depth: int) -> YamlNode:
         if event.anchor not in self.anchors:
             raise self._unparsable(event, f'"*{event.anchor}" is an alias, and no "&{event.anchor}" ends before it')
         node, nodes, characters, height = self.anchors[event.anchor]

@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.model.decoding import decode_source
 from grader.model.files import File, Source
 from grader.model.text import did_you_mean
-from grader.spec.nodes import Node
+from grader.spec.nodes import YamlNode
 from grader.spec.parsing import read_bytes
 from grader.spec.scalars import quoted, read_word
 
@@ -23,7 +23,7 @@ MAX_FOLDER_FILES = 1000
 class Attachment:
     """A file that the spec names, and where it names it."""
 
-    node: Node
+    node: YamlNode
     path: Path
     file: File
 
@@ -41,7 +41,7 @@ def from_system(name: str) -> str:
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
-def read_path(node: Node) -> Path:
+def read_path(node: YamlNode) -> Path:
     """Relative to the spec. A backslash is a separator, so that a spec written on Windows works everywhere."""
     word = read_word(node)
     if "\0" in word:
@@ -49,7 +49,7 @@ def read_path(node: Node) -> Path:
     return Path(node.document.file).parent / to_system(word.replace("\\", "/"))
 
 
-def read_scratch_name(node: Node) -> str:
+def read_scratch_name(node: YamlNode) -> str:
     """A file's name within the scratch folder or the submission."""
     name = read_word(node).replace("\\", "/").removeprefix("./")
     if re.search(r"[\x00-\x1f:]", name) or any(part in ("", ".", "..") or len(part) > 200 for part in name.split("/")):
@@ -57,12 +57,12 @@ def read_scratch_name(node: Node) -> str:
     return name
 
 
-def read_module(node: Node) -> Attachment:
+def read_module(node: YamlNode) -> Attachment:
     path = read_path(node)
     return Attachment(node, path, File(from_system(path.name), _content(node, path, MAX_SOURCE_BYTES)))
 
 
-def read_files(node: Node) -> tuple[Attachment, ...]:
+def read_files(node: YamlNode) -> tuple[Attachment, ...]:
     """A file, or every file in a folder, under its own name."""
     path = read_path(node)
     name = from_system(os.path.basename(os.path.abspath(path)))
@@ -84,7 +84,7 @@ def read_files(node: Node) -> tuple[Attachment, ...]:
     return tuple(found)
 
 
-def _refuse_large_folder(node: Node, count: int, size: int) -> None:
+def _refuse_large_folder(node: YamlNode, count: int, size: int) -> None:
     if count > MAX_FOLDER_FILES or size > MAX_FILE_BYTES:
         raise node.error(
             f"this folder holds more than {MAX_FOLDER_FILES:,} files or {MAX_FILE_BYTES // 2**20} MB. "
@@ -92,7 +92,7 @@ def _refuse_large_folder(node: Node, count: int, size: int) -> None:
         )
 
 
-def _content(node: Node, path: Path, most: int) -> bytes:
+def _content(node: YamlNode, path: Path, most: int) -> bytes:
     files, real = node.document.files, os.path.realpath(path)
     try:
         if real not in files or len(files[real]) > most:

@@ -8,7 +8,7 @@ import warnings
 from grader.model.errors import InputError, Place, Problem
 from grader.model.literals import read_literal
 from grader.spec.maps import entries
-from grader.spec.nodes import Collection, Mapping, Node, Scalar, Sequence
+from grader.spec.nodes import Collection, Mapping, Scalar, Sequence, YamlNode
 from grader.spec.scalars import CURLY_QUOTES, quoted, read_word
 from grader.spec.unparsable import as_block
 
@@ -17,28 +17,28 @@ _YAML_SPELLINGS = {".inf": "inf", "-.inf": "-inf", ".nan": "nan", "~": "None"}
 _MEANT = {"yes": "True", "on": "True", "true": "True", "no": "False", "off": "False", "false": "False", "none": "None"}
 
 
-def read_name(node: Node) -> str:
+def read_name(node: YamlNode) -> str:
     word = read_word(node)
     if not word.isidentifier() or keyword.iskeyword(word):
         raise node.error(f"{quoted(word)} is not a Python name. Give the name alone, with no brackets.")
     return word
 
 
-def read_dotted_name(node: Node) -> str:
+def read_dotted_name(node: YamlNode) -> str:
     word = read_word(node)
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in word.split(".")):
         raise node.error(f"{quoted(word)} is not a Python name. Give the name alone, with no brackets or message.")
     return word
 
 
-def read_expression(node: Node) -> str:
+def read_expression(node: YamlNode) -> str:
     """A `call`, a `where` or a strategy. Quotes around it are YAML's."""
     source = _source(node)
     _parse(node, source, "eval")
     return source.strip()
 
 
-def read_code(node: Node) -> str:
+def read_code(node: YamlNode) -> str:
     """Statements, which may be none at all."""
     if isinstance(node, Scalar) and node.style in ("", ">") and node.source.strip().count("\n") > len(node.style):
         raise node.error('YAML would join these lines into one. Put "|" after the key to keep them apart.')
@@ -47,7 +47,7 @@ def read_code(node: Node) -> str:
     return source
 
 
-def _source(node: Node) -> str:
+def _source(node: YamlNode) -> str:
     if isinstance(node, Scalar):
         if node.is_empty:
             raise node.error("the value is missing. Give some Python, or remove the key.")
@@ -57,7 +57,7 @@ def _source(node: Node) -> str:
     return _with_aliases(node)
 
 
-def _with_aliases(node: Node) -> str:
+def _with_aliases(node: YamlNode) -> str:
     """The text of something in brackets, with its anchors dropped and its aliases written out."""
     if "*" not in node.source and "&" not in node.source:
         return node.source
@@ -71,7 +71,7 @@ def _with_aliases(node: Node) -> str:
     return re.sub(r"\*[\w-]+|&[\w-]+\s+", replace, node.source)
 
 
-def read_value(node: Node) -> str:
+def read_value(node: YamlNode) -> str:
     """A stated value, as a Python expression. Outside a `|` block it is a literal, and quotes are Python's."""
     if isinstance(node, Scalar) and node.is_block:
         return read_expression(node)
@@ -85,14 +85,14 @@ def read_value(node: Node) -> str:
     return _literal(node)
 
 
-def _element(node: Node) -> str:
+def _element(node: YamlNode) -> str:
     source = read_value(node)
     if isinstance(node, Scalar) and node.is_block:
         return f"({source}\n)"
     return f"({source})" if isinstance(node, Scalar) and not node.style and "," in source else source
 
 
-def _key(node: Node) -> str:
+def _key(node: YamlNode) -> str:
     """In a block map, a bare word before the colon can only be a string."""
     word = node.source
     is_constant = word in _YAML_CONSTANTS or word in ("True", "False", "None", "inf", "nan")
@@ -108,7 +108,7 @@ def _string(node: Scalar) -> str:
     return repr(ast.literal_eval(_parse(node, source, "eval")))
 
 
-def _refuse_two_readings(node: Node) -> None:
+def _refuse_two_readings(node: YamlNode) -> None:
     for inner in node.walk():
         if isinstance(inner, Scalar) and inner.style == "'" and "''" in inner.source[1:-1]:
             raise inner.error(f"YAML and Python read doubled quotes differently. Write {quoted(inner.text)}.")
@@ -120,7 +120,7 @@ def _refuse_two_readings(node: Node) -> None:
             raise inner.error(f"YAML and Python read a backslash here differently. Write {quoted(inner.text)}.")
 
 
-def _literal(node: Node) -> str:
+def _literal(node: YamlNode) -> str:
     if isinstance(node, Scalar) and node.is_empty:
         raise node.error("the value is missing. Write None for None, or '' for an empty string.")
     if isinstance(node, Scalar) and "\n" in node.source:
@@ -145,7 +145,7 @@ class _PythonConstants(ast.NodeTransformer):
         return ast.Constant(_YAML_CONSTANTS[node.id]) if node.id in _YAML_CONSTANTS else node
 
 
-def _refuse_repeated_keys(node: Node, tree: ast.AST) -> None:
+def _refuse_repeated_keys(node: YamlNode, tree: ast.AST) -> None:
     for part in ast.walk(tree):
         if isinstance(part, ast.Dict):
             keys = [key.value for key in part.keys if isinstance(key, ast.Constant)]
@@ -153,7 +153,7 @@ def _refuse_repeated_keys(node: Node, tree: ast.AST) -> None:
                 raise node.error("this dict has a duplicate key, so Python would drop a value. Keep one of them.")
 
 
-def _require_literal(node: Node, source: str, tree: ast.AST) -> None:
+def _require_literal(node: YamlNode, source: str, tree: ast.AST) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             read_literal(source)
@@ -161,7 +161,7 @@ def _require_literal(node: Node, source: str, tree: ast.AST) -> None:
         raise node.error(_not_a_literal(node, source, tree)) from None
 
 
-def _not_a_literal(node: Node, source: str, tree: ast.AST) -> str:
+def _not_a_literal(node: YamlNode, source: str, tree: ast.AST) -> str:
     words = [part.id for part in ast.walk(tree) if isinstance(part, ast.Name) and part.id not in ("inf", "nan")]
     if source.isidentifier():
         other = f", or write {_MEANT[source.lower()]}" if source.lower() in _MEANT else ""
@@ -174,12 +174,12 @@ def _not_a_literal(node: Node, source: str, tree: ast.AST) -> str:
     )
 
 
-def _key_before(node: Node) -> str:
+def _key_before(node: YamlNode) -> str:
     found = re.search(r"(\w+):\s*$", node.document.text[max(0, node.start - 100) : node.start])
     return found[1] if found else ""
 
 
-def _parse(node: Node, source: str, mode: str, remedy: str = "") -> ast.AST:
+def _parse(node: YamlNode, source: str, mode: str, remedy: str = "") -> ast.AST:
     if mode == "eval" and not source.strip():
         raise node.error("the value is empty. Give a Python expression, or remove the key.")
     try:
@@ -194,7 +194,7 @@ def _parse(node: Node, source: str, mode: str, remedy: str = "") -> ast.AST:
         raise node.error("Python can't read this: it is nested too deeply or holds a null. Simplify it.") from None
 
 
-def _syntax_error(node: Node, source: str, mode: str, error: SyntaxError, remedy: str) -> InputError:
+def _syntax_error(node: YamlNode, source: str, mode: str, error: SyntaxError, remedy: str) -> InputError:
     rest = node.rest_of_line.rstrip()
     style = node.style if isinstance(node, Scalar) else ""
     if not style and rest.lstrip().startswith("#") and re.search("unterminated|never closed", error.msg):
@@ -222,7 +222,7 @@ def _is_code(source: str) -> bool:
         return False
 
 
-def _place_within(node: Node, source: str, error: SyntaxError) -> Place:
+def _place_within(node: YamlNode, source: str, error: SyntaxError) -> Place:
     """Where in the YAML file Python's line and column are."""
     place, line, column = node.place, error.lineno or 1, max(error.offset or 1, 1)
     if isinstance(node, Scalar) and node.style == "|":

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from grader.model.text import clip, did_you_mean
-from grader.spec.nodes import Node, Scalar, Sequence
+from grader.spec.nodes import Scalar, Sequence, YamlNode
 from grader.spec.times import parse_time
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
@@ -27,7 +27,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return did_you_mean(word[:100], known).strip() or f"Choose from: {clip(', '.join(known), 400)}."
 
 
-def read_word(node: Node) -> str:
+def read_word(node: YamlNode) -> str:
     """One short value, such as a name or a path. A comment may follow it."""
     if not isinstance(node, Scalar):
         raise node.error("expected one value here, not a list or a map. If it starts with a bracket, put it in quotes.")
@@ -39,12 +39,12 @@ def read_word(node: Node) -> str:
     return word
 
 
-def read_prose(node: Node) -> str:
+def read_prose(node: YamlNode) -> str:
     """Text for a person to read, which may be wrapped over several lines."""
     return _typed_text(node).strip("\n")
 
 
-def read_text(node: Node) -> str:
+def read_text(node: YamlNode) -> str:
     """Text in which every character and line end counts."""
     if isinstance(node, Scalar) and not node.style:
         if "\n" in node.source:
@@ -57,7 +57,7 @@ def read_text(node: Node) -> str:
     return _typed_text(node)
 
 
-def _typed_text(node: Node) -> str:
+def _typed_text(node: YamlNode) -> str:
     if isinstance(node, Scalar) and node.style:
         return node.text
     if node.anchor and not node.aliased:
@@ -73,7 +73,7 @@ def _typed_text(node: Node) -> str:
     return node.source
 
 
-def _refuse_cut(node: Node) -> None:
+def _refuse_cut(node: YamlNode) -> None:
     """`Room #4` and `the # of rows` lose their ends. Only a `#` that is set well apart is surely a comment."""
     rest = node.rest_of_line
     if rest.lstrip().startswith("#") and not re.match(r"(\s{2,}|\t)#(\s|$)", rest):
@@ -83,7 +83,7 @@ def _refuse_cut(node: Node) -> None:
         )
 
 
-def read_lines(node: Node) -> tuple[str, ...]:
+def read_lines(node: YamlNode) -> tuple[str, ...]:
     """A list with a line in each item, or a block of text."""
     if isinstance(node, Scalar) and node.is_empty and not node.rest_of_line.strip():
         raise node.error('the value is missing. Write [] to type nothing, or [""] for one empty line.')
@@ -91,7 +91,7 @@ def read_lines(node: Node) -> tuple[str, ...]:
     return tuple(line for text in texts for line in text.removesuffix("\n").split("\n"))
 
 
-def read_items(node: Node) -> tuple[str, ...]:
+def read_items(node: YamlNode) -> tuple[str, ...]:
     """A list of texts."""
     if not isinstance(node, Sequence):
         raise node.error("expected a list here, with one item for each argument, as in [--count, 3].")
@@ -100,7 +100,7 @@ def read_items(node: Node) -> tuple[str, ...]:
     return tuple(item.attempt(_read_item) or "" for item in node.items)
 
 
-def _read_item(node: Node) -> str:
+def _read_item(node: YamlNode) -> str:
     return "" if isinstance(node, Scalar) and node.is_empty and not node.rest_of_line.strip() else read_text(node)
 
 
@@ -120,14 +120,14 @@ def _refuse_split_items(node: Sequence) -> None:
             )
 
 
-def read_switch(node: Node) -> bool:
+def read_switch(node: YamlNode) -> bool:
     word = read_word(node)
     if word.lower() not in _SWITCHES:
         raise node.error(f"expected true or false, not {quoted(word)}.")
     return _SWITCHES[word.lower()]
 
 
-def read_number(node: Node) -> Fraction:
+def read_number(node: YamlNode) -> Fraction:
     """Exact: 0.1 is a tenth, and 1/3 is a third."""
     word = read_word(node)
     if re.fullmatch(r"[-+]?0\d+", word):
@@ -141,7 +141,7 @@ def read_number(node: Node) -> Fraction:
     raise node.error(f"expected a number, not {quoted(word)}. {remedy}.")
 
 
-def read_time(node: Node) -> datetime:
+def read_time(node: YamlNode) -> datetime:
     try:
         return parse_time(read_word(node))
     except ValueError as error:

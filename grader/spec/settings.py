@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from grader.model.spec import Deadline, PenaltyRegime
 from grader.model.text import did_you_mean
-from grader.spec.nodes import Node, Sequence
+from grader.spec.nodes import Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word
 from grader.spec.shapes import Fields
 from grader.spec.times import with_offset
@@ -28,7 +28,7 @@ def parse_penalty_regime(text: str) -> PenaltyRegime:
     return PenaltyRegime(percents, continues)
 
 
-def read_penalty_regime(node: Node) -> PenaltyRegime:
+def read_penalty_regime(node: YamlNode) -> PenaltyRegime:
     text = ", ".join(map(read_word, node.items)) if isinstance(node, Sequence) else read_word(node)
     try:
         return parse_penalty_regime(text)
@@ -36,7 +36,7 @@ def read_penalty_regime(node: Node) -> PenaltyRegime:
         raise node.error(f"{quoted(text)} is not a penalty regime: {error}.") from None
 
 
-def read_rule(node: Node) -> str:
+def read_rule(node: YamlNode) -> str:
     word = read_word(node)
     if not _RULE.fullmatch(word):
         raise node.error(
@@ -46,7 +46,7 @@ def read_rule(node: Node) -> str:
     return " ".join(word.split())
 
 
-def read_zone(node: Node) -> str:
+def read_zone(node: YamlNode) -> str:
     import zoneinfo  # Few specs have a deadline.
 
     word = read_word(node)

@@ -8,7 +8,7 @@ from typing import Any
 from grader.model.text import nearest
 from grader.spec import python, scalars
 from grader.spec.maps import entries
-from grader.spec.nodes import Mapping, Node, Sequence
+from grader.spec.nodes import Mapping, Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word, suggestion
 
 Schema = dict[str, Any]
@@ -16,7 +16,7 @@ Schema = dict[str, Any]
 
 @dataclass(frozen=True)
 class Shape:
-    read: Callable[[Node], Any]
+    read: Callable[[YamlNode], Any]
     schema: Schema
 
 
@@ -24,8 +24,8 @@ class Shape:
 class Fields:
     """A section as read. A key whose value was faulty is `in` it but has no value, so one fault gives one message."""
 
-    node: Node
-    keys: dict[str, Node] = field(default_factory=dict)
+    node: YamlNode
+    keys: dict[str, YamlNode] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
 
     def __contains__(self, name: str) -> bool:
@@ -71,7 +71,7 @@ class Section:
             schema["patternProperties"] = {f"^{self.free_prefix}": {}}
         return Shape(self.read, schema)
 
-    def read(self, node: Node) -> Fields:
+    def read(self, node: YamlNode) -> Fields:
         fields = Fields(node)
         for key, value in entries(node):
             name = read_word(key)
@@ -86,7 +86,7 @@ class Section:
                 node.report(f'{self.name} needs "{name}". {self.keys[name][1]}')
         return fields
 
-    def _unknown(self, name: str, key: Node, fields: Fields) -> None:
+    def _unknown(self, name: str, key: YamlNode, fields: Fields) -> None:
         usual = [each for each in self.other_words.get(name, "").split() if each in self.keys]
         if usual:
             remedy = f"Did you mean {' or '.join(map(quoted, usual))}?"
@@ -118,7 +118,7 @@ VALUE = Shape(python.read_value, {})
 def number(least: float, most: float, kind: Callable[[Fraction], object] = Fraction) -> Shape:
     """`kind` is `int`, `float` or `Fraction`."""
 
-    def read(node: Node) -> object:
+    def read(node: YamlNode) -> object:
         value = scalars.read_number(node)
         if not Fraction(str(least)) <= value <= most or (kind is int and value.denominator != 1):
             what = "a whole number" if kind is int else "a number"
@@ -134,7 +134,7 @@ def choice(*words: str) -> Shape:
     """One of some words, or of an enum's members."""
     known = {str(word): word for word in words}
 
-    def read(node: Node) -> str:
+    def read(node: YamlNode) -> str:
         word = read_word(node)
         if word not in known:
             raise node.error(f"unknown value {quoted(word)}. {suggestion(word, known)}")
@@ -146,7 +146,7 @@ def choice(*words: str) -> Shape:
 def list_of(shape: Shape, *, or_one: bool = False, filled: bool = False) -> Shape:
     """`or_one` lets a single item stand without its list. `filled` refuses an empty list."""
 
-    def read(node: Node) -> tuple[Any, ...] | None:
+    def read(node: YamlNode) -> tuple[Any, ...] | None:
         if not isinstance(node, Sequence):
             if or_one:
                 return (shape.read(node),)
@@ -163,7 +163,7 @@ def list_of(shape: Shape, *, or_one: bool = False, filled: bool = False) -> Shap
 def map_of(keys: Shape, values: Shape) -> Shape:
     """A map whose keys are the writer's own, read as (key, value) pairs."""
 
-    def read(node: Node) -> tuple[tuple[Any, Any], ...] | None:
+    def read(node: YamlNode) -> tuple[tuple[Any, Any], ...] | None:
         pairs = [(key.attempt(keys.read), value.attempt(values.read)) for key, value in entries(node)]
         return None if any(key is None or value is None for key, value in pairs) else tuple(pairs)
 
@@ -171,7 +171,7 @@ def map_of(keys: Shape, values: Shape) -> Shape:
 
 
 def map_or(as_map: Shape, otherwise: Shape) -> Shape:
-    def read(node: Node) -> Any:
+    def read(node: YamlNode) -> Any:
         return (as_map if isinstance(node, Mapping) else otherwise).read(node)
 
     other = {"allOf": [{"not": {"type": "object"}}, otherwise.schema]}
@@ -181,7 +181,7 @@ def map_or(as_map: Shape, otherwise: Shape) -> Shape:
 def then(shape: Shape, convert: Callable[[Any], Any]) -> Shape:
     """The shape, with what it reads passed through `convert`."""
 
-    def read(node: Node) -> Any:
+    def read(node: YamlNode) -> Any:
         value = shape.read(node)
         return None if value is None else convert(value)
 

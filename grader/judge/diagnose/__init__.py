@@ -7,13 +7,13 @@ source that does just that. They are tried from the most specific down, and only
 from collections.abc import Callable
 
 from grader.judge.diagnose import classes, exceptions, indexes, loops, mutation, names, returns, slips, state, syntax
-from grader.judge.diagnose.failure import Failure
+from grader.judge.diagnose.failure import FailedCase
 from grader.judge.evidence import Evidence
 from grader.model.observation import Ending
 from grader.model.results import Note
 
 _ENDLESS = (loops.loop_that_stalls, loops.grew_while_iterating)
-_DIAGNOSES: dict[Ending, tuple[Callable[[Failure], Note | None], ...]] = {
+_DIAGNOSES: dict[Ending, tuple[Callable[[FailedCase], Note | None], ...]] = {
     Ending.SYNTAX_ERROR: (syntax.syntax_error,),
     Ending.MISSING: (names.missing_name,),
     Ending.EXITED: (exceptions.called_exit,),
@@ -66,7 +66,7 @@ def diagnose(evidence: Evidence) -> tuple[Note, ...]:
 
 
 def first_diagnosis(evidence: Evidence) -> tuple[Note, ...]:
-    failure = Failure(evidence)
+    failure = FailedCase(evidence)
     for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
         if note := diagnosis(failure):
             return (note,)

@@ -4,9 +4,9 @@ import ast
 import re
 from functools import cached_property, lru_cache
 
-from grader.judge.diagnose.code import Block, File, is_name, names_in, quote, within
+from grader.judge.diagnose.code import Block, ParsedFile, is_name, names_in, quote, within
 from grader.judge.diagnose.effects import changed_object, is_mutable
-from grader.judge.diagnose.failure import Failure
+from grader.judge.diagnose.failure import FailedCase
 from grader.judge.diagnose.spelling import near_miss
 from grader.model.results import Note
 
@@ -15,7 +15,7 @@ _DEFAULT_TEXT = re.compile(r"\.(\w+) object at 0x")
 
 
 class _Class:
-    def __init__(self, file: File, node: ast.ClassDef) -> None:
+    def __init__(self, file: ParsedFile, node: ast.ClassDef) -> None:
         self.file, self.node, self.name = file, node, node.name
         self.methods = {each.name: file.block(each) for each in node.body if isinstance(each, ast.FunctionDef)}
 
@@ -26,11 +26,11 @@ class _Class:
 
 
 @lru_cache(maxsize=16)
-def _classes(file: File) -> dict[str, _Class]:
+def _classes(file: ParsedFile) -> dict[str, _Class]:
     return {name: _Class(file, node) for name, node in file.definitions.items() if isinstance(node, ast.ClassDef)}
 
 
-def missing_member(failure: Failure) -> Note | None:
+def missing_member(failure: FailedCase) -> Note | None:
     found = _NO_MEMBER.match(failure.outcome.error.message) if failure.outcome.error else None
     if not found or not (owner := _classes(failure.main).get(found[1] or found[3])):
         return None
@@ -49,7 +49,7 @@ def missing_member(failure: Failure) -> Note | None:
     return file.on_line("near_miss_name", place, f"you have `{meant}`, which is not the same name as `{name}`.")
 
 
-def hidden_method(failure: Failure) -> Note | None:
+def hidden_method(failure: FailedCase) -> Note | None:
     error, raised = failure.outcome.error, failure.raised
     if not error or "is not callable" not in error.message:
         return None
@@ -63,7 +63,7 @@ def hidden_method(failure: Failure) -> Note | None:
     return None
 
 
-def object_as_text(failure: Failure) -> Note | None:
+def object_as_text(failure: FailedCase) -> Note | None:
     error, classes = failure.outcome.error, _classes(failure.main)
     if error:
         name, _, rest = error.message.partition(" ")
@@ -84,7 +84,7 @@ def object_as_text(failure: Failure) -> Note | None:
     return owner.file.on_line("object_as_text", owner.node, message)
 
 
-def forgotten_self(failure: Failure) -> Note | None:
+def forgotten_self(failure: FailedCase) -> Note | None:
     """A method that the case ran sets a variable named like a field, and never uses it."""
     for owner in _used(failure):
         called = {node.attr for node in within(failure.test) if isinstance(node, ast.Attribute)} | {"__init__"}
@@ -95,7 +95,7 @@ def forgotten_self(failure: Failure) -> Note | None:
     return None
 
 
-def shared_by_class(failure: Failure) -> Note | None:
+def shared_by_class(failure: FailedCase) -> Note | None:
     """The case made two objects of a class whose methods change a list that belongs to the class itself."""
     for owner in _used(failure):
         if sum(isinstance(node, ast.Call) and is_name(node.func, owner.name) for node in within(failure.test)) < 2:
@@ -116,7 +116,7 @@ def member_meant(method: Block, name: str) -> str:
     return ""
 
 
-def _used(failure: Failure) -> list[_Class]:
+def _used(failure: FailedCase) -> list[_Class]:
     classes = _classes(failure.main)
     return [owner for name, owner in classes.items() if any(name in names_in(each) for each in failure.test)]
 

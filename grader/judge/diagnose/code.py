@@ -23,7 +23,7 @@ _CHILD_FIELDS = {
 }
 
 
-class File:
+class ParsedFile:
     def __init__(self, source: Source, is_main: bool) -> None:
         self.source = source
         self._suffix = "" if is_main else f" of {source.name}"
@@ -71,7 +71,7 @@ class File:
 class Block:
     """The body of a function, a class or a module."""
 
-    def __init__(self, file: File, node: ast.FunctionDef | ast.ClassDef | ast.Module) -> None:
+    def __init__(self, file: ParsedFile, node: ast.FunctionDef | ast.ClassDef | ast.Module) -> None:
         self.file = file
         self.node = node
         self.name: str = getattr(node, "name", "")
@@ -117,8 +117,8 @@ class Block:
 
 
 @lru_cache(maxsize=16)
-def read_file(source: Source, is_main: bool) -> File:
-    return File(source, is_main)
+def read_file(source: Source, is_main: bool) -> ParsedFile:
+    return ParsedFile(source, is_main)
 
 
 def within(roots: Iterable[ast.AST]) -> list[ast.AST]:

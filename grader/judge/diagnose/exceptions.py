@@ -6,7 +6,7 @@ import re
 
 from grader.judge.diagnose.code import is_name, quote, within
 from grader.judge.diagnose.effects import call_giving_none
-from grader.judge.diagnose.failure import Failure, Raised
+from grader.judge.diagnose.failure import FailedCase, Raised
 from grader.judge.diagnose.returns import assigned_none
 from grader.model.results import Note
 
@@ -129,14 +129,14 @@ _WORDS: dict[str, tuple[tuple[str, str], ...]] = {
 }
 
 
-def in_plain_words(failure: Failure) -> Note | None:
+def in_plain_words(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or failure.outcome.blocked:
         return None
     return _known_cause(failure, raised) or _from_the_message(raised)
 
 
-def called_exit(failure: Failure) -> Note | None:
+def called_exit(failure: FailedCase) -> Note | None:
     """Given only where the file has one call that ends the program, and it is in the case's function."""
     if not (function := failure.function) or len(failure.evidence.sources) > 1:
         return None
@@ -156,7 +156,7 @@ def _from_the_message(raised: Raised) -> Note | None:
     return None
 
 
-def _known_cause(failure: Failure, raised: Raised) -> Note | None:
+def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
     message, block = raised.error.message, raised.block
     if raised.type == "EOFError" and block is failure.function and block.parameters and not failure.evidence.case.input:
         words = f"`input()` waits for typing, but `{block.name}` gets its values from its parameters. Use those."
@@ -182,14 +182,14 @@ def _known_cause(failure: Failure, raised: Raised) -> Note | None:
     return _iterated_number(raised) if message == "'int' object is not iterable" else None
 
 
-def _opened_to_read(failure: Failure, raised: Raised) -> bool:
+def _opened_to_read(failure: FailedCase, raised: Raised) -> bool:
     if raised.type == "FileNotFoundError":
         calls = [call for call in raised.block.on(raised.line, ast.Call) if is_name(call.func, "open")]
         return raised.error.name in failure.evidence.case.writes and any(len(call.args) == 1 for call in calls)
     return raised.type == "UnsupportedOperation" and raised.error.message == "not writable"
 
 
-def _ignored_file_name(failure: Failure, raised: Raised) -> Note | None:
+def _ignored_file_name(failure: FailedCase, raised: Raised) -> Note | None:
     """`open("data.txt")`, in a function that never looks at the parameter that names its file."""
     block = raised.block
     opened = [call.args[0] for call in block.on(raised.line, ast.Call) if is_name(call.func, "open") and call.args]

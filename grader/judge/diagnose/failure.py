@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from grader.judge.diagnose.code import Block, File, read_file
+from grader.judge.diagnose.code import Block, ParsedFile, read_file
 from grader.judge.equality import same
 from grader.judge.evidence import Evidence
 from grader.judge.parsing import statements_of
@@ -26,14 +26,14 @@ class Raised:
         return self.error.types[0]
 
 
-class Failure:
+class FailedCase:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.outcome = evidence.outcome
         self.expected = evidence.expected
         self.main = read_file(evidence.main, True)
 
-    def file(self, name: str) -> File | None:
+    def file(self, name: str) -> ParsedFile | None:
         if name == self.evidence.main.name:
             return self.main
         return next((read_file(source, False) for source in self.evidence.sources if source.name == name), None)

@@ -4,12 +4,12 @@ import ast
 
 from grader.judge.diagnose.code import Block, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.effects import ADDING, REMOVING, resizes
-from grader.judge.diagnose.failure import Failure, Raised, length
+from grader.judge.diagnose.failure import FailedCase, Raised, length
 from grader.model.results import Note
 from grader.model.text import plural
 
 
-def bad_index(failure: Failure) -> Note | None:
+def bad_index(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or raised.type != "IndexError" or "index out of range" not in raised.error.message:
         return None
@@ -30,7 +30,7 @@ def bad_index(failure: Failure) -> Note | None:
     )
 
 
-def _passed_length(failure: Failure, raised: Raised, name: str) -> int | None:
+def _passed_length(failure: FailedCase, raised: Raised, name: str) -> int | None:
     """The length of a parameter that still holds, unaltered, what the case passed."""
     block, frames = raised.block, raised.error.traceback
     if block is not failure.function or len(frames) != 1 or frames[0].repeats > 1 or not failure.outcome.calls:
@@ -41,7 +41,7 @@ def _passed_length(failure: Failure, raised: Raised, name: str) -> int | None:
     return length(argument.before)
 
 
-def _empty(failure: Failure, raised: Raised, name: str, subscript: ast.Subscript) -> Note | None:
+def _empty(failure: FailedCase, raised: Raised, name: str, subscript: ast.Subscript) -> Note | None:
     if _passed_length(failure, raised, name) != 0:
         return None
     message = f"`{name}` is empty in this case, so there is no {quote(subscript)}."
@@ -56,7 +56,7 @@ def _at_length(raised: Raised, name: str, subscripts: list[ast.Subscript]) -> No
     return None
 
 
-def _past_argument(failure: Failure, raised: Raised, name: str, subscripts: list[ast.Subscript]) -> Note | None:
+def _past_argument(failure: FailedCase, raised: Raised, name: str, subscripts: list[ast.Subscript]) -> Note | None:
     size, index = _passed_length(failure, raised, name), subscripts[0].slice
     if not size or len(subscripts) > 1 or not isinstance(index, ast.Name) or index.id in raised.block.stores:
         return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from grader.judge.diagnose.code import Block, is_name, names_in, quote, spans, within
 from grader.judge.diagnose.effects import ADDING, REMOVING, can_finish, has, resizes
-from grader.judge.diagnose.failure import Failure, length
+from grader.judge.diagnose.failure import FailedCase, length
 from grader.model.results import Note
 from grader.model.spec import CaseKind
 from grader.model.values import Value
@@ -16,7 +16,7 @@ _PURE_METHODS = frozenset(dir(str)) | {"keys", "values", "items", "get", "copy"}
 _EXITS = (ast.Break, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
 
 
-def removed_while_iterating(failure: Failure) -> Note | None:
+def removed_while_iterating(failure: FailedCase) -> Note | None:
     """Skipped items show as a list of the wrong length, where the loop's list is known to have lost some."""
     function = failure.function
     if not function or not (found := _resized_in_own_loop(function, REMOVING)):
@@ -35,7 +35,7 @@ def removed_while_iterating(failure: Failure) -> Note | None:
     return function.file.on_line("removed_while_iterating", removal, message)
 
 
-def grew_while_iterating(failure: Failure) -> Note | None:
+def grew_while_iterating(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or function.all(ast.While) or not (found := _resized_in_own_loop(function, ADDING)):
         return None
@@ -47,13 +47,13 @@ def grew_while_iterating(failure: Failure) -> Note | None:
     return function.file.on_line("endless_loop", addition, message)
 
 
-def loop_that_stalls(failure: Failure) -> Note | None:
+def loop_that_stalls(failure: FailedCase) -> Note | None:
     """Given only where there is one `while` loop to suspect."""
     start = failure.main.top if failure.evidence.case.kind is CaseKind.PROGRAM else failure.function
     return _stalled(start) if start else None
 
 
-def returned_too_early(failure: Failure) -> Note | None:
+def returned_too_early(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or not failure.wrong_result:
         return None
@@ -68,7 +68,7 @@ def returned_too_early(failure: Failure) -> Note | None:
     return None
 
 
-def endless_recursion(failure: Failure) -> Note | None:
+def endless_recursion(failure: FailedCase) -> Note | None:
     error = failure.outcome.error
     if not error or error.types[0] != "RecursionError" or not error.traceback:
         return None
@@ -108,7 +108,7 @@ def _resized_in_own_loop(function: Block, methods: frozenset[str]) -> tuple[ast.
     return None
 
 
-def _wrong_lists(failure: Failure) -> Iterator[tuple[Value, Value]]:
+def _wrong_lists(failure: FailedCase) -> Iterator[tuple[Value, Value]]:
     if failure.wrong_result:
         yield failure.expected.value, failure.outcome.value
     for call, afters in zip(failure.outcome.calls, failure.expected.afters, strict=False):
@@ -135,7 +135,7 @@ def _always_returns(loop: ast.For) -> bool:
     return not can_finish(loop.body) and has(loop.body, ast.Return)
 
 
-def _has_more_rounds(failure: Failure, function: Block, loop: ast.For) -> bool:
+def _has_more_rounds(failure: FailedCase, function: Block, loop: ast.For) -> bool:
     """The loop is over an argument of several items, and no earlier `return` can have been the one."""
     if any(node.lineno < loop.lineno for node in function.all(ast.Return)):
         return False

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 
 from grader.judge.diagnose.code import Block, is_name, line_of, quote
-from grader.judge.diagnose.failure import Failure
-from grader.judge.diagnose.sharing import Change, Share, changes
+from grader.judge.diagnose.failure import FailedCase
+from grader.judge.diagnose.sharing import Mutation, Share, changes
 from grader.judge.show import show
 from grader.model.observation import Argument, Call
 from grader.model.results import Channel, Note
@@ -13,7 +13,7 @@ from grader.model.spec import Contract
 from grader.model.values import Node, Value, type_name
 
 
-def left_argument(failure: Failure) -> Note | None:
+def left_argument(failure: FailedCase) -> Note | None:
     """An `in_place` argument is just as it was passed."""
     for function, call, name, argument, wanted in _under_contract(failure, Contract.IN_PLACE):
         if not failure.same(argument.before, argument.after) or _is_right(failure, argument.after, wanted):
@@ -28,12 +28,12 @@ def left_argument(failure: Failure) -> Note | None:
     return None
 
 
-def _is_right(failure: Failure, value: Value, wanted: Value) -> bool:
+def _is_right(failure: FailedCase, value: Value, wanted: Value) -> bool:
     """A snippet says what an argument should become only by printing it."""
     return show(value) in (failure.expected.printed or "") if wanted is None else failure.same(wanted, value)
 
 
-def changed_argument(failure: Failure) -> Note | None:
+def changed_argument(failure: FailedCase) -> Note | None:
     """An `unchanged` argument has changed."""
     for function, _, name, argument, _ in _under_contract(failure, Contract.UNCHANGED):
         if not failure.same(argument.before, argument.after):
@@ -44,7 +44,7 @@ def changed_argument(failure: Failure) -> Note | None:
     return None
 
 
-def _under_contract(failure: Failure, contract: Contract) -> Iterator[tuple[Block, Call, str, Argument, Value]]:
+def _under_contract(failure: FailedCase, contract: Contract) -> Iterator[tuple[Block, Call, str, Argument, Value]]:
     """Each argument with this contract, by the student's name for it, and what it should become if that is known."""
     function, parameters = failure.function, failure.expected.parameters
     if not function or not (failure.failed_on(Channel.ARGUMENT) or failure.failed_on(Channel.OUTPUT)):
@@ -98,7 +98,7 @@ def _how_to_change(name: str, noun: str) -> str:
     return f"Change `{name}` itself."
 
 
-def _why_changed(change: Change, name: str, noun: str) -> Note:
+def _why_changed(change: Mutation, name: str, noun: str) -> Note:
     file, link, place = change.block.file, change.link, change.block.file.place(change.node)
     statement = change.block.on(line_of(change.node), ast.stmt)[-1:]
     code = quote(statement[0] if statement and not hasattr(statement[0], "body") else change.node)

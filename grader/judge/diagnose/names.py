@@ -5,8 +5,8 @@ import builtins
 import re
 
 from grader.judge.diagnose.classes import member_meant
-from grader.judge.diagnose.code import Block, File, is_name, line_of, quote, spans, within
-from grader.judge.diagnose.failure import Failure, Raised
+from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, quote, spans, within
+from grader.judge.diagnose.failure import FailedCase, Raised
 from grader.judge.diagnose.returns import assigned_none
 from grader.judge.diagnose.spelling import near_miss
 from grader.model.results import Note
@@ -19,7 +19,7 @@ _ARITY = re.compile(r"([\w.<>]+)\(\) (?:missing \d+ required positional|takes (?
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
 
-def missing_name(failure: Failure) -> Note | None:
+def missing_name(failure: FailedCase) -> Note | None:
     name, file = failure.outcome.detail, failure.main
     if not name.isidentifier() or name in file.definitions:
         return None
@@ -31,7 +31,7 @@ def missing_name(failure: Failure) -> Note | None:
     return _out_of_reach(file, name, found) if found else None
 
 
-def wrong_parameters(failure: Failure) -> Note | None:
+def wrong_parameters(failure: FailedCase) -> Note | None:
     error = failure.outcome.error
     if not error or error.types[0] != "TypeError" or not (found := _ARITY.match(error.message)):
         return None
@@ -49,7 +49,7 @@ def wrong_parameters(failure: Failure) -> Note | None:
     return function.file.on_line("wrong_parameters", function.node, f"{has}, which doesn't fit this task. {advice}")
 
 
-def undefined_name(failure: Failure) -> Note | None:
+def undefined_name(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if (
         not raised
@@ -60,14 +60,14 @@ def undefined_name(failure: Failure) -> Note | None:
     return raised.block.file.on_line("undefined_name", raised.line, _why_undefined(raised, found[1]))
 
 
-def unset_variable(failure: Failure) -> Note | None:
+def unset_variable(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or raised.type != "UnboundLocalError" or not (found := re.search(r"'(\w+)'", raised.error.message)):
         return None
     return raised.block.file.on_line("unset_variable", raised.line, _why_unset(raised, found[1]))
 
 
-def no_such_attribute(failure: Failure) -> Note | None:
+def no_such_attribute(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or raised.type != "AttributeError" or not (found := _NO_ATTRIBUTE.match(raised.error.message)):
         return None
@@ -86,7 +86,7 @@ def no_such_attribute(failure: Failure) -> Note | None:
     return block.file.on_line("no_such_attribute", raised.line, message)
 
 
-def _out_of_reach(file: File, name: str, found: re.Match[str]) -> Note | None:
+def _out_of_reach(file: ParsedFile, name: str, found: re.Match[str]) -> Note | None:
     line = file.source.text.count("\n", 0, found.start()) + 1
     if found[2]:
         return file.on_line("commented_out", line, f"`{name}` is in a comment. Remove the `#` from its lines.")
@@ -99,7 +99,7 @@ def _out_of_reach(file: File, name: str, found: re.Match[str]) -> Note | None:
     return file.on_line("nested_definition", line, message)
 
 
-def _method_without_self(file: File, owner: str, name: str) -> Note | None:
+def _method_without_self(file: ParsedFile, owner: str, name: str) -> Note | None:
     definition = file.definitions.get(owner)
     for method in definition.body if isinstance(definition, ast.ClassDef) else ():
         if isinstance(method, ast.FunctionDef) and method.name == name and not method.decorator_list:
@@ -129,7 +129,7 @@ def _why_undefined(raised: Raised, name: str) -> str:
     return f"{start} Nothing in this function gives it a value. Check its spelling, or set it first."
 
 
-def _why_not_set_at_top(file: File, name: str) -> str:
+def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
     if stores := file.top.stores.get(name):
         return f"`{name}` has no value yet: the top-level code that sets it on {file.place(stores[0])} had not run."
     for alias in file.top.all(ast.alias):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from grader.judge.diagnose.code import Block, is_name, quote
 from grader.judge.diagnose.effects import call_giving_none, can_finish, has
-from grader.judge.diagnose.failure import Failure, length
+from grader.judge.diagnose.failure import FailedCase, length
 from grader.judge.show import show
 from grader.model.results import Channel, Note
 from grader.model.values import Kind, Node, Value, type_name
@@ -15,7 +15,7 @@ _NEVER_NONE = frozenset(dir(builtins)) - {"print", "next", "getattr", "eval", "e
 _METHODS_NEVER_NONE = frozenset(dir(str)) | {"copy", "pop", "keys", "values", "items"}
 
 
-def unwritten(failure: Failure) -> Note | None:
+def unwritten(failure: FailedCase) -> Note | None:
     return _unwritten(failure.function)
 
 
@@ -26,7 +26,7 @@ def _unwritten(function: Block | None) -> Note | None:
     return None
 
 
-def printed_not_returned(failure: Failure) -> Note | None:
+def printed_not_returned(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or not (prints := function.calls("print")) or not _printed_the_answer(failure):
         return None
@@ -37,7 +37,7 @@ def printed_not_returned(failure: Failure) -> Note | None:
     return _only_prints(function, prints)
 
 
-def method_returned_none(failure: Failure) -> Note | None:
+def method_returned_none(failure: FailedCase) -> Note | None:
     """A method with no `return` gave None where the case wanted a value."""
     classes = [node for node in failure.main.definitions.values() if isinstance(node, ast.ClassDef)]
     methods = [node for each in classes for node in each.body if isinstance(node, ast.FunctionDef)]
@@ -52,7 +52,7 @@ def method_returned_none(failure: Failure) -> Note | None:
     return None
 
 
-def _methods_that_gave_none(failure: Failure) -> Iterator[tuple[str, Value]]:
+def _methods_that_gave_none(failure: FailedCase) -> Iterator[tuple[str, Value]]:
     """With what each should have given, for a case that ends in a method call or a tuple of them."""
     if not failure.failed_on(Channel.VALUE) or not failure.test or not isinstance(last := failure.test[-1], ast.Expr):
         return
@@ -79,7 +79,7 @@ def _only_prints(function: Block, prints: list[ast.Call]) -> Note:
     return function.file.on_line("printed_not_returned", prints[0], message)
 
 
-def returned_not_printed(failure: Failure) -> Note | None:
+def returned_not_printed(failure: FailedCase) -> Note | None:
     function, wanted = failure.function, (failure.expected.printed or "").strip()
     results = [call.result for call in failure.outcome.calls if call.result is not None]
     if (
@@ -98,7 +98,7 @@ def returned_not_printed(failure: Failure) -> Note | None:
     return function.file.note("returned_not_printed", function.node, f"{message}.")
 
 
-def returned_none(failure: Failure) -> Note | None:
+def returned_none(failure: FailedCase) -> Note | None:
     """Given only where the source has just one way to return None."""
     function = failure.function
     if not function or not _none_was_used(failure):
@@ -109,7 +109,7 @@ def returned_none(failure: Failure) -> Note | None:
     return _none_in_return(function, suspects[0]) if len(suspects) == 1 else None
 
 
-def wrong_type(failure: Failure) -> Note | None:
+def wrong_type(failure: FailedCase) -> Note | None:
     function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
     if not function or not failure.wrong_result or not failure.expected.has_value:
         return None
@@ -125,7 +125,7 @@ def wrong_type(failure: Failure) -> Note | None:
     return None
 
 
-def nearly_the_text(failure: Failure) -> Note | None:
+def nearly_the_text(failure: FailedCase) -> Note | None:
     """The string is wrong only in its capitals or outer spaces, and is written out just once in the function."""
     function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
     if not function or not failure.wrong_result or not isinstance(wanted, str) or not isinstance(got, str):
@@ -141,7 +141,7 @@ def nearly_the_text(failure: Failure) -> Note | None:
     return function.file.on_line("nearly_the_text", spelt[0], message)
 
 
-def opposite_order(failure: Failure) -> Note | None:
+def opposite_order(failure: FailedCase) -> Note | None:
     function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
     if not function or not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 3:
         return None
@@ -171,7 +171,7 @@ def _text(value: Value) -> str:
     return value if isinstance(value, str) else show(value)
 
 
-def _none_was_used(failure: Failure) -> bool:
+def _none_was_used(failure: FailedCase) -> bool:
     """The function gave None where the case wanted a value, whether to compare it or to print it."""
     if failure.wrong_result:
         return failure.outcome.value is None and failure.expected.value is not None
@@ -188,7 +188,7 @@ def _none_was_used(failure: Failure) -> bool:
     return bool(printed_results) and gave_none and "None" in failure.outcome.printed.split()
 
 
-def _printed_the_answer(failure: Failure) -> bool:
+def _printed_the_answer(failure: FailedCase) -> bool:
     if not _none_was_used(failure):
         return False
     printed = failure.outcome.printed.strip()
@@ -283,7 +283,7 @@ def _string_for_value(function: Block, wanted: Value, got: str) -> Note:
     return _about_result(function, "string_for_value", f"{start} Return the value itself, with no quotes or `str(…)`.")
 
 
-def _only_the_container_differs(failure: Failure, wanted: Node, got: Node) -> bool:
+def _only_the_container_differs(failure: FailedCase, wanted: Node, got: Node) -> bool:
     return (
         wanted.kind in (Kind.LIST, Kind.TUPLE)
         and got.kind in {Kind.LIST, Kind.TUPLE, Kind.ITERATOR, Kind.DEQUE} - {wanted.kind}

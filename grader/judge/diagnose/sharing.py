@@ -28,17 +28,17 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Change:
+class Mutation:
     block: Block
     node: ast.AST
     link: Link
 
 
 @lru_cache(maxsize=32)
-def changes(function: Block, parameter: str, helpers: int = 2) -> tuple[Change, ...]:
+def changes(function: Block, parameter: str, helpers: int = 2) -> tuple[Mutation, ...]:
     """Changes to the argument, its parts and its copies, in the order written, following calls `helpers` deep."""
     links = {parameter: Link(Share.WHOLE)}
-    found: list[Change] = []
+    found: list[Mutation] = []
     # `a = a.pop()` changes the old `a`, so a statement's names are rebound only once it has been read.
     pending: dict[str, Link | None] = {}
     for node in function.nodes:
@@ -46,7 +46,7 @@ def changes(function: Block, parameter: str, helpers: int = 2) -> tuple[Change, 
             links = {name: link for name, link in (links | pending).items() if link}
             pending = dict(_rebound(node, links))
         if (target := _target(node, links)) and (link := _link(target, links)):
-            found.append(Change(function, node, link))
+            found.append(Mutation(function, node, link))
         elif helpers and isinstance(node, ast.Call):
             found += _changes_by_helper(function, node, links, helpers - 1)
     return tuple(found[:20])
@@ -63,7 +63,7 @@ def _target(node: ast.AST, links: dict[str, Link]) -> ast.expr | None:
     return changed_object(node)
 
 
-def _changes_by_helper(function: Block, call: ast.Call, links: dict[str, Link], helpers: int) -> Iterator[Change]:
+def _changes_by_helper(function: Block, call: ast.Call, links: dict[str, Link], helpers: int) -> Iterator[Mutation]:
     helper = function.file.function(call.func.id) if isinstance(call.func, ast.Name) else None
     if not helper or helper is function:
         return

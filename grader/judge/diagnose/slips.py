@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from grader.judge.diagnose.code import Block, names_in, quote
 from grader.judge.diagnose.effects import CHANGING
-from grader.judge.diagnose.failure import Failure, length
+from grader.judge.diagnose.failure import FailedCase, length
 from grader.model.results import Note
 
 _NEW_STRING = frozenset({"upper", "lower", "strip", "lstrip", "rstrip", "replace", "title", "capitalize", "split"})
 
 
-def line_without_effect(failure: Failure) -> Note | None:
+def line_without_effect(failure: FailedCase) -> Note | None:
     calls = failure.outcome.calls
     # Such a line is seldom why an empty or zero input goes wrong.
     if not failure.function or any(
@@ -21,7 +21,7 @@ def line_without_effect(failure: Failure) -> Note | None:
     return _first_idle_line(failure.function)
 
 
-def exception_not_raised(failure: Failure) -> Note | None:
+def exception_not_raised(failure: FailedCase) -> Note | None:
     wanted = failure.expected.raises
     if not wanted:
         return None

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from grader.judge.diagnose.code import Block, is_name, quote, within
 from grader.judge.diagnose.effects import ADDING, changed_object, is_mutable, resizes
-from grader.judge.diagnose.failure import Failure
+from grader.judge.diagnose.failure import FailedCase
 from grader.model.observation import Ending
 from grader.model.results import Note
 from grader.model.values import Kind, Node, Value
 
 
-def kept_state(failure: Failure) -> Note | None:
+def kept_state(failure: FailedCase) -> Note | None:
     function, certain = failure.function, failure.evidence.passes_alone
     if certain:
         cause = (_in_default(function, certain) or _in_global(function)) if function else None
@@ -21,7 +21,7 @@ def kept_state(failure: Failure) -> Note | None:
     return None
 
 
-def shared_rows(failure: Failure) -> Note | None:
+def shared_rows(failure: FailedCase) -> Note | None:
     values = [failure.outcome.value, *(call.result for call in failure.outcome.calls)]
     if not failure.function or not (repeated := _repeated_row(failure.function)):
         return None
@@ -37,7 +37,7 @@ def shared_rows(failure: Failure) -> Note | None:
     return failure.function.file.on_line("shared_rows", repeated, message)
 
 
-def _results_pile_up(failure: Failure) -> bool:
+def _results_pile_up(failure: FailedCase) -> bool:
     """Each call's result starts with the whole of the one before, and more was printed or returned than wanted."""
     results = [call.result.items for call in failure.outcome.calls if isinstance(call.result, Node)]
     if len(results) < 2 or not all(0 < len(old) < len(new) for old, new in pairwise(results)):

@@ -4,8 +4,8 @@ import keyword
 import re
 import unicodedata
 
-from grader.judge.diagnose.code import File
-from grader.judge.diagnose.failure import Failure
+from grader.judge.diagnose.code import ParsedFile
+from grader.judge.diagnose.failure import FailedCase
 from grader.judge.parsing import line_text
 from grader.model.results import Note
 
@@ -103,7 +103,7 @@ _BY_MESSAGE = (
 )
 
 
-def syntax_error(failure: Failure) -> Note | None:
+def syntax_error(failure: FailedCase) -> Note | None:
     error = failure.outcome.error
     if not error or not error.traceback or not (file := failure.file(error.traceback[-1].location.file)):
         return None
@@ -130,7 +130,7 @@ def _first_match(causes: tuple[tuple[str, str, str], ...], text: str) -> tuple[s
     return None
 
 
-def _mixes_tabs(file: File, line: int) -> bool:
+def _mixes_tabs(file: ParsedFile, line: int) -> bool:
     """This line and the one before it are both indented, one with a tab and one with a space."""
     lines = [text for text in file.source.text.split("\n", line)[:line] if text.strip()][-2:]
     indents = [text[: len(text) - len(text.lstrip(" \t"))] for text in lines]
@@ -156,7 +156,7 @@ def _odd_character(message: str) -> tuple[str, str] | None:
     return None
 
 
-def _empty_block(file: File, message: str) -> Note | None:
+def _empty_block(file: ParsedFile, message: str) -> Note | None:
     if not (found := re.match(r"expected an indented block after (.*) on line (\d{1,7})", message)):
         return None
     opening = int(found[2])
