@@ -1,6 +1,5 @@
 """From an LMS's download to what is uploaded, with attempts and deadlines on the way."""
 
-import io
 import os
 import subprocess
 import zipfile
@@ -8,20 +7,13 @@ import zipfile
 import openpyxl
 
 from tests.batch.course import DEADLINE, NO_NEGATE, RIGHT, SPEC, SQUARES, Course
+from tests.intake.hand_ins import zipped
 
 WORKSHEET = (
     'Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",'
     '"Last modified (submission)","Last modified (grade)","Feedback comments"\n'
 )
 ON_TIME, NEXT_DAY = "Friday, 27 March 2026, 4:00 PM", "Saturday, 28 March 2026, 9:00 AM"
-
-
-def zipped(files):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def download(course, files):

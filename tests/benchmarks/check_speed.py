@@ -12,7 +12,6 @@ import ast
 import contextlib
 import io
 import os
-import resource
 import runpy
 import shutil
 import statistics
@@ -21,6 +20,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from costs import children_cpu
 
 from grader.exchange.key_file import read_key
 from grader.model.spec import CaseKind, Contract
@@ -71,12 +72,12 @@ def plain_tests(key):
 def timed(command, folder, expected):
     """Milliseconds by the clock, and of CPU."""
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": ""}
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    before, start = children_cpu(), time.perf_counter()
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall, after = time.perf_counter() - start, children_cpu()
     if done.returncode != expected:
         sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
-    return 1000 * wall, 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+    return 1000 * wall, 1000 * (after - before)
 
 
 def compare(bundle, plain, submission, rounds):

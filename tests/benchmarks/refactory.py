@@ -10,15 +10,14 @@ import argparse
 import json
 import random
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
+from costs import children_cpu, peak_mb
 from refactory_course import GENERATED, NO_SORTING, build_course, read, tests_of
 from refactory_plain import run_plain
 
@@ -62,31 +61,18 @@ def parse_arguments():
     return options
 
 
-def memory_kb(pid):
-    """The proportional set size of a process and all under it, in which a shared page counts once."""
-    total = 0
-    with suppress(OSError, IndexError):
-        total += int(re.findall(r"^Pss: +(\d+)", read(Path(f"/proc/{pid}/smaps_rollup")), re.MULTILINE)[0])
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(map(memory_kb, read(children).split()))
-    return total
-
-
 def grade(folder, jobs):
     command = [sys.executable, "-m", "grader", "grade", "specs", "submissions", "--out", "reports", "--no-cache"]
-    start, peak = time.monotonic(), 0
+    start = time.monotonic()
     with (
         open(folder / "grade.log", "wb") as log,
         subprocess.Popen(command + (["--jobs", str(jobs)] if jobs else []), cwd=folder, stdout=log, stderr=log) as run,
     ):
-        while run.poll() is None:
-            peak = max(peak, memory_kb(run.pid))
-            time.sleep(0.1)
+        peak = peak_mb(run)
     if run.returncode:
         sys.exit(f"grader grade exited with {run.returncode}:\n{read(folder / 'grade.log')}")
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"Wall time: {time.monotonic() - start:.1f} s, of CPU: {used.ru_utime + used.ru_stime:.1f} s")
-    print(f"Peak memory of all processes, sampled ten times a second: {peak / 1024:.0f} MB")
+    print(f"Wall time: {time.monotonic() - start:.1f} s, of CPU: {children_cpu():.1f} s")
+    print(f"Peak memory of all processes, sampled ten times a second: {peak:.0f} MB")
 
 
 def report_labels(students):

@@ -10,14 +10,14 @@ it of the proportional set size, which counts a shared page once. It needs Linux
 
 import argparse
 import csv
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from costs import children_cpu, peak_mb
 
 MOST_MB = 500
 MOST_GROWTH = 1.25
@@ -65,32 +65,14 @@ def write_assignment(folder: Path, size: int) -> None:
         (student / "work.py").write_text(source.replace("position", f"position_{number}"), encoding="utf-8")
 
 
-def family_kb(pid: int) -> int:
-    total = 0
-    with suppress(OSError):
-        for line in Path(f"/proc/{pid}/smaps_rollup").read_text(encoding="ascii").splitlines():
-            total += int(line.split()[1]) if line.startswith("Pss:") else 0
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(family_kb(int(child)) for child in children.read_text(encoding="ascii").split())
-    return total
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def grade(folder: Path, jobs: int) -> Cost:
     command = [sys.executable, "-m", "grader", "grade", "spec.yaml", "class", "--out", "out", "--jobs", str(jobs)]
-    started, cpu, peak = time.monotonic(), children_cpu(), 0
+    started, cpu = time.monotonic(), children_cpu()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, family_kb(process.pid))
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.1)
+        peak = peak_mb(process)
     if process.returncode:
         sys.exit(f"The grader exited with {process.returncode}.")
-    return Cost(time.monotonic() - started, children_cpu() - cpu, peak / 1024)
+    return Cost(time.monotonic() - started, children_cpu() - cpu, peak)
 
 
 def check_marks(folder: Path, size: int) -> None:

@@ -1,7 +1,7 @@
 """Runs the real Windows Python under Wine, and compares its verdicts with this machine's.
 
-    micromamba create -p /tmp/windows --platform win-64 -c conda-forge python=3.11
-    python tests/benchmarks/windows.py /tmp/windows/python.exe
+    micromamba create -p ~/windows --platform win-64 -c conda-forge python=3.11
+    python tests/benchmarks/windows.py ~/windows/python.exe
 
 It needs `wine`, and pip's access to the packages that the grader depends on.
 """
