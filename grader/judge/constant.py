@@ -5,23 +5,38 @@ from collections.abc import Iterable, Iterator
 from grader.judge.judgement import changed
 from grader.model.observation import Ending, Outcome
 from grader.model.spec import Case, CaseKind
-from grader.model.values import write_table
+from grader.model.values import OBJECTS, Kind, Node, write_table
+
+_OPAQUE = OBJECTS | {Kind.ITERATOR}
 
 
-def is_constant(runs: Iterable[tuple[Case, Outcome]], prints: bool) -> bool:
+def is_constant(runs: Iterable[tuple[Case, Outcome]], prints: bool, messages: bool = False) -> bool:
+    """`prints` and `messages` say whether printed text and exceptions' messages are part of what it does."""
     seen = set()
     for case, outcome in runs:
-        for behaviour in _behaviours(case, outcome, prints):
+        for behaviour in _behaviours(case, outcome, prints, messages):
             seen.add(behaviour)
             if len(seen) > 1:
                 return False
     return True
 
 
-def _behaviours(case: Case, outcome: Outcome, prints: bool) -> Iterator[object]:
+def looks_past_the_call(case: Case, outcome: Outcome) -> bool:
+    """The case compares something that it made of the function's work, and not the call itself."""
+    return bool(outcome.calls) and (case.kind is CaseKind.CODE or outcome.calls[-1].result is not outcome.value)
+
+
+def has_opaque_result(outcome: Outcome) -> bool:
+    """A generator, a closure or an object looks the same whatever it will go on to do."""
+    return any(isinstance(call.result, Node) and call.result.kind in _OPAQUE for call in outcome.calls)
+
+
+def _behaviours(case: Case, outcome: Outcome, prints: bool, messages: bool) -> Iterator[object]:
     """What the function itself did, as far as that can be told from what the case did around it."""
-    if outcome.ending is not Ending.RETURNED:
-        yield outcome.ending, outcome.error and outcome.error.types[0]
+    error = outcome.error
+    the_case_raised = error is not None and not error.traceback and bool(outcome.calls)
+    if outcome.ending is not Ending.RETURNED and not the_case_raised:
+        yield outcome.ending, error and (error.types[0], messages and error.message)
     elif not outcome.calls:
         printed = outcome.printed if prints or case.kind in (CaseKind.CODE, CaseKind.PROGRAM) else ""
         yield write_table([outcome.value]), printed, outcome.written

@@ -4,6 +4,7 @@ import cmath
 from collections import deque
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import TypeGuard
 
 from grader.model.spec import Compare, Tolerance
 from grader.model.values import MUTABLE, OBJECTS, SEQUENCES, Kind, Node, Value, type_name
@@ -64,6 +65,23 @@ def _same_number(expected: Number, got: Number, tolerance: Tolerance) -> bool:
     return not (lost_digits and tolerance == Tolerance())
 
 
+def _is_mixed_enum(value: Value) -> TypeGuard[Node]:
+    """A member of an IntEnum or the like, whose items are its name and its plain value."""
+    if not isinstance(value, Node) or value.kind is not Kind.ATOM:
+        return False
+    return len(value.items) == 2 and not any(isinstance(item, Node) for item in value.items)
+
+
+def _as_alike(expected: Value, got: Value) -> _Pair:
+    """By name against a plain Enum's member, and otherwise by value."""
+    both = (expected, got)
+    named = [each.items[0] for each in both if isinstance(each, Node) and each.kind is Kind.ATOM and each.items]
+    if len(named) == 2 and not all(map(_is_mixed_enum, both)):
+        return named[0], named[1], False
+    one, other = (each.items[1] if _is_mixed_enum(each) else each for each in both)
+    return one, other, False
+
+
 class _Comparison:
     def __init__(self, compare: Compare) -> None:
         self._compare = compare
@@ -86,6 +104,9 @@ class _Comparison:
     def _step(self, expected: Value, got: Value, any_order: bool, pending: list[_Pair]) -> bool:
         if type(expected) is type(got) and not isinstance(expected, (Node, float)):
             return expected == got
+        if _is_mixed_enum(expected) or _is_mixed_enum(got):
+            pending.append(_as_alike(expected, got))
+            return True
         if self._compare.types == "strict" and type_name(expected) != type_name(got):
             return False
         wanted, seen = _number(expected), _number(got)

@@ -1,6 +1,8 @@
 """Builds the key, by running the references. Whatever is wrong with a spec is found here, before anyone is marked."""
 
+import ast
 import hashlib
+import symtable
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -118,7 +120,7 @@ class _Builder:
         step = replace(load_step(task), mode=Mode.CALL, source=f"[{listed}]", fields=case.compare.fields)
         step = replace(step, setup=task.setup, names=("inf", "nan"), values=("(inf, nan)",))
         program = reference_program(task.references[0]) if task.references else Program(Source("stated.py", ""))
-        if not task.references and not any(name in listed for name in task.setup.replace("(", " ").split()):
+        if not task.references and not _needs_setup(step.source, task.setup):
             step = replace(step, setup="")  # It may need the student's module.
         [observation] = self._session.observe(program, [step])
         outcome = observation.outcome
@@ -178,6 +180,17 @@ class _Builder:
             swept, *spares = self._session.observe(reference_program(reading.reference), [sweep, *spare])
             answers.append(replace(answer, spare=tuple(spares), fingerprints=_fingerprints(case_key, answer, swept)))
         return replace(case_key, answers=tuple(answers))
+
+
+def _needs_setup(source: str, setup: str) -> bool:
+    used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+    if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(ast.parse(setup))):
+        return bool(used)
+    try:
+        symbols = symtable.symtable(setup, "setup", "exec").get_symbols()
+    except SyntaxError:
+        return True  # Running it reports this.
+    return any(each.get_name() in used and (each.is_assigned() or each.is_imported()) for each in symbols)
 
 
 def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tuple[int, ...]:

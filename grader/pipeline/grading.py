@@ -1,20 +1,22 @@
 """One task of one submission: its trials, the reading that suits it best, and its result."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.judge.constant import is_constant
 from grader.judge.parsing import parse
+from grader.judge.stubs import is_stub
 from grader.marks.tasks import deduct, earned
 from grader.model.files import Source
-from grader.model.observation import Ending, Outcome
+from grader.model.observation import Ending
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
-from grader.model.spec import Case, CaseKind, Rules, Task
+from grader.model.spec import CaseKind, Rules, Task
+from grader.pipeline.chance import by_chance
 from grader.pipeline.failures import Failure, Shrinker, failed_case, first_failure
 from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.pipeline.salvage import Broken
 from grader.pipeline.trials import Trial
+from grader.sandbox.session import Session
 from grader.sandbox.steps import Program
 
 _NO_RULES = Rules()
@@ -44,6 +46,14 @@ class TaskGrading:
         cases = [trial.case.result(trial.decisions[reading].judgement.verdict) for trial in self.trials.values()]
         return earned(self.task, cases)[0], sum(case.verdict is Verdict.PASSED and not case.hidden for case in cases)
 
+    def look_further(self, session: Session) -> None:
+        """A generated case stops at its first failure, which is too soon to say that the code never varies."""
+        generated = [trial for trial in self.trials.values() if trial.case.key.inputs]
+        reading = self._best_reading() if generated else 0
+        for trial in (trial for trial in generated if trial.decisions[reading].got):
+            if by_chance(list(self.trials.values()), reading) and not self._is_stub():
+                trial.seen = session.observe(trial.program, trial.case.steps, give_up=True)
+
     def improve(self, shrinker: Shrinker) -> None:
         """Show each public generated failure on a smaller input, unless a written case already shows the fault."""
         reading = self._best_reading()
@@ -60,11 +70,22 @@ class TaskGrading:
         reading = self._best_reading()
         cases = [self._case_result(case, reading, explain) for case in self.prepared.cases]
         result = self.prepared.marked(cases, self._program.main.name, (*notes, *self._notes(reading)))
-        if whole and result.mark and self._is_constant(reading, cases):
-            who = f"`{self.task.function}`" if self.task.function else "Your code"
-            message = f"{who} does the same thing in every test, so the tests that it passes by chance earn no marks."
-            result = deduct(result, [Note("constant", message)])
+        if whole and result.mark and by_chance(list(self.trials.values()), reading):
+            result = self._without_chance_marks(result)
         return with_rules(result, self.task, self.mended)
+
+    def _without_chance_marks(self, result: TaskResult) -> TaskResult:
+        who = f"`{self.task.function}`" if self.task.function else "Your code"
+        message = f"{who} does the same thing in every test, so the tests that it passes by chance earn no marks."
+        deducted = deduct(result, [Note("constant", message)])
+        still_open = (result.mark or 0) + result.unchecked_mark
+        if result.unchecked_mark and still_open < result.max_mark and not self._is_stub():
+            # It may do something else in the cases that were not run, and then it keeps these marks.
+            return replace(deducted, unchecked_mark=still_open)
+        return deducted
+
+    def _is_stub(self) -> bool:
+        return is_stub(self.mended.main.text, self.task.function)
 
     def _case_result(self, case: PreparedCase, reading: int, explain: bool) -> CaseResult:
         trial = self.trials.get(case.case.id)
@@ -96,23 +117,6 @@ class TaskGrading:
                 notes = {note.kind: note for note in judgement.notes} | notes
         return tuple(notes.values())
 
-    def _is_constant(self, reading: int, cases: Sequence[CaseResult]) -> bool:
-        trials = list(self.trials.values())
-        if all(case.verdict in (Verdict.PASSED, Verdict.NOT_RUN) for case in cases):
-            # One answer may really be right for every case. It is not where the answers should be random.
-            trials = [trial for trial in trials if trial.case.case.repeat > 1]
-            if all(is_constant(_expected([trial], reading), True) for trial in trials):
-                return False
-        if all(trial.case.case.kind is CaseKind.PROGRAM for trial in trials):
-            return False
-        prints = self.prepared.key.readings[reading].prints or any(
-            trial.case.case.stated.prints for trial in trials if trial.case.case.kind is CaseKind.CALL
-        )
-        if not is_constant(_observed(self.trials.values(), reading), prints):
-            return False
-        # With only stated values, one behaviour that passes some cases and fails others shows that they differ.
-        return not trials[0].case.key.answers or not is_constant(_expected(trials, reading), prints)
-
 
 def with_rules(result: TaskResult, task: Task, program: Program) -> TaskResult:
     if task.rules == _NO_RULES:
@@ -134,19 +138,3 @@ def not_run(case: PreparedCase) -> CaseResult:
             Verdict.NOT_RUN, "This test needs the staff's files, so it only runs when your work is marked."
         )
     return case.result(Verdict.NOT_RUN, "This test was not run.")
-
-
-def _expected(trials: Sequence[Trial], reading: int) -> Iterator[tuple[Case, Outcome]]:
-    for trial in trials:
-        for answer in trial.case.key.answers[reading : reading + 1]:
-            yield from ((trial.case.case, run.outcome) for run in answer.runs)
-
-
-def _observed(trials: Iterable[Trial], reading: int) -> Iterator[tuple[Case, Outcome]]:
-    for trial in trials:
-        decision = trial.decisions[reading]
-        # Inputs that were only swept behaved just as the reference did.
-        runs = trial.seen or [
-            run for answer in trial.case.key.answers[reading : reading + 1] for run in answer.runs[: decision.run]
-        ]
-        yield from ((trial.case.case, run.outcome) for run in (*runs, decision.got) if run)

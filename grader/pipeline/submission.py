@@ -118,6 +118,8 @@ class _Grading:
                 # A child that has seen a hidden input runs nothing public again.
                 if self._hidden:
                     self._run_cases(list(gradings.values()), session, checkers, hidden=True)
+                for grading in gradings.values():
+                    grading.look_further(session)
                 session.close()
                 for grading in gradings.values() if explain else ():
                     grading.improve(Shrinker(rerun, checkers, sandbox))

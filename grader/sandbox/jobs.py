@@ -98,9 +98,33 @@ def _pack(step: Step) -> bytes:
 
 def _rewrite_calls(tree: ast.AST, function: str) -> None:
     for node in list(ast.walk(tree)):
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == function:
-            node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _OFTEN_REBOUND:
-            # A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant.
-            name = node.func.id
-            node.func = ast.parse(f"{name} if __builtins__.callable({name}) else __builtins__.{name}", mode="eval").body
+        match node:
+            case ast.Call(ast.Name(name)) if name == function:
+                node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])
+            case ast.Call():
+                _rewrite_arguments(node)
+                node.func = _callable(node.func)
+            case ast.Compare(ast.Call(ast.Name("type")), _, kinds):
+                node.comparators = [*map(_callable, kinds)]
+
+
+def _rewrite_arguments(call: ast.Call) -> None:
+    """Those that must be functions or classes."""
+    match call:
+        case ast.Call(ast.Name("isinstance"), [_, kinds]):
+            call.args[1] = _callable(kinds)
+        case ast.Call(ast.Name("map" | "filter"), [first, *_]):
+            call.args[0] = _callable(first)
+        case ast.Call(ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort")):
+            for keyword in (each for each in call.keywords if each.arg == "key"):
+                keyword.value = _callable(keyword.value)
+
+
+def _callable(node: ast.expr) -> ast.expr:
+    """A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant."""
+    match node:
+        case ast.Tuple(items):
+            return ast.Tuple([*map(_callable, items)], ast.Load())
+        case ast.Name(name) if name in _OFTEN_REBOUND:
+            return ast.parse(f"{name} if __builtins__.callable({name}) else __builtins__.{name}", mode="eval").body
+    return node

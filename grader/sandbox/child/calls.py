@@ -101,11 +101,14 @@ class Recorder:
             report["calls"] = [[call.keys, call.before, call.after] for call in calls]
 
     def finish_after_error(self, report: dict[str, Any]) -> None:
-        """Arguments are held to their contracts even then. The error may have come from draining the result."""
+        """Arguments are held to their contracts even then. The error may have come from reading a result."""
         report.pop("value", None)
-        for call in self._calls:
-            call.result = None
-        self.finish(None, report)
+        try:
+            self.finish(None, report)
+        except Exception:
+            for call in self._calls:
+                call.result = None
+            self.finish(None, report)
 
     def _inner(self, call: _Call) -> Any:
         """In `len(f(n))` the result of `f` may be huge, and is not what is compared."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from .protocol import OverLimit
@@ -115,6 +116,21 @@ def wipe() -> None:
     if os.lseek(1, 0, os.SEEK_END):
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
+
+
+@contextmanager
+def set_aside(prompted: Callable[[], None]) -> Iterator[None]:
+    """In the middle of a case: meanwhile there is nobody to ask, and what is printed is dropped."""
+    flush()
+    size = os.lseek(1, 0, os.SEEK_END)
+    keyboard.prompted = prompted
+    try:
+        yield
+    finally:
+        flush()
+        keyboard.prompted = None
+        os.ftruncate(1, size)
+        os.lseek(1, size, os.SEEK_SET)
 
 
 def take_printed(most_bytes: int) -> str:

@@ -11,6 +11,7 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
 from itertools import chain, islice
 from types import FrameType, SimpleNamespace
 from typing import Any
@@ -105,7 +106,7 @@ class Encoder:
             return value
         if kind is not list and kind is not tuple:
             plain = _plain_scalar(value)
-            if plain is not value:
+            if plain is not value and not isinstance(value, Enum):
                 return self._item(plain, depth)
         reference = self._seen.get(id(value))
         if reference is None:
@@ -140,7 +141,7 @@ class Encoder:
         return _library_value(value) or self._record(value) or self._object(value)
 
     def _record(self, value: Any) -> Parts | None:
-        if not self._job.fields or isinstance(value, sys.modules["enum"].Enum):
+        if not self._job.fields or isinstance(value, Enum):
             return None
         stdout, sys.stdout = sys.stdout, io.StringIO()  # A property that prints is not the case's output.
         try:
@@ -200,8 +201,9 @@ def _library_value(value: Any) -> Parts | None:
     if kind is range:
         ends = (value[0], value[-1], value[1:2] and value.step) if value else ()
         return "atom", repr(value), (repr(tuple(end or 0 for end in ends)),)
-    if isinstance(value, sys.modules["enum"].Enum):
-        return "atom", f"{name}.{value.name}", (f"{name}.{value.name}",)
+    if isinstance(value, Enum):
+        member, plain = f"{name}.{value.name}", _plain_scalar(value)
+        return "atom", member, (member,) if plain is value else (member, plain)
     if issubclass(kind, type):
         return "atom", f"<class '{value.__name__}'>", (value.__name__,)
     if module in _BY_REPR:

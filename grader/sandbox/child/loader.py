@@ -8,20 +8,22 @@ from __future__ import annotations
 
 import builtins
 import os
+import random
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from .clock import Clock
 from .compiling import UNCOMPILABLE, Statement, compile_statements
-from .console import open_keyboard_too
+from .console import open_keyboard_too, set_aside
 from .failures import describe, describe_syntax
 from .protocol import FILLED_MEMORY, IDLE, LOADING, PROMPTING_FOR_EVER
 
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
+_MOST_HANGS = 3
 _A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 
@@ -43,6 +45,12 @@ def _compile_whole(file: str, text: str) -> CodeType:
     return compile(text, file, "exec", dont_inherit=True)
 
 
+def _would_hang_too(code: CodeType, stuck: list[str]) -> bool:
+    """One more test call to a function that several have hung on. There may be dozens, and each costs a child."""
+    defines = any(type(each) is CodeType and each.co_name.isidentifier() for each in code.co_consts)
+    return not defines and any(stuck.count(name) >= _MOST_HANGS for name in code.co_names)
+
+
 class Loader:
     """The finder and loader of one program's modules. It compiles each once, and runs it afresh for each case."""
 
@@ -57,6 +65,7 @@ class Loader:
         self.broken: list[Any] | None = None
         """The syntax error in a module that the main one imports."""
         self.loading = False
+        self._as_program = False
         self._scratch = scratch
         self._clock = clock
         self._prompts = 0
@@ -73,6 +82,7 @@ class Loader:
             self._main["__package__"] = file.rpartition("/")[0].replace("/", ".")
         module = ModuleType("")
         vars(module).update(self._main)
+        self._as_program = bool(name)
         if name:
             module.__name__, module.__package__ = name, None
         sys.modules[module.__name__] = module
@@ -136,14 +146,28 @@ class Loader:
     def exec_module(self, module: ModuleType) -> None:
         position = module.__spec__.loader_state  # type: ignore[union-attr]
         self._adopt(module)
-        if not self.loading:
+        if self.loading:
+            importer = self._clock.statement
+            try:
+                self._run_statements(position, vars(module))
+            finally:
+                self._clock.begin(LOADING, importer)
+        elif self._as_program:
             exec(self.whole(position), vars(module))
-            return
-        importer = self._clock.statement
+        else:
+            self._load_late(position, vars(module))
+
+    def _load_late(self, position: int, namespace: dict[str, Any]) -> None:
+        """A module that is imported inside a function: its driver is no part of the case."""
+        paused, state = self._clock.pause(), random.getstate()
+        self.loading = True
         try:
-            self._run_statements(position, vars(module))
+            with set_aside(self.prompted):
+                self._run_statements(position, namespace)
         finally:
-            self._clock.begin(LOADING, importer)
+            self.loading = False
+            random.setstate(state)
+            self._clock.resume(paused)
 
     def _compile(self, position: int, compiler: Callable[[str, str], Any]) -> Any:
         try:
@@ -158,12 +182,19 @@ class Loader:
         return self._statements[position]
 
     def _run_statements(self, position: int, namespace: dict[str, Any]) -> None:
+        stuck: list[str] = []
         for number, (line, only_defines, code) in enumerate(self._split(position)):
             reason, detail = self.skip.get((position, number)), ""
+            if reason:
+                stuck += [name for name in code.co_names if type(namespace.get(name)) is FunctionType]
+            elif stuck and _would_hang_too(code, stuck):
+                reason = "overran"
             if reason is None:
                 if not only_defines:
                     self._clock.begin(LOADING, (position, number))
                 reason, detail = self._attempt(code, namespace)
+                if self._prompts:  # Even if it caught what we raised.
+                    reason, detail, self._prompts = "prompted", "", 0
             if reason and len(self.abandoned) < _MOST_ABANDONED:
                 self.abandoned.append([self.modules[position][0], line, reason, detail])
 

@@ -26,7 +26,10 @@ def rebuild(tables: str) -> list[Any]:
 
 def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
     """Mutable containers are made empty and filled last, so cycles come back to them and nothing recurses."""
-    built = {at: _shell(kind, name) for at, (kind, name, _, _) in enumerate(nodes) if _is_mutable(kind, name)}
+    keys = _keys(nodes)
+    built = {
+        at: _shell(kind, name, at in keys) for at, (kind, name, _, _) in enumerate(nodes) if _is_mutable(kind, name)
+    }
     shells = list(built)
 
     def value(item: Any) -> Any:
@@ -55,10 +58,22 @@ def _is_mutable(kind: str, name: str) -> bool:
     return kind in ("list", "iterator", "deque", "dict", "record", "object") or (kind == "set" and name != "frozenset")
 
 
-def _shell(kind: str, name: str) -> Any:
+def _keys(nodes: list[Any]) -> set[int]:
+    """The nodes that will be hashed: in a set, as a dict's key, or in a tuple that is."""
+    hashed = [items[:: 2 if kind == "dict" else 1] for kind, _, _, items in nodes if kind in ("set", "dict")]
+    keys: set[int] = set()
+    while hashed:
+        found = {item[0] for item in hashed.pop() if isinstance(item, list)} - keys
+        keys |= found
+        hashed += [nodes[at][3] for at in found if nodes[at][0] == "tuple"]
+    return keys
+
+
+def _shell(kind: str, name: str, hashable: bool) -> Any:
     if kind in ("record", "object"):
         return type(name, (Opaque,), {})()
-    return {"dict": dict, "set": set, "deque": deque}.get(kind, list)()
+    base = {"dict": dict, "set": set, "deque": deque}.get(kind, list)
+    return type(name, (base,), {"__hash__": object.__hash__})() if hashable else base()
 
 
 def _fill(shell: Any, items: list[Any]) -> None:
@@ -78,6 +93,8 @@ def _whole(kind: str, name: str, text: str, items: list[Any]) -> Any:
         return __import__("numpy").array(items)
     if kind == "int":
         return int(text, 16)
+    if kind == "atom" and len(items) == 2:
+        return items[1]
     if kind in ("bytes", "atom"):
         return text.encode("latin-1") if kind == "bytes" else text
     return tuple(items) if kind == "tuple" else frozenset(items)

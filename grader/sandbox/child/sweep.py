@@ -17,9 +17,10 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
     function, watched = namespace.get(job.function), [at for at in job.watched if isinstance(at, int)]
 
     def record(*positional: Any, **named: Any) -> Any:
-        result = function(*positional, **named)  # type: ignore[misc]
-        returned = [result is each for each in (*positional, *named.values())]
+        returned: list[bool] = []
         calls.append(([positional[at : at + 1] for at in watched] if watched else (), named, returned))
+        result = function(*positional, **named)  # type: ignore[misc]
+        returned += [result is each for each in (*positional, *named.values())]
         return result
 
     namespace[SPY] = lambda _: record
@@ -27,6 +28,8 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
     for values in marshal.loads(job.values):
         if reseed:
             reseed()
+        if job.input:
+            console.keyboard.type(job.input, job.echo)
         calls.clear()
         try:
             value = evaluate(*values)
@@ -34,6 +37,6 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
         except MemoryError:
             raise
         except Exception as error:
-            seen = (type(error).__name__, bounded_text(str, error))
+            seen = (type(error).__name__, bounded_text(str, error), calls)
         fingerprints.append(fingerprint((seen, console.take_printed(job.output_bytes))))
     return [[[0]], [["list", "list", "", fingerprints]]]
