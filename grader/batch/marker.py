@@ -8,10 +8,11 @@ from functools import cached_property, partial
 
 from grader.batch.assignment import Assignment
 from grader.batch.cache import has_grader_error
-from grader.batch.changes import change_between, check_overrides
+from grader.batch.changes import change_between
 from grader.batch.folder import on_disk
 from grader.batch.jobs import Done, PageNotSaved
 from grader.batch.ledger import LedgerRow, Line
+from grader.batch.stale_overrides import check_overrides
 from grader.batch.stamps import checksum, content_stamp, stamp
 from grader.marks.final import final_result
 from grader.marks.tasks import total

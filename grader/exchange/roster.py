@@ -53,7 +53,7 @@ def read_roster(path: Path, intake: Intake, spec: Spec, column: str = "") -> Ros
         if member.row.line in found:
             members.setdefault(found[member.row.line].id, member)
     absent = _absent([it for it in form.members if it.row.line not in found], id_column, intake)
-    entries = tuple(_informed(it, members[it.id], form, spec) if it.id in members else it for it in intake.entries)
+    entries = tuple(_informed(it, members[it.id], spec) if it.id in members else it for it in intake.entries)
     if form.kind == "moodle" and spec.deadline:
         untimed = [it.id for it in entries if it.id in members and not it.hand_ins[-1].submitted_at]
         if untimed:
@@ -184,7 +184,7 @@ def _absent(members: list[Member], id_column: int | None, intake: Intake) -> dic
     return absent
 
 
-def _informed(entry: Entry, member: Member, form: Form, spec: Spec) -> Entry:
+def _informed(entry: Entry, member: Member, spec: Spec) -> Entry:
     *earlier, last = entry.hand_ins
     if not last.submitted_at and not last.is_clone and (time := read_date(member.submitted)):
         last = replace(last, submitted_at=time.replace(tzinfo=zone_of(spec)))

@@ -8,9 +8,9 @@ from grader.exchange.bundle.starters import file_names
 from grader.exchange.markdown import escaped, fenced
 from grader.judge.rules import rule_text
 from grader.model.key import Key, TaskKey
-from grader.model.rounding import show_mark
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
 from grader.model.text import plural
+from grader.report.wording import marks_text
 
 _CONTRACTS = {
     Contract.IN_PLACE: "Change `{}` itself: the caller must see the change.",
@@ -29,7 +29,7 @@ def task_text(public: Key) -> str:
 
 def _task(task_key: TaskKey, file: str) -> Iterator[str]:
     task = task_key.task
-    yield f"## {escaped(task.title or task.id)} ({show_mark(task.marks)} {'mark' if task.marks == 1 else 'marks'})"
+    yield f"## {escaped(task.title or task.id)} ({marks_text(task.marks)})"
     yield task.description.strip()
     yield "\n".join(f"- {each}" for each in _requirements(task, file))
     examples = [_example(each.case, file) for each in task_key.cases if not each.withheld]

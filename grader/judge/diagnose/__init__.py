@@ -6,7 +6,19 @@ source that does just that. They are tried from the most specific down, and only
 
 from collections.abc import Callable
 
-from grader.judge.diagnose import classes, exceptions, indexes, loops, mutation, names, returns, slips, state, syntax
+from grader.judge.diagnose import (
+    classes,
+    exceptions,
+    indexes,
+    loops,
+    mutation,
+    names,
+    near_values,
+    returns,
+    slips,
+    state,
+    syntax,
+)
 from grader.judge.diagnose.failure import FailedCase
 from grader.judge.evidence import Evidence
 from grader.model.observation import Ending
@@ -46,13 +58,13 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[FailedCase], Note | None], ...]] = {
         returns.returned_not_printed,
         returns.returned_none,
         returns.method_returned_none,
-        returns.wrong_type,
-        returns.nearly_the_text,
+        near_values.wrong_type,
+        near_values.nearly_the_text,
         state.shared_rows,
         loops.removed_while_iterating,
         slips.line_without_effect,
         loops.returned_too_early,
-        returns.opposite_order,
+        near_values.opposite_order,
     ),
 }
 

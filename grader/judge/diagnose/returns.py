@@ -1,4 +1,4 @@
-"""A result that was printed, forgotten, lost to a method that gives None, or of the wrong type."""
+"""A result that was printed, forgotten, or lost to a method that gives None."""
 
 import ast
 import builtins
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from grader.judge.diagnose.code import Block, is_name, quote
 from grader.judge.diagnose.effects import call_giving_none, can_finish, has
-from grader.judge.diagnose.failure import FailedCase, length
+from grader.judge.diagnose.failure import FailedCase
 from grader.judge.show import show
 from grader.model.results import Channel, Note
-from grader.model.values import Kind, Node, Value, type_name
+from grader.model.values import Node, Value
 
 _NEVER_NONE = frozenset(dir(builtins)) - {"print", "next", "getattr", "eval", "exec"}
 _METHODS_NEVER_NONE = frozenset(dir(str)) | {"copy", "pop", "keys", "values", "items"}
@@ -107,57 +107,6 @@ def returned_none(failure: FailedCase) -> Note | None:
     if can_finish(function.body):
         return None if suspects else _missing_return(function)
     return _none_in_return(function, suspects[0]) if len(suspects) == 1 else None
-
-
-def wrong_type(failure: FailedCase) -> Note | None:
-    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
-    if not function or not failure.wrong_result or not failure.expected.has_value:
-        return None
-    if isinstance(got, str) and not isinstance(wanted, str) and got.lower() == show(wanted).lower():
-        return _string_for_value(function, wanted, got)
-    if isinstance(wanted, str) and type(got) in (int, float, bool) and wanted == show(got):
-        return _about_result(function, "wrong_type", "This task wants the answer as a string. `str(…)` makes one.")
-    if type_name(got) in ("builtin_function_or_method", "function", "method") and type_name(wanted) != type_name(got):
-        return _about_result(function, "not_called", "You return a function, not its result. Add `(…)` to call it.")
-    if isinstance(wanted, Node) and isinstance(got, Node) and _only_the_container_differs(failure, wanted, got):
-        message = f"The items are right, and `{wanted.type}(…)` would put them in a {wanted.type}."
-        return _about_result(function, "wrong_type", message)
-    return None
-
-
-def nearly_the_text(failure: FailedCase) -> Note | None:
-    """The string is wrong only in its capitals or outer spaces, and is written out just once in the function."""
-    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
-    if not function or not failure.wrong_result or not isinstance(wanted, str) or not isinstance(got, str):
-        return None
-    spelt = [node for node in function.all(ast.Constant) if node.value == got]
-    # With the right text there too, the fault is in choosing between them.
-    if len(spelt) != 1 or any(node.value == wanted for node in function.all(ast.Constant)):
-        return None
-    if not got.strip() or got.strip().lower() != wanted.strip().lower():
-        return None
-    what = "Spaces" if got.strip() == wanted.strip() else "Capital letters"
-    message = f"you write {show(got)}, but it must be exactly {show(wanted)}. {what} count."
-    return function.file.on_line("nearly_the_text", spelt[0], message)
-
-
-def opposite_order(failure: FailedCase) -> Note | None:
-    function, wanted, got = failure.function, failure.expected.value, failure.outcome.value
-    if not function or not failure.wrong_result or not isinstance(got, Node) or (length(got) or 0) < 3:
-        return None
-    # Items can come out backwards by chance, so there must be one call that sets their order.
-    calls = [call for call in function.all(ast.Call) if _sets_order(call)]
-    if len(calls) != 1 or not failure.same(wanted, Node(got.kind, got.type, items=got.items[::-1])):
-        return None
-    message = f"You have the right items in the opposite order. Look at {quote(calls[0])} on"
-    return function.file.note("opposite_order", calls[0], f"{message} {function.file.place(calls[0])}.")
-
-
-def _sets_order(call: ast.Call) -> bool:
-    match call.func:
-        case ast.Name("sorted" | "reversed") | ast.Attribute(_, "sort" | "reverse"):
-            return True
-    return False
 
 
 def _does_nothing(statement: ast.stmt) -> bool:
@@ -272,28 +221,3 @@ def _gives_none(block: Block, statement: ast.stmt, value: ast.expr | None) -> No
     verb = "returns" if isinstance(statement, ast.Return) else "stores"
     message = f"{quote(statement)} {verb} None, because `{call}` {does} and gives nothing back."
     return block.file.on_line("none_from_method", statement, f"{message} Call it on a line of its own.")
-
-
-def _string_for_value(function: Block, wanted: Value, got: str) -> Note:
-    start = f"{show(got)} is a string, which is not the same as the {type_name(wanted)} {show(wanted)}."
-    spelt = [node for node in function.all(ast.Constant) if node.value == got]
-    if len(spelt) == 1:
-        advice = f"On {function.file.place(spelt[0])}, write {show(wanted)} with no quotes."
-        return function.file.note("string_for_value", spelt[0], f"{start} {advice}")
-    return _about_result(function, "string_for_value", f"{start} Return the value itself, with no quotes or `str(…)`.")
-
-
-def _only_the_container_differs(failure: FailedCase, wanted: Node, got: Node) -> bool:
-    return (
-        wanted.kind in (Kind.LIST, Kind.TUPLE)
-        and got.kind in {Kind.LIST, Kind.TUPLE, Kind.ITERATOR, Kind.DEQUE} - {wanted.kind}
-        and bool(wanted.items)
-        and failure.same(wanted, Node(wanted.kind, wanted.type, items=got.items))
-    )
-
-
-def _about_result(function: Block, kind: str, message: str) -> Note:
-    returns = function.all(ast.Return)
-    if len(returns) != 1:
-        return Note(kind, message)
-    return function.file.note(kind, returns[0], f"{message} The `return` is on {function.file.place(returns[0])}.")
