@@ -30,21 +30,21 @@ def print_check(
     require_view(view)
     stream = stream or sys.stdout
     console = Console.of(stream)
-    text = "\n".join(_Writer(console, view.sources).check(run, view, verbose, command))
+    text = "\n".join(_Printer(console, view.sources).check(run, view, verbose, command))
     click.echo(text, file=stream, color=console.colour)
 
 
 def case_text(case: CaseResult, sources: Sequence[Source] = ()) -> str:
     """One case in full. For a student, take it from a view."""
-    return "\n".join(_Writer(Console(), sources).case(case, ""))
+    return "\n".join(_Printer(Console(), sources).case(case, ""))
 
 
 def task_remarks(task: TaskResult | SubmissionResult, sources: Sequence[Source] = ()) -> str:
     """The adjustments, notes and comments of a task or a whole submission; empty if it has none."""
-    return "\n".join(_Writer(Console(), sources).remarks(task, ""))
+    return "\n".join(_Printer(Console(), sources).remarks(task, ""))
 
 
-class _Writer:
+class _Printer:
     def __init__(self, console: Console, sources: Sequence[Source]) -> None:
         self.console = console
         self.sources = sources

@@ -207,4 +207,4 @@ def test_the_last_lines_say_why_marks_were_not_checked(bundle):
     assert "you left out" in " ".join(grader("check", "--case", "five", cwd=bundle).stdout.split())
     (bundle / "sums.py").unlink()
     lay(bundle, {"sums (1).py": RIGHT, "sums (2).py": WRONG})
-    assert grader("check", cwd=bundle).stdout.strip().endswith("Mend what the note says, and check again.")
+    assert " ".join(grader("check", cwd=bundle).stdout.split()).endswith("Mend what the note says, and check again.")
