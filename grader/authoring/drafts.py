@@ -9,7 +9,7 @@ from grader.authoring.shapes import Bounds, InputShape, strategy
 from grader.authoring.solution import Parameter
 from grader.judge.judgement import changed
 from grader.judge.show import show
-from grader.key.pool import Pool, constants_in
+from grader.key.pool import InputPool, constants_in
 from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind, Generate
 from grader.model.values import Kind, Node, Value
@@ -107,7 +107,7 @@ def _varied(usable: dict[str, tuple[Case, Outcome]]) -> list[str]:
         return list(usable)
     results = [_behaviour(outcome) for _, outcome in usable.values()]
     few = len(set(results)) <= 2 * _WRITTEN
-    pool = Pool([], 0)
+    pool = InputPool([], 0)
     pool.add(list(usable), [(result if few else "", []) for result in results])
     return pool.choose(_WRITTEN, 0)[0]
 

@@ -15,7 +15,7 @@ from grader.authoring.hollow import starter_of
 from grader.authoring.scripts import class_cases
 from grader.authoring.solution import Solution
 from grader.key.build import build_key
-from grader.key.lock import Entry, lock_path, read_lock, write_lock
+from grader.key.lock import LockedCase, lock_path, read_lock, write_lock
 from grader.model.errors import InputError
 from grader.model.spec import Case, Stated
 from grader.model.text import clip, printable
@@ -86,7 +86,7 @@ class _Trial:
 
     def __init__(self, solution: Solution, sandbox: Sandbox) -> None:
         self._solution, self._sandbox = solution, sandbox
-        self.entries: list[Entry] = []
+        self.entries: list[LockedCase] = []
         self.warnings: list[str] = []
 
     def settle(self, draft: Draft) -> Draft | None:

@@ -158,7 +158,7 @@ def raised_elsewhere(name: str, error: Error, source: str, wanted: int, seen: in
     """The right exception from the wrong line of a snippet. Line 0 is its final expression."""
     lines = source.splitlines()
     right, wrong = (
-        f"`{clip(lines[at - 1].strip(), 80)}`" if 0 < at <= len(lines) else "the end of the test"
+        f"`{clip(lines[at - 1].strip(), 80)}`" if 0 < at <= len(lines) else "the end of the case"
         for at in (wanted, seen)
     )
     message = f"{name} should come from {right}, but it came from {wrong}."

@@ -124,7 +124,7 @@ def _compare_arguments(task: Task, case: Case, expected: Expectation, outcome: O
         arguments = {parameter_name(argument, expected.parameters): argument for argument in reported}
         for name, wanted in afters:
             if name not in arguments:
-                message = f"The test never got as far as passing `{name}` to `{task.function}`."
+                message = f"The case never got as far as passing `{name}` to `{task.function}`."
                 yield Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, show_marked(wanted))
                 continue
             argument = arguments[name]

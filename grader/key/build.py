@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import symtable
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,7 +11,7 @@ from grader.key.checker import CheckerFault, reference_program, run_checker
 from grader.key.plan import called_function, load_step, step_on, steps_of, sweep_step
 from grader.key.references import read_references, with_function
 from grader.key.snippets import final_command
-from grader.key.soundness import Trial, unknown_fields
+from grader.key.soundness import ReferenceRun, unknown_fields
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
@@ -140,7 +139,7 @@ class _Builder:
         """At most one problem for each case, and one for a cause that several share."""
         remedies: set[str] = set()
         for case_key, second in zip(key.cases, again, strict=True):
-            trial = Trial(key, reading, case_key)
+            trial = ReferenceRun(key, reading, case_key)
             for found, messages in (
                 (self.faults, trial.unfinished()),
                 (self.faults, trial.unfair()),
@@ -183,6 +182,8 @@ class _Builder:
 
 
 def _needs_setup(source: str, setup: str) -> bool:
+    import symtable  # Only a task with no reference gets here.
+
     used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
     if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(ast.parse(setup))):
         return bool(used)

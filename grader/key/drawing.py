@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from grader.key.generating import draw_step, only_valid, reply, trace_step, validity_step, with_generator
 from grader.key.neighbours import arguments_of
-from grader.key.pool import Pool, constants_in
+from grader.key.pool import InputPool, constants_in
 from grader.model.errors import InputError, Problem
 from grader.model.literals import write_literal
 from grader.model.observation import Outcome
@@ -58,7 +58,7 @@ def _draw(task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sand
     generate = cast(Generate, case.generate)
     program = with_generator(task.references[0])
     sources = [program.main.text, generate.whole, generate.where, *(source for _, source in generate.strategies)]
-    pool = Pool(constants_in(sources), seed)
+    pool = InputPool(constants_in(sources), seed)
     with sandbox.session() as session:
         [drawn] = session.observe(program, [draw_step(task, generate, names, generate.count + 100, seed)])
         values = _drawn_values(case, names, reply(drawn), drawn.outcome)

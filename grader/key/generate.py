@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grader.key.lock import Entry, lock_path, read_lock, recipe, write_lock
+from grader.key.lock import LockedCase, lock_path, read_lock, recipe, write_lock
 from grader.key.neighbours import arguments_of
 from grader.model.errors import InputError, Problem
 from grader.model.key import Inputs
@@ -17,7 +17,7 @@ from grader.sandbox.sandbox import Sandbox
 class _Wanted:
     task: Task
     case: Case
-    blank: Entry
+    blank: LockedCase
     """Its entry, but for the inputs."""
     recipe: str
 
@@ -54,12 +54,12 @@ def _wanted(spec: Spec) -> list[_Wanted]:
         for position, case in enumerate(task.cases, 1):
             if case.generate:
                 labels = ("" if case.id == str(position) else case.id, case.source, case.hidden)
-                blank = Entry(task.id, replace(case.generate, may_raise=()), labels)
+                blank = LockedCase(task.id, replace(case.generate, may_raise=()), labels)
                 wanted.append(_Wanted(task, case, blank, recipe(case.generate)))
     return wanted
 
 
-def _match(wanted: Sequence[_Wanted], locked: Sequence[Entry]) -> dict[_Wanted, Entry]:
+def _match(wanted: Sequence[_Wanted], locked: Sequence[LockedCase]) -> dict[_Wanted, LockedCase]:
     """Give each case an entry with its recipe: that of its own task, or of a task that has since been renamed."""
     tasks = {each.task.id for each in wanted}
     recipes = [recipe(entry.generate) for entry in locked]
@@ -105,7 +105,7 @@ def _names(wanted: _Wanted, parameters: tuple[str, ...]) -> tuple[str, ...]:
     raise InputError([Problem(wanted.case.place, message)])
 
 
-def _drawn(wanted: _Wanted, parameters: tuple[str, ...], twins: int, sandbox: Sandbox) -> Entry:
+def _drawn(wanted: _Wanted, parameters: tuple[str, ...], twins: int, sandbox: Sandbox) -> LockedCase:
     from grader.key.drawing import draw_inputs  # Most runs find the lock current.
 
     # A hidden case must not get the same inputs as a public one with the same strategies.
@@ -114,7 +114,7 @@ def _drawn(wanted: _Wanted, parameters: tuple[str, ...], twins: int, sandbox: Sa
     return replace(wanted.blank, inputs=tuple(inputs), spare=tuple(spare))
 
 
-def _inputs(wanted: _Wanted, entry: Entry, names: tuple[str, ...]) -> Inputs:
+def _inputs(wanted: _Wanted, entry: LockedCase, names: tuple[str, ...]) -> Inputs:
     written = _written_names(wanted, names)
     length = len(arguments_of(entry.inputs[0]))
     if length > len(names):
@@ -130,7 +130,7 @@ def _inputs(wanted: _Wanted, entry: Entry, names: tuple[str, ...]) -> Inputs:
     return Inputs(names, tuple(map(reordered, entry.inputs)), tuple(map(reordered, entry.spare)))
 
 
-def _save(spec: Spec, locked: Sequence[Entry], entries: Sequence[Entry]) -> None:
+def _save(spec: Spec, locked: Sequence[LockedCase], entries: Sequence[LockedCase]) -> None:
     if set(entries) == set(locked):
         return
     path = lock_path(spec)

@@ -12,11 +12,12 @@ from grader.key.plan import load_step
 from grader.model.files import Source
 from grader.model.observation import Ending, Observation
 from grader.model.spec import Generate, Limits, Task
+from grader.sandbox.child.protocol import GENERATOR
 from grader.sandbox.steps import Mode, Program, Step
 
 # The reference may print when it is called, and that is of no interest here.
 _ASK = """\
-import contextlib as _contextlib, io as _io, json as _json, _generator.{module} as _generator
+import contextlib as _contextlib, io as _io, json as _json, {package}.{module} as _generator
 with _contextlib.redirect_stdout(_io.StringIO()):
     _reply = _generator.{function}(globals(), **_json.loads({request!r}))
 _json.dumps(_reply)
@@ -26,7 +27,7 @@ _DRAW_SECONDS = 30
 
 @cache
 def _module(name: str) -> Source:
-    return Source(f"_generator/{name}.py", (files("grader.key.generator") / f"{name}.py").read_text(encoding="utf-8"))
+    return Source(f"{GENERATOR}/{name}.py", (files("grader.key.generator") / f"{name}.py").read_text(encoding="utf-8"))
 
 
 def with_generator(reference: Source) -> Program:
@@ -37,7 +38,7 @@ def with_generator(reference: Source) -> Program:
 
 
 def _step(task: Task, module: str, function: str, limits: Limits, **request: object) -> Step:
-    source = _ASK.format(module=module, function=function, request=json.dumps(request))
+    source = _ASK.format(package=GENERATOR, module=module, function=function, request=json.dumps(request))
     limits = replace(limits, wall_seconds=None, result_kb=32 * 1024)
     return replace(load_step(task), mode=Mode.CODE, source=source, limits=limits, setup=task.setup)
 

@@ -2,16 +2,15 @@
 
 import ast
 import json
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from grader.judge.parsing import parse
 from grader.model.decoding import decode_text
-from grader.model.errors import InputError
+from grader.model.errors import InputError, too_new
+from grader.model.files import write_whole
 from grader.model.literals import read_literal, write_literal
 from grader.model.spec import Generate, Spec
 
@@ -21,7 +20,7 @@ _REMEDY = "Restore it from version control, or delete it to draw new inputs, whi
 
 
 @dataclass(frozen=True)
-class Entry:
+class LockedCase:
     """One case's inputs. It doesn't hold the case's position, which changes when other cases come and go."""
 
     task: str
@@ -50,7 +49,7 @@ def _tidied(source: str) -> str:
     return ast.unparse(tree) if tree else ""
 
 
-def read_lock(path: Path) -> list[Entry]:
+def read_lock(path: Path) -> list[LockedCase]:
     try:
         with path.open("rb") as stream:
             data = stream.read(_MOST_BYTES + 1)
@@ -69,17 +68,16 @@ def read_lock(path: Path) -> list[Entry]:
         raise InputError.at(path, f"the locked inputs are damaged: {error}. {_REMEDY}") from None
 
 
-def _entries(path: Path, document: object) -> list[Entry]:
+def _entries(path: Path, document: object) -> list[LockedCase]:
     match document:
         case {"format": int(version)} if version > FORMAT:
-            message = f"this file has format {version}, but this grader reads up to {FORMAT}. Upgrade the grader."
-            raise InputError.at(path, message)
+            raise InputError.at(path, too_new(version, FORMAT))
         case {"format": 1, "cases": list(cases)}:
             return [_entry(number, case) for number, case in enumerate(cases, 1)]
     raise ValueError('it needs "format" and "cases"')
 
 
-def _entry(number: int, data: Any) -> Entry:
+def _entry(number: int, data: Any) -> LockedCase:
     match data:
         case {
             "task": str(task),
@@ -101,7 +99,7 @@ def _entry(number: int, data: Any) -> Entry:
             if not all(map(_tidied, sources)) or not all(name.isidentifier() for name, _ in generate.strategies):
                 raise ValueError(f'entry {number} has a "generate" or "where" that is not Python')
             _check_inputs(number, [*inputs, *spare], len(generate.strategies))
-            return Entry(task, generate, (case_id, call, hidden), tuple(inputs), tuple(spare))
+            return LockedCase(task, generate, (case_id, call, hidden), tuple(inputs), tuple(spare))
     raise ValueError(f"entry {number} lacks a key or its inputs, or has a value of the wrong type")
 
 
@@ -116,22 +114,13 @@ def _check_inputs(number: int, literals: Sequence[object], length: int) -> None:
             raise ValueError(f"in entry {number}, {json.dumps(literal)[:80]} is not a tuple of the case's arguments")
 
 
-def write_lock(path: Path, entries: Sequence[Entry]) -> None:
+def write_lock(path: Path, entries: Sequence[LockedCase]) -> None:
     """One input a line, for diffs. Raises OSError, and then the old file is as it was."""
     text = json.dumps({"format": FORMAT, "cases": list(map(_document, entries))}, indent=1, ensure_ascii=False)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-            stream.write(text + "\n")
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    write_whole(path, f"{text}\n".encode("utf-8", "backslashreplace"))
 
 
-def _document(entry: Entry) -> dict[str, object]:
+def _document(entry: LockedCase) -> dict[str, object]:
     return {
         "task": entry.task,
         **dict(zip(("id", "call", "hidden"), entry.labels, strict=True)),

@@ -3,6 +3,7 @@
 import ast
 import shlex
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from grader.model.key import CaseKey, TaskKey
 from grader.model.literals import read_literal, write_literal
@@ -98,7 +99,8 @@ def test_text(task: Task, case_key: CaseKey, value: str | None = None) -> str:
     """What ran, ready to paste. A generated case without a `value` is described as a whole."""
     case = case_key.case
     if case.kind is CaseKind.PROGRAM:
-        return shlex.join(["python", task.file.replace("*", ""), *case.argv])
+        given = task.starter.name if task.starter and fnmatchcase(task.starter.name, task.file) else ""
+        return shlex.join(["python", given or task.file.replace("*", ""), *case.argv])
     source = _source(task, case_key).strip("\n")
     if case_key.inputs is None or value is None:
         return source

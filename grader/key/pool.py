@@ -37,7 +37,7 @@ def constants_in(sources: Iterable[str]) -> list[object]:
     return list(found.values())
 
 
-class Pool:
+class InputPool:
     def __init__(self, constants: Sequence[object], seed: int) -> None:
         self._constants = constants
         self._edges = {each + step for each in constants if isinstance(each, int | float) for step in (-1, 0, 1)}

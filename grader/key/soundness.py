@@ -20,7 +20,7 @@ from grader.model.text import clip
 from grader.model.values import Kind, Node, Value
 
 
-class Trial:
+class ReferenceRun:
     """One reference on one case. Each method yields what is wrong, as messages for the instructor."""
 
     def __init__(self, task_key: TaskKey, reading: int, case_key: CaseKey) -> None:

@@ -76,7 +76,7 @@ class TaskGrading:
 
     def _without_chance_marks(self, result: TaskResult) -> TaskResult:
         who = f"`{self.task.function}`" if self.task.function else "Your code"
-        message = f"{who} does the same thing in every test, so the tests that it passes by chance earn no marks."
+        message = f"{who} does the same thing in every case, so the cases that it passes by chance earn no marks."
         deducted = deduct(result, [Note("constant", message)])
         still_open = (result.mark or 0) + result.unchecked_mark
         if result.unchecked_mark and still_open < result.max_mark and not self._is_stub():
@@ -132,9 +132,9 @@ def with_rules(result: TaskResult, task: Task, program: Program) -> TaskResult:
 
 def not_run(case: PreparedCase) -> CaseResult:
     if case.case.hidden:
-        return case.result(Verdict.NOT_RUN, "This test is hidden, and only runs when your work is marked.")
+        return case.result(Verdict.NOT_RUN, "This case is hidden, and only runs when your work is marked.")
     if not case.can_run:
         return case.result(
-            Verdict.NOT_RUN, "This test needs the staff's files, so it only runs when your work is marked."
+            Verdict.NOT_RUN, "This case needs the staff's files, so it only runs when your work is marked."
         )
-    return case.result(Verdict.NOT_RUN, "This test was not run.")
+    return case.result(Verdict.NOT_RUN, "This case was not run.")

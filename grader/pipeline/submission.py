@@ -164,13 +164,19 @@ class _Grading:
         for identity, batch in batches.items():
             loader = unloaded.get(identity)
             steps = [step for trial in batch for step in trial.case.first_steps]
+            slow_before = set(session.slow_groups)
             if loader:
                 seen = iter(session.observe(loader.mended, [loader.prepared.load, *steps]))
                 self._note_loading(loader, next(seen).outcome)
             else:
                 seen = iter(session.observe(batch[0].program, steps))
+            # A case's further runs come after the whole batch, but a later case's timeout must not shorten them.
+            overran, session.slow_groups = session.slow_groups != slow_before, slow_before
             for trial in batch:
-                deciding.decide(trial, list(islice(seen, len(trial.case.first_steps))))
+                first = list(islice(seen, len(trial.case.first_steps)))
+                if overran and first:
+                    session.note_overrun(trial.case.first_steps[0], first[0])
+                deciding.decide(trial, first)
 
     def _to_load(self, gradings: Sequence[TaskGrading]) -> dict[int, TaskGrading]:
         """Each file is loaded once to see what its top level does, unless it is a program, meant to do things there."""

@@ -46,7 +46,7 @@ class Session:
         self._reader = FrameReader()
         self._skip: dict[Source, dict[tuple[int, int], str]] = {}
         self._hopeless: dict[Source, Observation] = {}
-        self._slow_groups: set[str] = set()
+        self.slow_groups: set[str] = set()
         self._second_try: Step | None = None
 
     def __enter__(self) -> Self:
@@ -100,13 +100,16 @@ class Session:
             observation = self._await(self._child, program, step)
             if observation is not None:
                 seen.append(observation)
-                if observation.outcome.ending in _OVERRAN and step.group:
-                    self._slow_groups.add(step.group)
+                self.note_overrun(step, observation)
             if self._child is None:
                 return
 
+    def note_overrun(self, step: Step, observation: Observation) -> None:
+        if observation.outcome.ending in _OVERRAN and step.group:
+            self.slow_groups.add(step.group)
+
     def _allowed(self, step: Step) -> tuple[float, float]:
-        if step.short and (not step.group or step.group in self._slow_groups):
+        if step.short and (not step.group or step.group in self.slow_groups):
             return step.short
         return step.limits.seconds, step.limits.wall
 

@@ -182,7 +182,7 @@ def test_a_damaged_lock_is_refused_and_left_alone(lock, locked, damage, said):
 
 def test_a_folder_that_cannot_be_written(lock, locked, tmp_path):
     # Permissions don't stop root, but a folder in the draft's place stops anyone.
-    (tmp_path / f".s.inputs.json.{os.getpid()}.tmp").mkdir()
+    (tmp_path / f".{os.getpid()}.partial").mkdir()
     before = locked.read_bytes()
     assert lock(PICK, sandbox=NoSandbox(), task="renamed")
     with pytest.raises(InputError, match=r"can't be saved.*writable"):

@@ -128,6 +128,22 @@ def test_a_contract_holds_on_a_generated_input_that_raises(make_key, grade):
     assert grade(key, right.replace("raise", "xs.clear(); raise")).tasks[0].cases[0].verdict is Verdict.WRONG_MUTATION
 
 
+def test_a_timeout_shortens_only_the_cases_after_it(make_key, grade):
+    drawn = "generate: {n: 'integers(0, 1)'}"
+    key = make_key(spec(drawn, "call: f(99)", drawn, function="f"), "def f(n): return n")
+    source = (
+        "from time import process_time as now\ndef f(n):\n    end = now() + 0.12 + n // 9\n"
+        "    while now() < end: pass\n    return n"
+    )
+    assert [case.verdict for case in grade(key, source).tasks[0].cases] == ["passed", "timeout", "timeout"]
+
+
+def test_a_program_is_shown_by_the_name_of_its_starter(make_key, grade):
+    text = "file: p1*.py\nstarter: p1name.py\n" + spec("input: [a]")
+    key = make_key(text, "print(input())", {"p1name.py": "# To do."})
+    assert grade(key, "pass").tasks[0].cases[0].test == "python p1name.py"
+
+
 def test_many_test_calls_to_a_function_that_hangs_cost_the_others_nothing(make_key, grade):
     right = "def f(x): return x + STEP\nSTEP = 1\n"
     key = make_key(spec("call: f(1)", limits="{seconds: 0.05}"), right)

@@ -19,7 +19,7 @@ from .clock import Clock
 from .compiling import UNCOMPILABLE, Statement, compile_statements
 from .console import open_keyboard_too, set_aside
 from .failures import describe, describe_syntax
-from .protocol import FILLED_MEMORY, IDLE, LOADING, PROMPTING_FOR_EVER
+from .protocol import FILLED_MEMORY, GENERATOR, IDLE, LOADING, PROMPTING_FOR_EVER
 
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
@@ -152,7 +152,7 @@ class Loader:
                 self._run_statements(position, vars(module))
             finally:
                 self._clock.begin(LOADING, importer)
-        elif self._as_program:
+        elif self._as_program or module.__name__.partition(".")[0] == GENERATOR:
             exec(self.whole(position), vars(module))
         else:
             self._load_late(position, vars(module))

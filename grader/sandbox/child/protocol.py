@@ -30,6 +30,9 @@ PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 MARSHAL_VERSION = 2
 """The last without back-references: equal data gives equal bytes, and no two arguments come out as one object."""
 
+GENERATOR = "_generator"
+"""The package of the grader's own modules in a program. They have no driver, and are imported as they stand."""
+
 SPY = "__grader_spy__"
 """A job's source has `SPY(f)(…)` for each call to the task's function."""
 
