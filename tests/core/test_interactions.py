@@ -129,10 +129,10 @@ def test_a_contract_holds_on_a_generated_input_that_raises(make_key, grade):
 
 
 def test_a_timeout_shortens_only_the_cases_after_it(make_key, grade):
-    drawn = "generate: {n: 'integers(0, 1)'}"
-    key = make_key(spec(drawn, "call: f(99)", drawn, function="f"), "def f(n): return n")
+    drawn = "generate: {n: 'just(0)'}"
+    key = make_key(spec(drawn, "call: f(99)", drawn, function="f", limits="{seconds: 0.5}"), "def f(n): return n")
     source = (
-        "from time import process_time as now\ndef f(n):\n    end = now() + 0.12 + n // 9\n"
+        "from time import process_time as now\ndef f(n):\n    end = now() + 0.35 + n // 9\n"
         "    while now() < end: pass\n    return n"
     )
     assert [case.verdict for case in grade(key, source).tasks[0].cases] == ["passed", "timeout", "timeout"]
