@@ -44,6 +44,7 @@ class Lost(Generic[J]):
 class _Worker(Generic[J]):
     process: BaseProcess
     connection: Connection
+    core: int | None
     jobs: list[J] = field(default_factory=list)
     tries: int = 0
     """How often its one job has been tried alone, this time included; 0 for jobs that have killed nobody."""
@@ -88,11 +89,19 @@ class Pool(Generic[J, R]):
         forking = sys.platform == "linux" and threading.active_count() == 1
         context: Any = multiprocessing.get_context("fork" if forking else "spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
+        core = self._free_core()
+        process = context.Process(target=_serve, args=(self._work, theirs, core), daemon=True)
         with undisturbed(), theirs:
             process.start()
-            worker = self._workers[ours] = _Worker[J](process, ours)
+            worker = self._workers[ours] = _Worker[J](process, ours, core)
         return worker
+
+    def _free_core(self) -> int | None:
+        """A worker and its sandbox take turns, and are quicker on one core. With cores to spare, the system chooses."""
+        cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
+        if len(cores) != self._size:
+            return None
+        return min(cores - {worker.core for worker in self._workers.values()}, default=None)
 
     def _feed(self, worker: _Worker[J]) -> None:
         """With no jobs left it is sent none, which tells it to leave."""
@@ -143,7 +152,12 @@ class Pool(Generic[J, R]):
         return worker.process.exitcode or 0
 
 
-def _serve(work: Work[J, R], connection: Connection) -> None:
+def _serve(work: Work[J, R], connection: Connection, core: int | None) -> None:
+    if core is not None:
+        with suppress(OSError):
+            os.sched_setaffinity(0, {core})
+            # Otherwise each frame that a child sends would interrupt it, to wake the worker.
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     # Ctrl-C reaches the whole group, and is the parent's to act on. SIG_IGN would pass on to students' code.
     for number in STOPPING:
         signal.signal(number, _leave if number == signal.SIGTERM else lambda *_: None)

@@ -146,15 +146,13 @@ def main():
         runs |= {
             name: run(folder, cases) for name, run in rivals.items() if name.split(",")[0] not in arguments.without
         }
-    (cpu, wall), marks = runs["grader, 1 worker"]
+    (cpu, two), marks = runs["grader, 2 workers"]
     print(f"{'':26} {'CPU ms each':>12} {'times ours':>11} {'wall s':>8}  marks")
     for name, ((its_cpu, its_wall), its_marks) in runs.items():
         each, agree = 1000 * its_cpu / arguments.submissions, "agree" if its_marks == marks else "DIFFER"
         print(f"{name:26} {each:12.1f} {its_cpu / cpu:11.2f} {its_wall:8.1f}  {agree}")
-    two, again = (runs[name][0][1] for name in ("grader, 2 workers", "grader, unchanged regrade"))
-    print(
-        f"Two workers are {wall / two:.2f} times as fast as one, and a regrade {two / again:.1f} times as fast again."
-    )
+    one, again = (runs[name][0][1] for name in ("grader, 1 worker", "grader, unchanged regrade"))
+    print(f"Two workers are {one / two:.2f} times as fast as one, and a regrade {two / again:.1f} times as fast again.")
     sys.exit(any(its_marks != marks for _, its_marks in runs.values()))
 
 
