@@ -6,13 +6,13 @@ from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 import pytest
-from grader.marks.tasks import total
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.marks.attempts import attempt_penalty, attempts_to_grade
 from grader.marks.final import final_result
 from grader.marks.lateness import late_penalty, lateness, show_lateness
+from grader.marks.tasks import total
 from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult, TaskResult
 from grader.model.spec import Deadline, Spec
