@@ -46,12 +46,13 @@ class TaskGrading:
         cases = [trial.case.result(trial.decisions[reading].judgement.verdict) for trial in self.trials.values()]
         return earned(self.task, cases)[0], sum(case.verdict is Verdict.PASSED and not case.hidden for case in cases)
 
-    def look_further(self, session: Session) -> None:
+    def look_further(self, public: Session, hidden: Session) -> None:
         """A generated case stops at its first failure, which is too soon to say that the code never varies."""
         generated = [trial for trial in self.trials.values() if trial.case.key.inputs]
         reading = self._best_reading() if generated else 0
         for trial in (trial for trial in generated if trial.decisions[reading].got):
             if by_chance(list(self.trials.values()), reading) and not self._is_stub():
+                session = hidden if trial.case.case.hidden else public
                 trial.seen = session.observe(trial.program, trial.case.steps, give_up=True)
 
     def improve(self, shrinker: Shrinker) -> None:

@@ -119,7 +119,7 @@ class _Grading:
                 if self._hidden:
                     self._run_cases(list(gradings.values()), session, checkers, hidden=True)
                 for grading in gradings.values():
-                    grading.look_further(session)
+                    grading.look_further(public=rerun, hidden=session)
                 session.close()
                 for grading in gradings.values() if explain else ():
                     grading.improve(Shrinker(rerun, checkers, sandbox))
