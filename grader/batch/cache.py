@@ -16,10 +16,10 @@ from typing import BinaryIO
 from grader.batch.locks import wait_for_lock
 from grader.batch.stamps import content_stamp, seal, unseal
 from grader.model.key import Key
+from grader.model.memo import by_identity
 from grader.model.records import dump_record, load_record
 from grader.model.results import CaseResult, TaskResult, Verdict
 from grader.model.submission import Submission
-from grader.report.memo import by_identity
 
 _LABEL = 64
 """The length of two stamps."""

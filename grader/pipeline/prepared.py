@@ -10,6 +10,7 @@ from grader.key.expectation import expectation_of
 from grader.key.plan import load_step, steps_of, sweep_step, test_text
 from grader.marks.tasks import mark_task
 from grader.model.key import CaseKey, TaskKey
+from grader.model.memo import by_identity
 from grader.model.observation import Observation
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
 from grader.sandbox.steps import Step
@@ -93,13 +94,6 @@ class PreparedTask:
         return result
 
 
-_prepared: dict[int, PreparedTask] = {}
-
-
+@by_identity(_MOST_TASKS)
 def prepared(key: TaskKey) -> PreparedTask:
-    """By identity: hashing a whole key for each submission would cost more than this saves."""
-    if id(key) not in _prepared:
-        if len(_prepared) >= _MOST_TASKS:
-            del _prepared[next(iter(_prepared))]
-        _prepared[id(key)] = PreparedTask(key)
-    return _prepared[id(key)]
+    return PreparedTask(key)

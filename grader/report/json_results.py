@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import TextIO
 
 from grader.model.files import Location
+from grader.model.memo import by_identity
 from grader.model.results import (
     Adjustment,
     Attempt,
@@ -19,7 +20,6 @@ from grader.model.results import (
     TaskResult,
 )
 from grader.report.groups import group_id
-from grader.report.memo import by_identity
 from grader.report.view import StudentView
 from grader.report.wording import mark_text
 

@@ -8,10 +8,10 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from grader.model.files import Location, Source
+from grader.model.memo import by_identity
 from grader.model.results import SubmissionResult
 from grader.report import markup, wording
 from grader.report.highlight import highlight
-from grader.report.memo import by_identity
 
 MOST_FILES = 10
 MOST_LINES = 5000

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache, partial
 from markupsafe import Markup
 
 from grader.model.files import Source
+from grader.model.memo import by_identity
 from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
 from grader.report.groups import group_id
 from grader.report.markup import bar, macros, percent, prose, template
-from grader.report.memo import by_identity
 from grader.report.summary import review_reasons
 from grader.report.view import StudentView, require_view
 

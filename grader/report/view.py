@@ -5,8 +5,8 @@ Fields are copied by name, so one that is added to the model stays with the staf
 
 from dataclasses import dataclass
 
+from grader.model.memo import by_identity
 from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
-from grader.report.memo import by_identity
 
 _HIDDEN_MESSAGES = {
     Verdict.PASSED: "",

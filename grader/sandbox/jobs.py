@@ -14,7 +14,7 @@ from grader.model.files import Source
 from grader.model.literals import read_literal
 from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job
+from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job, largest_report
 from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
@@ -49,8 +49,7 @@ def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, by
 
 
 def largest_frame(limits: Limits) -> int:
-    """Arguments before, arguments after and a value; and printed text, in which JSON may spend six bytes on one."""
-    return 3 * limits.result_kb * KB + 6 * limits.output_kb * KB
+    return largest_report(limits.result_kb * KB, limits.output_kb * KB)
 
 
 def _pack(step: Step) -> bytes:

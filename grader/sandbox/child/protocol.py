@@ -70,5 +70,10 @@ class Job(NamedTuple):
     iterator_items: int = 0
 
 
+def largest_report(result_bytes: int, output_bytes: int) -> int:
+    """Arguments before, arguments after and a value; and printed text, in which JSON may spend six bytes on one."""
+    return 3 * result_bytes + 6 * output_bytes
+
+
 class OverLimit(BaseException):
     """The job passed the limit named in `args[0]`."""

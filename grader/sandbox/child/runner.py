@@ -16,7 +16,7 @@ from .compiling import compile_case
 from .failures import describe
 from .interpreter import Interpreter, alters_libraries
 from .loader import Loader, Uncompilable
-from .protocol import CASE, IDLE, SETUP, SPY, Job, OverLimit
+from .protocol import CASE, IDLE, SETUP, SPY, Job, OverLimit, largest_report
 from .rebuild import rebuild
 from .sweep import sweep
 from .workspace import Workspace
@@ -55,7 +55,7 @@ class Runner:
             report = self._report(job)
             self._collect(job, report)
             payload = _to_json(report).encode()
-            if len(payload) > 3 * job.result_bytes + 6 * job.output_bytes:
+            if len(payload) > largest_report(job.result_bytes, job.output_bytes):
                 raise OverLimit("result_kb")
         except OverLimit as limit:
             return _to_json({"end": "output_limit", "limit": limit.args[0]}).encode(), self._used, True

@@ -1,7 +1,7 @@
-"""Remembering what was rendered, by the identity of what it was rendered from.
+"""Remembering what was worked out, by the identity of what it was worked out from.
 
 The pipeline hands out the very same frozen objects for classmates who behave alike, and a student's two pages share
-most of theirs. Hashing one by value would cost nearly as much as rendering it.
+most of theirs. Hashing one by value would cost nearly as much as the work.
 """
 
 from collections.abc import Callable
