@@ -1,5 +1,6 @@
 """Linux: children come from a fork server."""
 
+import ctypes
 import marshal
 import os
 import select
@@ -18,6 +19,15 @@ from grader.sandbox.child.protocol import BOARD
 
 _PATIENCE = 120.0
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _memory_file() -> int:
+    """A descriptor of a new file that takes no disk. conda-forge's Python has no `os.memfd_create`."""
+    descriptor: int = _libc.memfd_create(b"grader", 1)  # MFD_CLOEXEC
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 class ForkServer:
@@ -118,7 +128,7 @@ class ForkedChild:
     def __init__(self, server: ForkServer, request: tuple[str, int, int]) -> None:
         self._server = server
         self._channel, theirs = socket.socketpair()
-        self._board, self._output = os.memfd_create("board"), os.memfd_create("output")
+        self._board, self._output = _memory_file(), _memory_file()
         try:
             with theirs:
                 self.pid = server.ask(request, (theirs.fileno(), self._board, self._output))

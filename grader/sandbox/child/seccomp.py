@@ -34,6 +34,7 @@ _OWNER = 0o700
 _FCNTL = (0, 1, 2, 3, 4, 5, 1030)  # Duplicates, flags and F_GETLK; not F_SETOWN, which signals other processes.
 _SET_LOCK = (6, 7)  # Pretended, as `flock` is. A process's own locks never hold it up, so it can't tell.
 _IOCTL = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # isatty, terminal size, blocking and close-on-exec.
+_CLONE_FILE = (0x40049409,)  # `Path.copy` tries it first, and carries on only if it is told that it is unsupported.
 
 
 def _instruction(code: int, operand: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -46,6 +47,7 @@ def _give(action: int) -> list[bytes]:
 
 _DENY = _give(_FAIL | errno.EPERM)
 _ABSENT = _give(_FAIL | errno.ENOSYS)
+_UNSUPPORTED = _give(_FAIL | errno.ENOTSUP)
 
 
 def _when(
@@ -71,7 +73,7 @@ def _filtered() -> dict[str, list[bytes]]:
         # A Unix stream pair only: a datagram socket can send to any address.
         "socketpair": _when(0, (1,), _when(1, (1,), allow, _DENY, mask=0xF), _DENY),
         "fcntl": _when(1, _FCNTL, allow, _when(1, _SET_LOCK, _give(_FAIL), _DENY)),
-        "ioctl": _when(1, _IOCTL, allow, _give(_FAIL | errno.ENOTTY)),
+        "ioctl": _when(1, _IOCTL, allow, _when(1, _CLONE_FILE, _UNSUPPORTED, _give(_FAIL | errno.ENOTTY))),
         "prlimit64": _when(0, (0,), allow, _DENY),
         "kill": _when(0, (OWN_PID,), allow, _DENY),
         "tgkill": _when(0, (OWN_PID,), allow, _DENY),

@@ -10,6 +10,8 @@ FILES: dict[str, tuple[int, int | None]] = {
     "writev": (20, 66),
     "pread64": (17, 67),
     "pwrite64": (18, 68),
+    "sendfile": (40, 71),
+    "copy_file_range": (326, 285),
     "open": (2, None),
     "openat": (257, 56),
     "close": (3, 57),
