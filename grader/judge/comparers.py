@@ -3,7 +3,7 @@
 import re
 
 from grader.judge.differences import differences
-from grader.judge.equality import IDENTICAL, same, shared_parts
+from grader.judge.equality import IDENTICAL, borrowed_part, same, shared_parts
 from grader.judge.remarks import remark
 from grader.judge.show import show, show_marked, subscripts
 from grader.judge.text import TextDifference, first_difference, lines_of, show_difference, show_text
@@ -55,6 +55,19 @@ def check_separate(name: str, expected: Value, got: Value, verdict: Verdict, cha
     return Finding(verdict, channel, message, name, show_marked(expected), show_marked(got, frozenset(paths)))
 
 
+def check_copied(name: str, expected: Value, wanted: Value, got: Value, argument: Value) -> Finding | None:
+    """What the reference's result copies from its argument, `wanted`, the student's may not share with theirs."""
+    path = borrowed_part(expected, wanted, got, argument)
+    if path is None:
+        return None
+    message = (
+        f"`result{subscripts(got, path)}` is not a copy: it is {'part of ' if got is not argument else ''}`{name}` "
+        "itself, so changing one changes the other. A slice or `.copy()` copies only the outer list."
+    )
+    shown = show_marked(expected), show_marked(got, frozenset([path]))
+    return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown)
+
+
 def check_in_place(name: str, before: Value, expected: Value, after: Value, compare: Compare) -> Finding:
     """An `in_place` argument must end as the reference leaves it."""
     to_change = show_marked(before, differences(before, expected, compare, _MOST_MARKED)[0])
@@ -76,7 +89,10 @@ def check_unchanged(name: str, before: Value, after: Value) -> Finding:
         return Finding(Verdict.PASSED, Channel.ARGUMENT, "", name, given, given, given)
     wanted, seen = differences(before, after, IDENTICAL, _MOST_MARKED)
     message = f"Your function changed `{name}` from `{show(before)}` to `{show(after)}`, but must leave it as it was."
-    message += remark(name, before, after, IDENTICAL) if show(before) == show(after) else ""
+    if show(before) == show(after):
+        message = (
+            f"Your function changed `{name}`, but must leave it as it was.{remark(name, before, after, IDENTICAL)}"
+        )
     shown = show_marked(before, wanted), show_marked(after, seen)
     return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, given)
 

@@ -13,6 +13,7 @@ _NOT_ALLOWED = {
     "process": "The grader does not allow code to start other programs or processes.",
     "signal": "The grader does not allow code to send signals to other processes.",
     "file": "The grader only allows code to use plain files in its own folder. Use a bare name, such as 'data.txt'.",
+    "descriptors": "The grader allows code about 1,000 open files at one time. Close each after use.",
 }
 
 
@@ -51,16 +52,27 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
 
 def _limit_message(outcome: Outcome, limits: Limits) -> str:
     allowed = "the shorter time that cases get after one has overrun" if outcome.detail == "short" else ""
-    return _LIMITS[outcome.limit].format(
-        cpu=allowed or f"{limits.seconds:g} s of computing time",
-        wall=allowed or f"{limits.wall:g} s",
-        files=plural(limits.scratch_files, "file"),
-        limits=limits,
+    return (
+        (_LATE if outcome.finished_late else {})
+        .get(outcome.limit, _LIMITS[outcome.limit])
+        .format(
+            cpu=allowed or f"{limits.seconds:g} s of computing time",
+            wall=allowed or f"{limits.wall:g} s",
+            files=plural(limits.scratch_files, "file"),
+            limits=limits,
+        )
     )
 
 
+_LATE = {
+    "seconds": "Your code finished, but took more than {cpu}. Look for work that is done many times.",
+    "wall_seconds": "Your code finished, but took more than {wall}. Look for a long `sleep`.",
+}
 _LIMITS = {
-    "seconds": "Your code did not finish in {cpu}. Look for a loop that never ends, or work that is done many times.",
+    "seconds": (
+        "Your code did not finish in {cpu}, and was stopped. Check that it always gets to its end, and look for work "
+        "that is done many times."
+    ),
     "wall_seconds": "Your code was still waiting after {wall}. Look for a long `sleep`, or a wait that never ends.",
     "memory_mb": "Your code used up its {limits.memory_mb} MB of memory. Look for a list or string that keeps growing.",
     "output_kb": "Your code printed or wrote more than {limits.output_kb} KB. Look for a loop that never ends.",

@@ -2,12 +2,23 @@
 
 import cmath
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import TypeGuard
 
 from grader.model.spec import Compare, Tolerance
-from grader.model.values import MUTABLE, OBJECTS, SEQUENCES, Kind, Node, Value, type_name
+from grader.model.values import (
+    OBJECTS,
+    PAIRED,
+    SEQUENCES,
+    Kind,
+    Node,
+    Value,
+    is_mutable,
+    nodes_in,
+    type_name,
+    write_table,
+)
 
 Number = int | float | complex | Fraction
 _Pair = tuple[Value, Value, bool]
@@ -82,6 +93,13 @@ def _as_alike(expected: Value, got: Value) -> _Pair:
     return one, other, False
 
 
+def _text_counts(expected: Node) -> bool:
+    """A container has a text only if it is of a given class, and then that holds its attributes."""
+    return expected.kind in (Kind.BYTES, Kind.ITERATOR, Kind.ARRAY) or (
+        expected.kind is not Kind.ATOM and bool(expected.text)
+    )
+
+
 class _Comparison:
     def __init__(self, compare: Compare) -> None:
         self._compare = compare
@@ -127,7 +145,7 @@ class _Comparison:
             return self._fields(expected, got)
         if expected.kind is not got.kind or len(expected.items) != len(got.items):
             return None
-        if expected.kind in (Kind.BYTES, Kind.ITERATOR, Kind.ARRAY) and expected.text != got.text:
+        if expected.text != got.text and _text_counts(expected):
             return None
         if expected.kind is Kind.SET or (any_order and expected.kind in SEQUENCES):
             return None if self._match(expected.items, got.items) is None else ()
@@ -178,16 +196,39 @@ class _Comparison:
 def shared_parts(expected: Value, got: Value) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
     """The paths to two parts of `got` that are one object, where the same two parts of `expected` are separate."""
     first_seen: dict[Node, tuple[Node, tuple[int, ...]]] = {}
+    for wanted, seen, path in _counterparts(expected, got):
+        partner, earlier = first_seen.setdefault(seen, (wanted, path))
+        if partner is not wanted and is_mutable(seen):
+            return earlier, path
+    return None
+
+
+def borrowed_part(expected: Value, expected_argument: Value, got: Value, argument: Value) -> tuple[int, ...] | None:
+    """The path to a part of `got` that belongs to the argument, where that part of `expected` is a copy."""
+    theirs, ours = set(nodes_in([argument])), set(nodes_in([expected_argument]))
+    parts = _counterparts(expected, got)
+    return next(
+        (path for wanted, seen, path in parts if seen in theirs and wanted not in ours and is_mutable(seen)), None
+    )
+
+
+def _counterparts(expected: Value, got: Value) -> Iterator[tuple[Node, Node, tuple[int, ...]]]:
+    """The parts of two equal values in pairs, each with its path in `got`."""
+    entered: set[Node] = set()
     pending: deque[tuple[Value, Value, tuple[int, ...]]] = deque([(expected, got, ())])
     while pending:
         wanted, seen, path = pending.popleft()
-        if not (isinstance(wanted, Node) and isinstance(seen, Node)) or len(wanted.items) != len(seen.items):
+        if not (isinstance(wanted, Node) and isinstance(seen, Node)):
             continue
-        if seen in first_seen:
-            partner, earlier = first_seen[seen]
-            if partner is not wanted and seen.kind in MUTABLE and seen.type != "frozenset":
-                return earlier, path
-            continue
-        first_seen[seen] = (wanted, path)
-        pending.extend((wanted.items[at], item, (*path, at)) for at, item in enumerate(seen.items))
-    return None
+        yield wanted, seen, path
+        if seen not in entered:
+            entered.add(seen)
+            pending.extend((partner, seen.items[at], (*path, at)) for at, partner in _partners(wanted, seen))
+
+
+def _partners(wanted: Node, seen: Node) -> Iterable[tuple[int, Value]]:
+    """Keys may come in another order."""
+    if wanted.kind in PAIRED and seen.kind in PAIRED:
+        values = {write_table([key]): value for key, value in wanted.pairs()}
+        return ((2 * at + 1, values.get(write_table([key]))) for at, key in enumerate(seen.items[::2]))
+    return enumerate(wanted.items) if len(wanted.items) == len(seen.items) else ()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from grader.model.files import Source
-from grader.model.observation import Outcome
+from grader.model.observation import Call, Outcome
 from grader.model.results import Finding, Verdict
 from grader.model.spec import Case, Task
 from grader.model.values import Value
@@ -23,6 +23,10 @@ class Expectation:
     """For each call to the task's function: (parameter, what it should become) for each `in_place` argument."""
     printed: str | None = None
     """None if printed text is not compared."""
+    only_said: bool = False
+    """Of the printed text, only what the case itself prints is compared."""
+    calls: tuple[Call, ...] = ()
+    """The reference's, which show what a result may share with the arguments."""
     raises: str | None = None
     raised_at: int | None = None
     """The `Outcome.snippet_line` from which it must come, if that is known."""

@@ -1,6 +1,6 @@
 """Holds one outcome to what was expected of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from grader.judge import comparers
@@ -11,7 +11,7 @@ from grader.judge.text import show_text
 from grader.model.observation import Argument, Ending, Error, Outcome
 from grader.model.results import Channel, Finding, Note, Shown, Verdict
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
-from grader.model.values import MUTABLE, Node
+from grader.model.values import Node, is_mutable
 
 _RANK = (Verdict.RAISED, Verdict.WRONG_MUTATION, Verdict.WRONG_VALUE, Verdict.WRONG_OUTPUT, Verdict.PASSED)
 
@@ -40,7 +40,8 @@ def judge(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Ju
         return Judgement(Verdict(outcome.ending.value), _what_was_wanted(expected, outcome), completed=False)
     findings = [*_compare_result(task, case, expected, outcome, error), *_compare_effects(case, expected, outcome)]
     if case.kind in (CaseKind.CALL, CaseKind.GENERATE):
-        findings += _compare_arguments(task, case, expected, outcome)
+        findings += _compare_in_place(task, case, expected, outcome)
+    findings += _compare_unchanged(task, case, expected, outcome)
     return with_findings(Judgement(Verdict.PASSED, notes=tuple(_notes(task, case, expected, outcome))), findings)
 
 
@@ -95,21 +96,32 @@ def _compare_result(
         finding = comparers.check_value(expected.value, outcome.value, case.compare)
         if finding.verdict is Verdict.PASSED and case.compare.sharing == "separate":
             shared = comparers.check_separate("", expected.value, outcome.value, Verdict.WRONG_VALUE, Channel.VALUE)
-            finding = shared or finding
+            finding = shared or next(_shared_with_arguments(task, expected, outcome), finding)
         # A snippet that ends with `print(…)` has a value, but not one worth showing.
         if finding.verdict is not Verdict.PASSED or case.kind is not CaseKind.CODE or expected.value is not None:
             yield finding
-    for call in outcome.calls if case.kind is not CaseKind.CODE else ():
-        if task.result is ResultRule.NONE:
+    for call in outcome.calls:
+        if task.result is ResultRule.NONE and (case.kind is not CaseKind.CODE or call.result is not None):
             yield comparers.check_no_result(call.result)
-        elif task.result is ResultRule.NEW and isinstance(call.result, Node) and call.result.kind in MUTABLE:
+        elif task.result is ResultRule.NEW and is_mutable(call.result):
             for argument in (each for each in call.arguments if each.after is call.result):
                 yield comparers.result_is_argument(parameter_name(argument, expected.parameters), call.result)
 
 
+def _shared_with_arguments(task: Task, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
+    """An argument that may be changed is the function's to use up."""
+    for right, call in zip(expected.calls, outcome.calls, strict=False):
+        for wanted, argument in zip(right.arguments, call.arguments, strict=False):
+            name = parameter_name(argument, expected.parameters)
+            if dict(task.arguments).get(name) is not Contract.FREE:
+                found = comparers.check_copied(name, right.result, wanted.after, call.result, argument.after)
+                yield from filter(None, [found])
+
+
 def _compare_effects(case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-    if expected.printed is not None and (expected.printed or outcome.printed or case.kind is CaseKind.PROGRAM):
-        yield comparers.check_text(expected.printed, outcome.printed, case.compare)
+    printed = outcome.said if expected.only_said else outcome.printed
+    if expected.printed is not None and (expected.printed or printed or case.kind is CaseKind.PROGRAM):
+        yield comparers.check_text(expected.printed, printed, case.compare)
     if expected.exit_code is not None:
         yield comparers.check_exit_code(expected.exit_code, outcome.exit_code)
     written = dict(outcome.written)
@@ -117,8 +129,7 @@ def _compare_effects(case: Case, expected: Expectation, outcome: Outcome) -> Ite
         yield comparers.check_written(name, text, written.get(name), case.compare)
 
 
-def _compare_arguments(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-    contracts = dict(task.arguments)
+def _compare_in_place(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
     for number, afters in enumerate(expected.afters):
         reported = outcome.calls[number].arguments if number < len(outcome.calls) else ()
         arguments = {parameter_name(argument, expected.parameters): argument for argument in reported}
@@ -135,10 +146,23 @@ def _compare_arguments(task: Task, case: Case, expected: Expectation, outcome: O
                 )
                 finding = shared or finding
             yield finding
-    for argument in (each for call in outcome.calls for each in call.arguments):
-        name = parameter_name(argument, expected.parameters)
-        if contracts.get(name) is Contract.UNCHANGED:
-            yield comparers.check_unchanged(name, argument.before, argument.after)
+
+
+def _compare_unchanged(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> list[Finding]:
+    """First by the tables that values are compared by, which read best; then by all that the argument holds."""
+
+    def check(arguments: Iterable[Argument]) -> list[Finding]:
+        named = ((parameter_name(each, expected.parameters), each) for each in arguments)
+        kept = [(name, each) for name, each in named if (name, Contract.UNCHANGED) in task.arguments]
+        return [comparers.check_unchanged(name, each.before, each.after) for name, each in kept]
+
+    if not task.arguments:
+        return []
+    findings = check(each for call in outcome.calls for each in call.arguments if case.kind is not CaseKind.CODE)
+    if any(each.verdict is not Verdict.PASSED for each in findings):
+        return findings
+    deeper = [each for each in check(outcome.changes) if each.verdict is not Verdict.PASSED]
+    return deeper[:1] or findings
 
 
 def _notes(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Note]:

@@ -33,6 +33,8 @@ def _outline(expected: Node, got: Node) -> str:
         return f" The task asks for {_a(expected)}, and this is {_a(got)}."
     if expected.kind is Kind.ARRAY and expected.text != got.text:
         return f" Its shape should be {expected.text}, and is {show(got.text, 60)[1:-1]}."
+    if expected.kind not in (Kind.ITERATOR, Kind.ATOM, Kind.NUMBER, Kind.BYTES) and expected.text not in ("", got.text):
+        return f" Its attributes should be `{clip(expected.text, 120)}`, and are `{show(got.text or '{}')[1:-1]}`."
     if expected.kind is Kind.ITERATOR and expected.text != got.text:
         if expected.text:
             return f" It should go on, but it stops after {plural(len(got.items), 'item')}."

@@ -21,6 +21,20 @@ def is_stub(text: str, function: str) -> bool:
     return definition is not None and _is_stub(definition, answers=True)
 
 
+def defines(text: str, name: str) -> bool:
+    return name in _definitions(text)
+
+
+def stubs_among(text: str) -> dict[str, bool]:
+    """The names of its functions and methods, and whether each is a stub wherever it is defined."""
+    found: dict[str, bool] = {}
+    for definition in _definitions(text).values():
+        for node in definition.body if isinstance(definition, ast.ClassDef) else [definition]:
+            if isinstance(node, ast.FunctionDef):
+                found[node.name] = found.get(node.name, True) and _is_stub(node, answers=True)
+    return found
+
+
 def may_work_unseen(text: str, function: str) -> bool:
     """It, or a helper that it names, prints, uses a file or uses one of the module's variables."""
     definitions, tree = _definitions(text), parse(text)

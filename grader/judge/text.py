@@ -7,11 +7,12 @@ from itertools import zip_longest
 from grader.judge.equality import close
 from grader.model.results import Shown
 from grader.model.spec import Compare
-from grader.model.text import clip, common_start
+from grader.model.text import clip, common_start, plural
 
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
 _MOST_LINES = 30
 _WIDEST = 200
+_FILE_END = 4000
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,15 @@ def show_text(text: str) -> str:
         lines[_MOST_LINES // 2 : -_MOST_LINES // 2] = ["…"]
     half = _WIDEST // 2
     return _encodable("\n".join(line if len(line) <= _WIDEST else f"{line[:half]}…{line[-half:]}" for line in lines))
+
+
+def show_file(data: bytes) -> str:
+    """Its start and its end, as code that opens it as text would read them."""
+    if b"\0" in data[:_FILE_END]:
+        return f"({plural(len(data), 'byte')}, not text)"
+    if len(data) > 2 * _FILE_END:
+        data = b"\n".join([data[:_FILE_END], "…".encode(), data[-_FILE_END:]])
+    return show_text(data.decode("utf-8", "replace").replace("\r\n", "\n"))
 
 
 def _encodable(text: str) -> str:

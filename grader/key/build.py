@@ -7,23 +7,25 @@ from dataclasses import replace
 from itertools import islice
 
 from grader.judge.comparers import describe_error
+from grader.key.case_names import own_names
 from grader.key.checker import CheckerFault, reference_program, run_checker
 from grader.key.plan import called_function, load_step, step_on, steps_of, sweep_step
 from grader.key.references import read_references, with_function
-from grader.key.snippets import final_command
-from grader.key.soundness import ReferenceRun, unknown_fields
+from grader.key.snippets import asserts, final_command
+from grader.key.soundness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
-from grader.model.observation import Ending, Observation
+from grader.model.observation import Ending, Observation, Outcome
 from grader.model.results import Verdict
 from grader.model.spec import Case, CaseKind, Contract, Spec, Stated, Task
-from grader.model.values import Node
+from grader.model.values import Kind, Node, nodes_in
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Mode, Program
 
 _CALLS = (CaseKind.CALL, CaseKind.GENERATE)
+_FURTHER = 100
 
 
 class ReferenceDisagrees(InputError):
@@ -79,7 +81,7 @@ class _Builder:
             return TaskKey(task, readings)
         known = len(self.faults)
         cases = tuple(
-            CaseKey(case, stated=self._stated(task, case), inputs=inputs.get((task.id, case.id)))
+            CaseKey(case, (), self._stated(task, case), inputs.get((task.id, case.id)), own_names=own_names(task, case))
             for case in task.cases
             if case.generate is None or (task.id, case.id) in inputs
         )
@@ -87,12 +89,16 @@ class _Builder:
         if len(self.faults) > known:
             return key
         if not task.references:
-            self.faults += _unusable_without_reference(task)
+            self.faults += _unusable_without_reference(key)
             return key
         runs = [self._run(key, reading, self._session) for reading in readings]
-        key = _with_answers(key, runs)
+        if (longer := self._drawn_to_their_ends(key, runs[0])) != key:
+            key, runs = longer, [self._run(longer, reading, self._session) for reading in readings]
+        blank, key = key, _with_answers(key, runs)
         for number, reading in enumerate(readings):
-            self._examine(key, number, self._run(TaskKey(task, readings, cases), reading, self._second))
+            self._examine(key, number, self._run(blank, reading, self._second))
+        if len(self.faults) == known:
+            self.faults += unwatched_arguments(key)
         if self.faults or self.disagreements:
             return key
         return replace(key, cases=tuple(self._with_shortcuts(key, case_key) for case_key in key.cases))
@@ -135,23 +141,34 @@ class _Builder:
         program = reference_program(reading.reference)
         return [session.observe(program, steps_of(key, case_key), give_up=True) for case_key in key.cases]
 
+    def _drawn_to_their_ends(self, key: TaskKey, runs: list[list[Observation]]) -> TaskKey:
+        """The limit on items is for iterators with no end. Of one that does end, every item should be compared."""
+        assert key.readings[0].reference is not None
+        program, cases = reference_program(key.readings[0].reference), list(key.cases)
+        for at, seen in enumerate(runs):
+            if any(_goes_on(run.outcome) for run in seen):
+                longer = replace(cases[at], iterator_items=_FURTHER * key.task.limits.iterator_items)
+                again = self._session.observe(program, steps_of(key, longer), give_up=True)
+                quick = all(run.cpu < key.task.limits.seconds / 10 for run in again)
+                if quick and not any(run.outcome.limit or _goes_on(run.outcome) for run in again):
+                    cases[at] = longer
+        return replace(key, cases=tuple(cases))
+
     def _examine(self, key: TaskKey, reading: int, again: list[list[Observation]]) -> None:
         """At most one problem for each case, and one for a cause that several share."""
-        remedies: set[str] = set()
+        uncontracted: set[str] = set()
         for case_key, second in zip(key.cases, again, strict=True):
             trial = ReferenceRun(key, reading, case_key)
             for found, messages in (
                 (self.faults, trial.unfinished()),
+                (self.faults, trial.uncontracted(uncontracted)),
                 (self.faults, trial.unfair()),
                 (self.disagreements, trial.contradictions()),
                 (self.disagreements, trial.unsteadiness(second)),
                 (self.faults, self._rejections(key, reading, case_key)),
             ):
                 if message := next(messages, ""):
-                    remedy = message.partition("Say which is meant")[2]
-                    if remedy not in remedies:
-                        found.append(Problem(case_key.case.place, message))
-                    remedies |= {remedy} - {""}
+                    found.append(Problem(case_key.case.place, message))
                     break
 
     def _rejections(self, key: TaskKey, reading: int, case_key: CaseKey) -> Iterator[str]:
@@ -181,6 +198,10 @@ class _Builder:
         return replace(case_key, answers=tuple(answers))
 
 
+def _goes_on(outcome: Outcome) -> bool:
+    return any(node.kind is Kind.ITERATOR and node.text for node in nodes_in([outcome.value]))
+
+
 def _needs_setup(source: str, setup: str) -> bool:
     import symtable  # Only a task with no reference gets here.
 
@@ -197,7 +218,7 @@ def _needs_setup(source: str, setup: str) -> bool:
 def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tuple[int, ...]:
     """None where a fingerprint could miss a difference: it sees no files, no sharing and no array's shape."""
     case, listed = case_key.case, swept.outcome.value
-    blind = any('["array"' in run.wire or '["bytes"' in run.wire for run in answer.runs)
+    blind = any(node.kind in (Kind.ARRAY, Kind.BYTES) for run in answer.runs for node in nodes_in(run.outcome.values()))
     if blind or case.writes or case.compare.sharing == "separate" or not isinstance(listed, Node):
         return ()
     fingerprints = tuple(each for each in listed.items if isinstance(each, int))
@@ -220,7 +241,8 @@ def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
             for case, _, outcome in seen
             if case.kind is CaseKind.PROGRAM
         )
-        readings.append(replace(reading, prints=prints, exits=exits))
+        quiet = all(outcome.printed == outcome.said for case, _, outcome in seen if case.kind is not CaseKind.PROGRAM)
+        readings.append(replace(reading, prints=prints, exits=exits, quiet=quiet))
         works = {name for _, name, outcome in seen if outcome.printed or outcome.written}
         works |= {task.function} if Contract.IN_PLACE in dict(task.arguments).values() else set()
         procedures = works - {name for _, name, outcome in seen if outcome.value is not None} - {"", "print"}
@@ -231,11 +253,15 @@ def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
     return TaskKey(task, tuple(readings), tuple(keyed))
 
 
-def _unusable_without_reference(task: Task) -> Iterator[Problem]:
+def _unusable_without_reference(key: TaskKey) -> Iterator[Problem]:
+    task = key.task
+    for case_key in key.cases:
+        if case_key.stated and (advice := uncomparable([case_key.stated.outcome.value])):
+            yield Problem(case_key.case.place, f"this case would compare {advice}")
     in_place = [name for name, contract in task.arguments if contract is Contract.IN_PLACE]
     for case in task.cases:
         names = [name for name, _ in (*case.stated.after, *task.arguments)]
-        if case.stated == Stated() and "assert" not in case.source:
+        if case.stated == Stated() and not asserts(case):
             message = "with no reference, this case compares nothing. State `returns`, `after`, `prints` or `raises`."
             yield Problem(case.place, message)
         elif unknown := [name for name in names if name not in task.parameters]:

@@ -7,6 +7,7 @@ from grader.judge.comparers import describe_error
 from grader.judge.judgement import parameter_name
 from grader.judge.show import show, show_marked
 from grader.judge.text import show_text
+from grader.key.case_files import given_files
 from grader.key.expectation import checked_part
 from grader.key.plan import load_step
 from grader.model.errors import GraderFault
@@ -37,7 +38,7 @@ def run_checker(
     assert reference is not None
     names = ("_arguments", "_result", "_expected")
     step = replace(load_step(task), mode=Mode.CALL, source=f"{case.check}({', '.join(names)})", names=names)
-    step = replace(step, setup=task.setup, files=task.files + case.files)
+    step = replace(step, setup=task.setup, files=given_files(task, case_key))
     parameters = task_key.readings[reading].parameters
     results, steps = [], []
     for expected, got in runs:
@@ -48,7 +49,7 @@ def run_checker(
         steps.append(replace(step, table=f"[{','.join(tables)}]"))
     answers = session.observe(reference_program(reference), steps)
     return [
-        _finding(case.check, answer.outcome, result, printed=result is got.printed)
+        _finding(case.check, answer.outcome, result, printed=result is got.printed or result is got.said)
         for answer, result, (_, got) in zip(answers, results, runs, strict=True)
     ]
 

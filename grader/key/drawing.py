@@ -78,7 +78,11 @@ def _draw(task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sand
 
 def _drawn_values(case: Case, names: Sequence[str], answer: Any, outcome: Outcome) -> list[tuple[Any, ...]]:
     if answer is None:
-        if outcome.error and "ImportError" in outcome.error.types and "hypothesis" in outcome.error.message:
+        if (
+            outcome.error
+            and "ImportError" in outcome.error.types
+            and outcome.error.name.partition(".")[0] == "hypothesis"
+        ):
             raise _NoHypothesis
         raise InputError([Problem(case.place, _unfinished(outcome))])
     if "fault" in answer:

@@ -40,7 +40,7 @@ def checked_part(task_key: TaskKey, reading: int, case_key: CaseKey, reference: 
             arguments = of.calls[0].arguments if of.calls else ()
             return next((each.after for each in arguments if parameter_name(each, expected.parameters) == name), None)
         case Channel.OUTPUT:
-            return of.printed
+            return of.said if expected.only_said else of.printed
         case Channel.FILE:
             return dict(of.written).get(expected.written[0][0])
     return of.value
@@ -52,7 +52,7 @@ def checked_channel(case: Case, expected: Expectation) -> Channel | None:
     if expected.procedure and expected.afters and expected.afters[0]:
         return Channel.ARGUMENT
     no_value = expected.procedure or (case.kind in (CaseKind.CODE, CaseKind.PROGRAM) and expected.value is None)
-    if no_value and expected.printed:
+    if no_value and (expected.printed or (case.kind is CaseKind.PROGRAM and not expected.written)):
         return Channel.OUTPUT
     return Channel.FILE if no_value and expected.written else Channel.VALUE
 
@@ -79,12 +79,18 @@ def _from_reference(task: Task, reading: Reading, case: Case, outcome: Outcome, 
         procedure=procedure,
         afters=afters if is_call else (),
         printed=outcome.printed if compares_printed else None,
+        only_said=reading.quiet and case.kind is not CaseKind.PROGRAM and not _asks_for_silence(case),
+        calls=outcome.calls,
         raises=case.stated.raises or allowed_error(case, outcome),
         raised_at=outcome.snippet_line if case.kind is CaseKind.CODE else None,
         message=case.stated.message,
         exit_code=outcome.exit_code if case.kind is CaseKind.PROGRAM and reading.exits else None,
         written=outcome.written,
     )
+
+
+def _asks_for_silence(case: Case) -> bool:
+    return case.compare.text == "exact" or (case.stated.prints is not None and not case.stated.prints.strip())
 
 
 def allowed_error(case: Case, outcome: Outcome) -> str | None:

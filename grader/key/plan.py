@@ -5,8 +5,10 @@ import shlex
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from grader.key.case_files import absent_files, given_files
 from grader.model.key import CaseKey, TaskKey
 from grader.model.literals import read_literal, write_literal
+from grader.model.memo import by_identity
 from grader.model.spec import Case, CaseKind, Contract, Task
 from grader.sandbox.steps import Mode, Step
 
@@ -41,33 +43,43 @@ def sweep_step(task_key: TaskKey, case_key: CaseKey) -> Step:
     """All of a generated case's inputs at once. If it overruns, nothing is lost: they are then run one by one."""
     limits = task_key.task.limits
     one_by_one = max((sum(run.cpu for run in answer.runs) for answer in case_key.answers), default=limits.seconds)
-    seconds = min(limits.seconds, max(_LEAST_SECONDS, 3 * one_by_one))
+    # Within half the limit, no input can have come near it.
+    seconds = min(limits.seconds / 2, max(_LEAST_SECONDS, 3 * one_by_one))
     values = case_key.inputs.values if case_key.inputs else ()
     return replace(_step(task_key, case_key), mode=Mode.SWEEP, values=values, group="", short=(seconds, 1 + seconds))
 
 
+@by_identity(256)
 def _step(task_key: TaskKey, case_key: CaseKey) -> Step:
     task, case = task_key.task, case_key.case
-    parameters = task_key.readings[0].parameters
-    watched = [name for name, contract in task.arguments if contract is not Contract.FREE]
+    drawn = case_key.iterator_items
     return Step(
         mode=_MODES.get(case.kind, Mode.CALL),
         source=_source(task, case_key),
-        limits=task.limits,
+        limits=replace(task.limits, iterator_items=drawn) if drawn else task.limits,
         function=task.function,
         setup=task.setup,
         input=case.input,
         echo=task.echo,
         file=file_name(task),
         argv=case.argv,
-        files=task.files + case.files,
+        files=given_files(task, case_key),
         writes=case.writes,
+        absent=absent_files(task_key, case_key),
+        own_names=case_key.own_names,
         fields=case.compare.fields,
         names=case_key.inputs.names if case_key.inputs else (),
-        watched=(*watched, *(at for at, name in enumerate(parameters) if name in watched)),
+        watched=_argument_keys(task_key, Contract.IN_PLACE, Contract.UNCHANGED),
+        unchanged=_argument_keys(task_key, Contract.UNCHANGED),
         group=task.id,
         short=_short(task, case_key),
     )
+
+
+def _argument_keys(task_key: TaskKey, *contracts: Contract) -> tuple[int | str, ...]:
+    """The keywords and the positions by which parameters with these contracts may be passed."""
+    names = [name for name, contract in task_key.task.arguments if contract in contracts]
+    return (*names, *(at for at, name in enumerate(task_key.readings[0].parameters) if name in names))
 
 
 def _source(task: Task, case_key: CaseKey) -> str:

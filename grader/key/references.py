@@ -98,7 +98,7 @@ def _why_it_does_not_load(spec: Spec, reference: Source, loaded: Outcome) -> str
     )
     for at, statement in enumerate(loaded.abandoned):
         line = statement.location.line
-        if statement.detail.startswith(("ModuleNotFoundError", "ImportError")):
+        if statement.lacks_module:
             return f"fails on line {line}: {statement.detail}. Install that module, or give it under `files`."
         if at == 0 and not is_program and statement.reason in ("raised", "overran"):
             return f"fails on line {line} as it is imported: {statement.detail or 'it does not finish'}. Correct it."

@@ -1,23 +1,23 @@
 """Whether a case can fairly mark anyone, judged from what the reference did on it."""
 
 import ast
-import json
 from collections.abc import Callable, Iterator, Sequence
 
 from grader.judge.comparers import describe_error
-from grader.judge.endings import error_location
+from grader.judge.endings import error_location, not_allowed
 from grader.judge.evidence import Expectation
 from grader.judge.judgement import changed, judge, parameter_name
 from grader.judge.show import show
-from grader.key.expectation import allowed_error, expectation_of, stated_expectation
+from grader.key.expectation import allowed_error, checked_part, expectation_of, stated_expectation
 from grader.key.plan import called_function, test_text
+from grader.key.snippets import asserts, calls_by_name, uses_print
 from grader.model.errors import Problem
 from grader.model.key import CaseKey, TaskKey
-from grader.model.observation import Ending, Observation, Outcome
+from grader.model.observation import Argument, Ending, Observation, Outcome
 from grader.model.results import Channel, Finding
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
 from grader.model.text import clip
-from grader.model.values import Kind, Node, Value
+from grader.model.values import Kind, Node, Value, nodes_in
 
 
 class ReferenceRun:
@@ -43,21 +43,39 @@ class ReferenceRun:
             if cause := _why_unfinished(self._case, outcome):
                 yield f"on {self._test(at)}, {self._who} {cause}"
 
+    def uncontracted(self, reported: set[str]) -> Iterator[str]:
+        """Arguments that the reference changes with no contract. Each is added to `reported`, and told of once."""
+        contracts, parameters = dict(self._task.arguments), self._task_key.readings[self._reading].parameters
+        for at, outcome in enumerate(self._runs if self._case.kind is not CaseKind.CODE else ()):
+            for argument in (each for call in outcome.calls for each in call.arguments if changed(each)):
+                name = parameter_name(argument, parameters)
+                if name not in contracts and name not in reported:
+                    reported.add(name)
+                    yield (
+                        f"on {self._test(at)}, {self._who} changes `{name}`. Say which is meant: "
+                        f"`arguments: {{{name}: in_place}}` if students must do so too, or `free` if they may."
+                    )
+
     def unfair(self) -> Iterator[str]:
-        contracts = dict(self._task.arguments)
         for at, outcome in enumerate(self._runs):
             expected = self._expected(outcome)
-            for call in outcome.calls if self._case.kind is not CaseKind.CODE else ():
-                for argument in filter(changed, call.arguments):
-                    name = parameter_name(argument, expected.parameters)
-                    if name not in contracts:
-                        yield (
-                            f"on {self._test(at)}, {self._who} changes `{name}`. Say which is meant: "
-                            f"`arguments: {{{name}: in_place}}` if students must do so too, or `free` if they may."
-                        )
             values = [expected.value] if expected.has_value else []
-            if found := _uncomparable([*values, *(value for call in expected.afters for _, value in call)]):
-                yield f"{self._test(at)} would compare {_object_advice(found)}"
+            if advice := uncomparable([*values, *(value for call in expected.afters for _, value in call)]):
+                yield f"{self._test(at)} would compare {advice}"
+            for key, kind in outcome.unseen:
+                name = parameter_name(Argument(key, None, None), expected.parameters)
+                yield (
+                    f"on {self._test(at)}, `{name}` is or holds a {kind}, whose state the grader can't see, so any "
+                    f"change to it would pass. Write `{name}: free`, and look at it afterwards in a `code` case."
+                )
+            if self._case.check and outcome.ending is Ending.RETURNED:
+                result = checked_part(self._task_key, self._reading, self._case_key, outcome, outcome)
+                for node in (each for each in nodes_in([result]) if each.kind is Kind.OBJECT and not each.items):
+                    yield (
+                        f"on {self._test(at)}, the checker would get a {node.type} with nothing in it, as only plain "
+                        "data reaches a checker. Turn it into lists and dicts in the `call`, or name its attributes "
+                        "under `compare: {fields: […]}`."
+                    )
         if self._compares_nothing():
             yield (
                 "this case compares nothing, as the reference returns None and prints nothing. Print what should be "
@@ -89,9 +107,9 @@ class ReferenceRun:
 
     def _is_idle_snippet(self) -> bool:
         tree = ast.parse(self._case.source)
-        if "print" in self._case.source or any(isinstance(node, (ast.Assert, ast.Raise)) for node in ast.walk(tree)):
+        if uses_print(self._case) or asserts(self._case):
             return False
-        if any(outcome.printed for outcome in self._others(lambda other: "print" not in other.source)):
+        if any(outcome.printed != outcome.said for outcome in self._others(lambda other: True)):
             return False
         ends_with_expression = bool(tree.body) and isinstance(tree.body[-1], ast.Expr)
         return not ends_with_expression or (
@@ -138,14 +156,33 @@ class ReferenceRun:
 def unknown_fields(tasks: Sequence[TaskKey]) -> Iterator[Problem]:
     """A misspelt name under `compare.fields` would quietly go uncompared. The key may be shared by several tasks."""
     keys = [each for task_key in tasks for each in task_key.cases if each.case.compare.fields]
-    wires = [[run.wire for answer in each.answers for run in answer.runs] for each in keys]
-    known: set[str] = set()
-    for case_key, own in zip(keys, wires, strict=True):
-        for name in case_key.case.compare.fields if any('["record"' in wire for wire in own) else ():
-            if name not in known and not any(json.dumps(name) in wire for each in wires for wire in each):
+    found = [_field_names(each) for each in keys]
+    known = set().union(*found)
+    for case_key, own in zip(keys, found, strict=True):
+        for name in case_key.case.compare.fields if own else ():
+            if name not in known:
                 message = f'`fields` names "{name}", but no object of the reference\'s in any case has that attribute.'
                 yield Problem(case_key.case.place, f"{message} Correct it, or take it out.")
             known.add(name)
+
+
+def _field_names(case_key: CaseKey) -> set[Value]:
+    values = (value for answer in case_key.answers for run in answer.runs for value in run.outcome.values())
+    return {name for node in nodes_in(values) if node.kind is Kind.RECORD for name in node.items[::2]}
+
+
+def unwatched_arguments(key: TaskKey) -> Iterator[Problem]:
+    """A contract is checked where a case calls the function by name. With no such call, it would hold nobody."""
+    parameters, task = key.readings[0].parameters, key.task
+    calls = [call for each in key.cases for run in each.answers[0].runs for call in run.outcome.calls]
+    named = any(calls_by_name(each.case, task.function) for each in key.cases)
+    for name in (name for name, contract in task.arguments if contract is not Contract.FREE):
+        passed = any(parameter_name(argument, parameters) == name for call in calls for argument in call.arguments)
+        if not passed and (calls or not named):
+            message = (
+                f"no case passes `{name}` in a call to `{task.function}` itself, so its contract is never checked."
+            )
+            yield Problem(task.place, f"{message} Add such a case, or write `{name}: free`.")
 
 
 def _why_unfinished(case: Case, outcome: Outcome) -> str:
@@ -160,7 +197,7 @@ def _why_unfinished(case: Case, outcome: Outcome) -> str:
             name = outcome.error.types[0]
             key = f"may_raise: [{name}]`, or keep the input out with `where`" if case.generate else f"raises: {name}`"
             advice = "Add more lines to `input`" if name == "EOFError" else f"If that is meant, add `{key}"
-            return f"raises {describe_error(outcome.error)}{where}. {advice}."
+            return f"raises {describe_error(outcome.error)}{where}. {not_allowed(outcome) or advice + '.'}"
         case Ending.SYNTAX_ERROR if outcome.error:
             return f"has a syntax error{where}: {outcome.error.message}. Correct it."
         case Ending.MISSING:
@@ -188,16 +225,10 @@ def _contradiction(task: Task, who: str, finding: Finding) -> str:
     return f"{who} {what.get(finding.channel, 'gives')} {seen}, but the spec asks for {wanted}. Correct one of them."
 
 
-def _uncomparable(values: list[Value]) -> Node | None:
-    seen: set[Node] = set()
-    while values:
-        value = values.pop()
-        if isinstance(value, Node) and value not in seen:
-            if value.kind is Kind.OBJECT:
-                return value
-            seen.add(value)
-            values.extend(value.items)
-    return None
+def uncomparable(values: list[Value]) -> str:
+    """An object among them whose fields are not agreed, and what to do about it; empty if there is none."""
+    node = next((each for each in nodes_in(values) if each.kind is Kind.OBJECT), None)
+    return _object_advice(node) if node else ""
 
 
 def _object_advice(node: Node) -> str:

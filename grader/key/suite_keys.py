@@ -5,12 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.judge.comparers import describe_error
+from grader.judge.endings import not_allowed
 from grader.judge.judgement import judge
 from grader.key.checker import reference_program
 from grader.key.expectation import expectation_of
 from grader.key.mutants import mutants_of
 from grader.key.plan import steps_of
-from grader.key.suites import definitions, function_of, read_tests, suite_step
+from grader.key.suites import Tested, TestOutcome, definitions, function_of, read_tests, suite_step
 from grader.model.errors import InputError, Problem
 from grader.model.files import File, Source
 from grader.model.key import CaseKey, Reading, TaskKey
@@ -48,16 +49,21 @@ def _tests(task: Task, suite: Source, sandbox: Sandbox) -> list[str]:
         cause = describe_error(outcome.error) if outcome.error else outcome.limit or outcome.ending
         advice = "The Python that runs it needs pytest and pytest-json-report, and enough time under `limits`."
         raise _refusal(task, f"{suite.name} does not finish on the reference ({cause}). {advice}")
+    advice = not_allowed(outcome) or "Correct one."
     problems = [
-        Problem(task.place, f"the reference fails {test.name or suite.name}: {clip(test.message, 300)}. Correct one.")
+        Problem(task.place, f"the reference fails {test.name or suite.name}: {_why(test)}. {advice}")
         for test in tests
-        if test.outcome == "failed"
+        if test.failed
     ]
     if problems:
         raise InputError(problems)
-    if not (names := [test.name for test in tests if test.outcome == "passed"]):
+    if not (names := [test.name for test in tests if test.outcome is TestOutcome.PASSED]):
         raise _refusal(task, f"pytest finds no test to run in {suite.name}. A test's name starts with `test`.")
     return names
+
+
+def _why(test: Tested) -> str:
+    return f"it does not define `{test.message}`" if test.outcome is TestOutcome.MISSING else clip(test.message, 300)
 
 
 def _as_named(task: Task, found: list[Case]) -> list[Case]:

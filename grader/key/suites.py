@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 
 from grader.judge.parsing import parse
@@ -12,6 +13,7 @@ from grader.model.files import File, Location, Source
 from grader.model.observation import Ending, Outcome
 from grader.model.spec import Task
 from grader.model.values import Kind, Node, Value
+from grader.sandbox.child.protocol import LOADER
 from grader.sandbox.steps import Mode, Program, Step
 
 _RUNNER = "_grader_suite"
@@ -20,25 +22,37 @@ _PYTEST_SECONDS = 0.5
 _STEERS_PYTEST = re.compile(r"(.*/)?conftest\.py$|(_?pytest\w*|pluggy|py|iniconfig|packaging)(\.py$|/)")
 
 
+class TestOutcome(StrEnum):
+    PASSED = "passed"
+    SKIPPED = "skipped"
+    ASSERTED = "asserted"
+    RAISED = "raised"
+    MISSING = "missing"
+
+
 @dataclass(frozen=True)
 class Tested:
     name: str
     """Empty if the file could not be collected."""
-    outcome: str
-    """`passed`, `failed` or `skipped`."""
+    outcome: TestOutcome
     message: str
+    """Why it failed, or the name that is missing."""
     lines: tuple[Location, ...]
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome not in (TestOutcome.PASSED, TestOutcome.SKIPPED)
 
 
 def suite_step(task: Task, suite: Source, names: Sequence[str] | None = None, files: tuple[File, ...] = ()) -> Step:
-    """Runs the named tests, or all. The program's main module is the code under test, already loaded."""
+    """Runs the named tests, or all. The program's main module is the code under test."""
     module = file_name(task).removesuffix(".py") if task.pytest else ""
     file = suite.name.rpartition("/")[2]
-    call = f"run({file!r}, {names and list(names)!r}, {module!r}, {_imported(suite, module)!r})"
+    call = f"run({file!r}, {names and list(names)!r}, {module!r}, {_imported(suite, module)!r}, {LOADER})"
     runner = File(f"{_RUNNER}.py", Path(__file__).with_name("suite_runner.py").read_bytes())
     return replace(
         load_step(task),
-        mode=Mode.CODE,
+        mode=Mode.TESTS,
         source=f"import {_RUNNER}\n{_RUNNER}.{call}",
         limits=replace(task.limits, seconds=task.limits.seconds + _PYTEST_SECONDS, wall_seconds=task.limits.wall),
         setup=task.setup,
@@ -72,9 +86,11 @@ def read_tests(outcome: Outcome) -> list[Tested] | None:
     tests = []
     for row in outcome.value.items:
         match row:
-            case Node(Kind.LIST, items=[str(name), str(result), str(message), Node(items=frames)]):
+            case Node(Kind.LIST, items=[str(name), str(result), str(message), Node(items=frames)]) if result in list(
+                TestOutcome
+            ):
                 message = re.sub(r" at 0x[0-9a-f]+", "", message[:1500].encode("utf-8", "replace").decode())
-                tests.append(Tested(name, result, message, tuple(_locations(frames))))
+                tests.append(Tested(name, TestOutcome(result), message, tuple(_locations(frames))))
     return tests
 
 
@@ -100,6 +116,26 @@ def definitions(suite: Source) -> dict[str, range]:
         for prefix, node in nodes
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
     }
+
+
+def names_used(suite: Source, test: str) -> set[str]:
+    """The names and attributes in a test, and in the helpers and fixtures of the file that it names."""
+    tree, span = parse(suite.text), definitions(suite).get(function_of(test), range(0))
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)] if tree else []
+    pending = [node for node in functions if node.lineno - 1 in span][:1]
+    names: set[str] = set()
+    while pending:
+        found = {_name_in(node) for node in ast.walk(pending.pop())} - names
+        names |= found
+        pending += [node for node in functions if node.name in found]
+    return names
+
+
+def _name_in(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name) | ast.arg(name):
+            return name
+    return ""
 
 
 def without_tests(suite: Source, tests: Collection[str]) -> Source:

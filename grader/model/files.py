@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 
@@ -22,6 +24,21 @@ class File:
 
     name: str
     data: bytes
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.data)
+
+    def __repr__(self) -> str:
+        return f"File({self.name!r}, {self.digest})"
+
+
+def digest_of(data: bytes) -> str:
+    """SHA-256. Every task and case that names a file shares its bytes, so a large one is hashed once."""
+    return _large_digest(data) if len(data) > 1 << 16 else sha256(data).hexdigest()
+
+
+_large_digest = lru_cache(maxsize=32)(lambda data: sha256(data).hexdigest())
 
 
 @dataclass(frozen=True)

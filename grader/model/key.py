@@ -43,6 +43,10 @@ class CaseKey:
     inputs: Inputs | None = None
     withheld: bool = False
     """This key can't mark the case, as in a bundle, so its verdict is `not_run`."""
+    own_names: tuple[str, ...] = ()
+    """The variables of the case and of `setup` that are kept apart from the module's globals."""
+    iterator_items: int = 0
+    """How many items to draw, where the reference's iterator ends only after more than the limit."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Reading:
     """The reference prints in some call, so what calls print is compared."""
     exits: bool = False
     """Some whole-program case states an exit code or ends with one other than 0, so exit codes are compared."""
+    quiet: bool = False
+    """The reference prints in no call or snippet, so only what the cases themselves print is compared."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from grader.model.values import Value, read_table
 
 T = TypeVar("T")
 _MOST_CALLS = 50
+_MOST_OPENED = 20
 
 
 class Ending(StrEnum):
@@ -24,6 +25,15 @@ class Ending(StrEnum):
     CRASHED = "crashed"
     SYNTAX_ERROR = "syntax_error"
     MISSING = "missing"
+
+
+class Shortage(StrEnum):
+    """What a run may have run out of, by its own doing or the machine's."""
+
+    DISK = "disk"
+    MEMORY = "memory"
+    DESCRIPTORS = "descriptors"
+    THREADS = "threads"
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,12 @@ class Abandoned:
     reason: str
     """`raised`, `exited`, `prompted` or `overran`."""
     detail: str = ""
+    kind: str = ""
+    """The class of the error that it raised, or the key under `limits` that it passed."""
+
+    @property
+    def lacks_module(self) -> bool:
+        return self.kind in ("ModuleNotFoundError", "ImportError")
 
 
 @dataclass(frozen=True)
@@ -72,6 +88,8 @@ class Outcome:
     value: Value = None
     calls: tuple[Call, ...] = ()
     printed: str = ""
+    said: str = ""
+    """The part of `printed` that came from the case's own calls to `print`."""
     error: Error | None = None
     snippet_line: int = 0
     """Where in a snippet's statements the error came up; 0 for its final expression."""
@@ -83,8 +101,22 @@ class Outcome:
     detail: str = ""
     """How it crashed, or the name that is missing."""
     blocked: str = ""
-    """What it tried that the sandbox doesn't allow: `network`, `process`, `signal` or `file`."""
+    """What it tried that the sandbox doesn't allow: `network`, `process`, `signal`, `file` or `descriptors`."""
     abandoned: tuple[Abandoned, ...] = ()
+    finished_late: bool = False
+    """It ran out of time, but did come to an end."""
+    changes: tuple[Argument, ...] = ()
+    """The `unchanged` arguments that did not look the same after some call, at any depth."""
+    unseen: tuple[tuple[int | str, str], ...] = ()
+    """(an `unchanged` argument's position or keyword, the type of a part of it whose state can't be seen)"""
+    opened: tuple[str, ...] = ()
+    """The data files that it tried to read."""
+    shortage: Shortage | None = None
+
+    def values(self) -> list[Value]:
+        """Its value, and every argument and result of its calls."""
+        arguments = (side for call in self.calls for each in call.arguments for side in (each.before, each.after))
+        return [self.value, *(call.result for call in self.calls), *arguments]
 
 
 @dataclass(frozen=True)
@@ -139,7 +171,8 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         ending=ending,
         value=calls[-1].result if value == "result" else None if value is None else read_table(value)[0],
         calls=calls,
-        printed=_typed(data.get("printed", ""), str),
+        printed=(printed := _typed(data.get("printed", ""), str)),
+        said=printed if data.get("said") is True else _typed(data.get("said", ""), str),
         error=_error(*data["error"]) if "error" in data else None,
         snippet_line=_typed(data.get("snippet_line", 0), int),
         exit_code=_typed(data.get("exit_code", 0), int),
@@ -150,10 +183,21 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         detail=_text(data.get("detail", "")),
         blocked=_text(data.get("blocked", "")),
         abandoned=tuple(
-            Abandoned(_location(file, line), _text(reason), _text(detail))
-            for file, line, reason, detail in data.get("abandoned", ())
+            Abandoned(_location(file, line), *map(_text, why)) for file, line, *why in data.get("abandoned", ())
         ),
+        finished_late=_typed(data.get("finished_late", False), bool),
+        changes=tuple(
+            Argument(_key(key), read_table(before)[0], read_table(after)[0])
+            for key, before, after in data.get("changes", ())
+        ),
+        unseen=tuple((_key(key), _text(kind, 200)) for key, kind in data.get("unseen", ())),
+        opened=tuple(_text(name, 300) for name in data.get("opened", ())[:_MOST_OPENED]),
+        shortage=Shortage(data["shortage"]) if "shortage" in data else None,
     )
+
+
+def _key(key: object) -> int | str:
+    return key if type(key) is int else _text(key, 200)
 
 
 def _call(keys: list[Any], before: object, after: object) -> Call:

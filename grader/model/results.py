@@ -110,6 +110,8 @@ class CaseResult:
     """How many generated inputs or repeats the case stands for; 0 for a plain case."""
     behaviour: str = ""
     """On a failed case: equal for two submissions that failed it in the same way."""
+    files: tuple[tuple[str, str], ...] = ()
+    """On a failed case: (name, its text, cut to a readable size) of the data files that it was given."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,8 @@ class TaskResult:
     manual: bool = False
     less_protected: bool = False
     """The student's code shared a process with the tests that marked it."""
+    review: tuple[str, ...] = ()
+    """For the staff alone: what a person should look at."""
 
 
 @dataclass(frozen=True)

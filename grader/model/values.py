@@ -6,10 +6,10 @@ objects are the same object, and reading it needs no recursion.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 
 class Kind(StrEnum):
@@ -133,6 +133,24 @@ def write_table(values: Iterable[Value]) -> str:
     roots = [item(value) for value in values]
     # `nodes` grows while it is walked.
     return json.dumps([roots, [[node.kind, node.type, node.text, [*map(item, node.items)]] for node in nodes]])
+
+
+def nodes_in(values: Iterable[Value]) -> Iterator[Node]:
+    """Each node that the values reach, once."""
+    seen: set[Node] = set()
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, Node) and value not in seen:
+            seen.add(value)
+            yield value
+            pending += value.items
+
+
+def is_mutable(value: Value) -> TypeGuard[Node]:
+    if not isinstance(value, Node):
+        return False
+    return value.type in ("bytearray", "array") or (value.kind in MUTABLE and value.type != "frozenset")
 
 
 def type_name(value: Value) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from grader.judge.constant import has_opaque_result, is_constant, looks_past_the_call
-from grader.judge.stubs import is_skeleton, is_stub, may_work_unseen
+from grader.judge.stubs import defines, is_skeleton, is_stub, may_work_unseen
 from grader.key.plan import called_function
 from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind
@@ -59,7 +59,7 @@ def _one_function_is_right(trials: Sequence[Trial], reading: int) -> bool:
         name = called_function(trial.case.task_key.task, trial.case.case)
         right[name] = right.get(name, True) and trial.decisions[reading].judgement.passed
     text = trials[0].program.main.text
-    own = {name: passes for name, passes in right.items() if f"def {name}(" in text}
+    own = {name: passes for name, passes in right.items() if defines(text, name)}
     return len(own) > 1 and any(passes and not is_stub(text, name) for name, passes in own.items())
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from grader.judge.endings import ending_message, error_location, not_allowed
 from grader.judge.evidence import Evidence
 from grader.judge.judgement import Judgement
-from grader.judge.text import show_text
+from grader.judge.text import show_file, show_text
+from grader.key.case_files import files_used
 from grader.key.checker import CheckerFault
 from grader.key.plan import step_on, test_text
 from grader.model.files import Source
@@ -18,6 +19,8 @@ from grader.pipeline.trials import Decision, Trial, Trials
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Step
+
+_MOST_FILES = 3
 
 
 @dataclass(frozen=True)
@@ -95,11 +98,11 @@ def failed_case(
     """The first of the sources is the task's own file."""
     task, outcome, judgement = case.task_key.task, failure.got.outcome, failure.judgement
     test = case.test if failure.value is None else test_text(task, case.key, failure.value)
+    expected = case.expectation(reading, failure.reference)
     diagnoses: tuple[Note, ...] = ()
     if explain:
         from grader.judge.diagnose import diagnose  # Like `shrink`, slow to import, and not needed for right work.
 
-        expected = case.expectation(reading, failure.reference)
         failures = judgement.failures if judgement.completed else ()
         facts = (expected, outcome, judgement.verdict, failures, failure.passes_alone)
         diagnoses = diagnose(Evidence(task, case.case, test, sources[0], tuple(sources), *facts))
@@ -110,7 +113,9 @@ def failed_case(
     if failure.passes_alone:
         lines.append("This call is right on its own, and only went wrong after earlier calls.")
     lines += [not_allowed(outcome), *(note.message for note in diagnoses)]
-    shows_printed = judgement.completed and any(each.channel is Channel.OUTPUT for each in judgement.findings)
+    compared = judgement.completed and any(each.channel is Channel.OUTPUT for each in judgement.findings)
+    shows_printed = compared and (not expected.only_said or outcome.said == outcome.printed)
+    used = files_used(task, case.key, test, failure.reference)
     return replace(
         case.result(judgement.verdict, "\n".join(filter(None, lines))),
         test=test,
@@ -122,6 +127,7 @@ def failed_case(
         printed="" if shows_printed else show_text(outcome.printed),
         limit=outcome.limit,
         behaviour=_behaviour(test, judgement, outcome),
+        files=tuple((file.name, show_file(file.data)) for file in used[:_MOST_FILES]),
     )
 
 

@@ -8,13 +8,14 @@ from grader.judge.parsing import parse
 from grader.judge.stubs import is_stub
 from grader.marks.tasks import deduct, earned
 from grader.model.files import Source
-from grader.model.observation import Ending
+from grader.model.observation import Ending, Outcome
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import CaseKind, Rules, Task
 from grader.pipeline.chance import by_chance
 from grader.pipeline.failures import Failure, Shrinker, failed_case, first_failure
 from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.pipeline.salvage import Broken
+from grader.pipeline.top_level import with_cause
 from grader.pipeline.trials import Trial
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program
@@ -29,6 +30,8 @@ class TaskGrading:
         self._program, self._broken = program, broken
         self._sources: tuple[Source, ...] = (program.main, *program.modules)
         self.trials: dict[str, Trial] = {}
+        self.loaded: Outcome | None = None
+        """How its file loaded."""
         self._improved: dict[tuple[str, int], Failure] = {}
 
     def add_trial(self, case: PreparedCase) -> Trial:
@@ -98,7 +101,10 @@ class TaskGrading:
         if decision.judgement.passed:
             return case.passed(decision.judgement)
         failure = self._improved.get((case.case.id, reading)) or first_failure(case, reading, decision)
-        return failed_case(case, reading, self._blame_syntax(case, reading, failure), self._sources, explain)
+        failure = self._blame_syntax(case, reading, failure)
+        result = failed_case(case, reading, failure, self._sources, explain)
+        loaded = None if case.case.kind is CaseKind.PROGRAM else self.loaded
+        return with_cause(result, failure.got.outcome, loaded, (self.mended.main, *self.mended.modules))
 
     def _blame_syntax(self, case: PreparedCase, reading: int, failure: Failure) -> Failure:
         """A name that is absent only because its block was blanked is a syntax error, and not a missing function."""
@@ -127,7 +133,7 @@ def with_rules(result: TaskResult, task: Task, program: Program) -> TaskResult:
     main = program.main
     if result.mark and parse(main.text) is None:
         message = f"The grader's Python can't read {main.name}, so a person must check the rules of {task.id}."
-        return replace(result, mark=None, notes=(*result.notes, Note("unread", message)))
+        return replace(result, mark=None, notes=(*result.notes, Note("unread", message)), review=(message,))
     return deduct(result, check_rules(task, main, (main, *program.modules)), task.rules.cost)
 
 

@@ -1,22 +1,16 @@
-"""Which of a submission's code runs for a task, and what to tell the student about how it loaded."""
+"""Which of a submission's code runs for a task, and what to tell the student about the files that don't."""
 
-import re
+import ast
 import sys
 from collections.abc import Iterator, Sequence
 
-from grader.judge.endings import place_name
-from grader.model.files import Location, Source
-from grader.model.observation import Outcome
+from grader.judge.parsing import parse
+from grader.model.decoding import decode_source
+from grader.model.files import File, Location, Source
 from grader.model.results import Note
+from grader.model.spec import Task
 from grader.model.submission import Submission
 from grader.sandbox.steps import Program
-
-_REASONS = {
-    "prompted": "asks for input",
-    "exited": "ends the program",
-    "overran": "does not finish",
-    "raised": "raises an error",
-}
 
 
 def program_for(submission: Submission, file: str) -> Program | None:
@@ -38,15 +32,38 @@ def _is_in_the_way(source: Source, submission: Submission) -> bool:
     name = _library_name(source)
     if not name:
         return False
-    text = "\n".join(other.text for other in submission.sources if other is not source)
-    aliases = [name, *re.findall(rf"\bimport {name} as (\w+)", text)]
-    used = set(re.findall(rf"\b(?:{'|'.join(aliases)})\.(?!py\b)(\w+)", text))
-    for names in re.findall(rf"\bfrom {name} import ([\w, (]+)", text):
-        used |= set(re.findall(r"(?:^|[,(])\s*(\w+)", names))
-    defined = set(re.findall(r"^(?:def |class )?(\w+) ?[(:=]", source.text, re.MULTILINE))
-    if re.search(rf"\bfrom {name} import \*", text):
-        used |= defined & set(re.findall(r"\w+", text))
+    defined = _defined_in(source)
+    used = {each for other in submission.sources if other is not source for each in _taken(other, name, defined)}
     return not (used and used <= defined)
+
+
+def _defined_in(source: Source) -> set[str]:
+    tree = parse(source.text)
+    names: set[str] = set()
+    pending: list[ast.AST] = [tree] if tree else []
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+                names.add(name)
+            case _:
+                pending += ast.iter_child_nodes(node)
+    return names
+
+
+def _taken(source: Source, module: str, defined: set[str]) -> Iterator[str]:
+    """The members of the module that the source uses. Of those that `import *` may bring, only `defined` count."""
+    tree = parse(source.text)
+    nodes = list(ast.walk(tree)) if tree else []
+    imports = [alias for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    aliases = {alias.asname or module for alias in imports if alias.name == module}
+    for node in nodes:
+        match node:
+            case ast.Attribute(ast.Name(owner), member) if owner in aliases:
+                yield member
+            case ast.ImportFrom(str(origin), [ast.alias("*")]) if origin == module:
+                yield from defined & {each.id for each in nodes if isinstance(each, ast.Name)}
+            case ast.ImportFrom(str(origin), names) if origin == module:
+                yield from (alias.name for alias in names)
 
 
 def shadowing_notes(submission: Submission) -> Iterator[Note]:
@@ -58,17 +75,19 @@ def shadowing_notes(submission: Submission) -> Iterator[Note]:
             yield Note("shadowed_module", message, Location(source.name, 1))
 
 
-def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
-    """Names the first top-level line that was abandoned."""
-    if not loaded.abandoned:
-        return None
-    first = loaded.abandoned[0]
-    place = place_name(first.location, sources)
-    what = _REASONS.get(first.reason, "does not finish") + (f" ({first.detail})" if first.detail else "")
-    advice = "Put code that tries out your functions under `if __name__ == '__main__':`."
-    if first.detail.startswith(("ModuleNotFoundError", "ImportError")):
-        advice = "Hand in that module too, or take the import out."
-    elif " has a syntax error on line " in first.detail:
-        advice = "Correct that first."
-    message = f"When your file is imported, {place} {what}, so the grader skipped it. {advice}"
-    return Note("top_level", message, first.location)
+def replacement_notes(task: Task, program: Program) -> Iterator[Note]:
+    """The student changed a file that the task gives, and it is the task's copy that ran."""
+    for given in task.files:
+        if _differs(given, program.modules, program.files):
+            message = f"Your {given.name} was not used: the grader replaced it with the one that the task gives."
+            advice = f" Put your own code in {program.main.name}." if given.name.endswith(".py") else ""
+            yield Note("replaced_file", message + advice)
+
+
+def _differs(given: File, modules: Sequence[Source], files: Sequence[File]) -> bool:
+    return any(
+        each.name == given.name and each.text.split() != decode_source(given.data)[0].split() for each in modules
+    ) or any(
+        each.name == given.name and each.data != given.data and each.data.splitlines() != given.data.splitlines()
+        for each in files
+    )

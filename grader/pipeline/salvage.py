@@ -1,16 +1,19 @@
 """For `syntax_errors: partial`: blanks the top-level blocks that don't compile, so that the rest can be graded."""
 
+import ast
+import io
 import json
 import re
+import tokenize
 import warnings
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from grader.model.files import Source
 from grader.model.observation import Observation
 
 _STARTS_A_BLOCK = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
-_DEFINES = re.compile(r"^(?:(?:async +)?def|class) +(\w+)|^(\w+) *=", re.MULTILINE)
-_UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF")
 _MOST_JOINED = 60
 _MOST_BROKEN = 50
 
@@ -36,7 +39,7 @@ def salvage(source: Source) -> tuple[Source, list[Broken]]:
         first, after = starts[at], starts[at + 1]
         block = "\n".join(lines[first:after])
         error = _error(block)
-        if error and (end := _end_of_statement(lines, starts, at, error)):
+        if error and (end := _end_of_statement(lines, starts, at)):
             at = end
             continue
         if error:
@@ -47,22 +50,43 @@ def salvage(source: Source) -> tuple[Source, list[Broken]]:
     return (mended, broken) if broken and _error(mended.text) is None else (source, [])
 
 
-def _end_of_statement(lines: list[str], starts: list[int], at: int, error: SyntaxError | None) -> int:
+def _end_of_statement(lines: list[str], starts: list[int], at: int) -> int:
     """A long string or bracket can have lines at the margin, which only look like new blocks."""
     for end in range(at + 2, min(at + _MOST_JOINED, len(starts))):
-        if error is None or not any(words in error.msg for words in _UNFINISHED):
+        if not _is_left_open("\n".join(lines[starts[at] : starts[end - 1]])):
             break
-        error = _error("\n".join(lines[starts[at] : starts[end]]))
-        if error is None:
+        if _error("\n".join(lines[starts[at] : starts[end]])) is None:
             return end
     return 0
+
+
+def _is_left_open(block: str) -> bool:
+    try:
+        deque(tokenize.generate_tokens(io.StringIO(block).readline), maxlen=0)
+    except (tokenize.TokenError, SyntaxError) as error:
+        return isinstance(error, tokenize.TokenError)
+    return False
+
+
+def _defined_by(block: str) -> set[str]:
+    """From its first tokens, as it can't be parsed."""
+    tokens: list[tokenize.TokenInfo] = []
+    with suppress(tokenize.TokenError, SyntaxError):
+        tokens.extend(tokenize.generate_tokens(io.StringIO(block).readline))
+    margin = [[each.string for each in tokens[at : at + 3]] for at, token in enumerate(tokens) if not token.start[1]]
+    names = set()
+    for words in margin:
+        match words:
+            case ["def" | "class", name, *_] | ["async", "def", name] | [name, "=" | ":", *_]:
+                names.add(name)
+    return names
 
 
 def _error(text: str) -> SyntaxError | None:
     """Compiling runs nothing."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(text, "", "exec", dont_inherit=True)
+            compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
     except SyntaxError as error:
         return error
     except (ValueError, RecursionError, MemoryError, OverflowError):
@@ -74,5 +98,5 @@ def _broken(file: str, block: str, first: int, error: SyntaxError) -> Broken:
     line = first + min(error.lineno or 1, block.rstrip().count("\n") + 1)
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first}", error.msg)
     described = [[type(error).__name__], message, [[file, line, "", 1]], error.offset or 0, ""]
-    names = frozenset(one or other for one, other in _DEFINES.findall(block))
+    names = frozenset(_defined_by(block))
     return Broken(names, line, Observation(json.dumps({"end": "syntax_error", "error": described})))

@@ -15,17 +15,19 @@ from grader.model.observation import Outcome
 from grader.model.results import Adjustment, Note, Status, SubmissionResult, TaskResult, Verdict
 from grader.model.spec import CaseKind, Spec
 from grader.model.submission import Submission
+from grader.pipeline.close_calls import with_close_calls
 from grader.pipeline.failures import Shrinker
 from grader.pipeline.grading import TaskGrading, not_run, with_rules
 from grader.pipeline.prepared import PreparedCase, PreparedTask, prepared
-from grader.pipeline.programs import loading_note, program_for, shadowing_notes
+from grader.pipeline.programs import program_for, replacement_notes, shadowing_notes
 from grader.pipeline.salvage import Broken, salvage
+from grader.pipeline.top_level import loading_note
 from grader.pipeline.trials import Trial, Trials
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program
 
-_ABOUT_A_FILE = ("top_level", "syntax_error")
+_ABOUT_A_FILE = ("top_level", "syntax_error", "replaced_file")
 
 
 def grade_submission(
@@ -82,7 +84,7 @@ def assemble(spec: Spec, submission: Submission, tasks: Sequence[TaskResult]) ->
         name=submission.name,
         sources=submission.sources,
         notes=(*submission.notes, *shadowing_notes(submission), *about_files),
-        review=(*submission.review, *(note.message for task in tasks for note in task.notes if note.kind == "unread")),
+        review=(*submission.review, *(reason for task in tasks for reason in task.review)),
         submitted_at=submission.submitted_at,
         digest=submission.digest,
     )
@@ -124,11 +126,20 @@ class _Grading:
                 for grading in gradings.values() if explain else ():
                     grading.improve(Shrinker(rerun, checkers, sandbox))
         return tuple(
-            gradings[task.task.id].result(explain, whole=self._only is None, notes=self._notes[task.task.file])
+            self._result(gradings[task.task.id], explain, session)
             if task.task.id in gradings
             else self._without_trials(task, sandbox)
             for task in self._tasks
         )
+
+    def _result(self, grading: TaskGrading, explain: bool, session: Session) -> TaskResult:
+        task = grading.task
+        notes = [*self._notes[task.file], *replacement_notes(task, grading.mended)]
+        result = grading.result(explain, whole=self._only is None, notes=notes)
+        shares = [
+            share for step, share in session.close_calls if step.group == task.id or step is grading.prepared.load
+        ]
+        return with_close_calls(result, shares)
 
     def _program(self, file: str) -> tuple[Program, Program, list[Broken]] | None:
         """As handed in, without its broken blocks if the spec allows that, and those blocks."""
@@ -167,7 +178,10 @@ class _Grading:
             slow_before = set(session.slow_groups)
             if loader:
                 seen = iter(session.observe(loader.mended, [loader.prepared.load, *steps]))
-                self._note_loading(loader, next(seen).outcome)
+                loaded = next(seen).outcome
+                self._note_loading(loader, loaded)
+                for grading in (each for each in gradings if each.mended is loader.mended):
+                    grading.loaded = loaded
             else:
                 seen = iter(session.observe(batch[0].program, steps))
             # A case's further runs come after the whole batch, but a later case's timeout must not shorten them.
@@ -179,11 +193,15 @@ class _Grading:
                 deciding.decide(trial, first)
 
     def _to_load(self, gradings: Sequence[TaskGrading]) -> dict[int, TaskGrading]:
-        """Each file is loaded once to see what its top level does, unless it is a program, meant to do things there."""
-        programs = {task.file for task in self._spec.tasks for case in task.cases if case.kind is CaseKind.PROGRAM}
-        return {id(grading.mended): grading for grading in gradings if grading.task.file not in programs}
+        """Each file is loaded once to see what its top level does, unless it is only ever run as a program."""
+        imported = (each for each in gradings if any(case.kind is not CaseKind.PROGRAM for case in each.task.cases))
+        return {id(grading.mended): grading for grading in imported}
 
     def _note_loading(self, grading: TaskGrading, loaded: Outcome) -> None:
+        """A program is meant to do things at its top level."""
+        siblings = (task for task in self._spec.tasks if task.file == grading.task.file)
+        if any(case.kind is CaseKind.PROGRAM for task in siblings for case in task.cases):
+            return
         program, notes = grading.mended, self._notes[grading.task.file]
         if loaded.error and all(case.hidden for case in grading.task.cases):
             message = ending_message(loaded, grading.task.limits, [program.main])
@@ -200,9 +218,9 @@ class _Grading:
 
         program = programs[1]
         wanted = [case for case in task.cases if self._wanted(task, case)]
-        results = {result.id: result for result in run_suite(task, wanted, program, sandbox)}
-        result = mark_task(task.task, [results.get(case.case.id) or not_run(case) for case in task.cases])
-        result = replace(result, file=program.main.name, less_protected=True, notes=tuple(self._notes[task.task.file]))
+        notes = (*self._notes[task.task.file], *replacement_notes(task.task, program))
+        result = run_suite(task, wanted, program, sandbox, whole=self._only is None)
+        result = replace(result, file=program.main.name, less_protected=True, notes=(*notes, *result.notes))
         return with_rules(result, task.task, program)
 
     def _unanswered(self, task: PreparedTask) -> TaskResult:

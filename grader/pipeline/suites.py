@@ -7,46 +7,84 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from grader.judge.endings import ending_message, error_location, place_name
+from grader.judge.endings import ending_message, error_location, not_allowed, place_name
+from grader.judge.stubs import is_skeleton, stubs_among
 from grader.key.plan import load_step
 from grader.key.suite_keys import CORRECT
 from grader.key.suites import (
     Tested,
+    TestOutcome,
     definitions,
     function_of,
+    names_used,
     own_tests_run,
     read_tests,
     suite_step,
     without_plugins,
     without_tests,
 )
+from grader.marks.tasks import deduct, earned, mark_task
 from grader.model.files import Location, Source
 from grader.model.observation import Ending, Outcome
-from grader.model.results import CaseResult, Verdict
+from grader.model.results import CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import Task
-from grader.model.text import clip
+from grader.model.text import clip, names_of
+from grader.pipeline.close_calls import with_close_calls
+from grader.pipeline.grading import not_run
 from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Program
 
-_ASSERTED = ("assert", "AssertionError", "Failed:")
 _SHORT = (1.0, 5.0)
 
 
 def run_suite(
-    task: PreparedTask, cases: Sequence[PreparedCase], program: Program, sandbox: Sandbox
-) -> list[CaseResult]:
-    if not cases:
-        return []
+    task: PreparedTask, cases: Sequence[PreparedCase], program: Program, sandbox: Sandbox, *, whole: bool
+) -> TaskResult:
+    """`cases` are those to run. `whole` is false if only some were asked for."""
     if task.task.pytest is None:
-        return list(_OwnTests(task.task, program, sandbox).results(cases))
+        return _marked(task, list(_OwnTests(task.task, program, sandbox).results(cases)) if cases else [])
     hidden = [each.case.source for each in task.cases if each.case.hidden]
     public = _Suite(task.task, without_tests(task.task.pytest, hidden), program, sandbox)
-    whole = _Suite(task.task, task.task.pytest, program, sandbox)
-    return [
-        *public.results([each for each in cases if not each.case.hidden]),
-        *whole.results([each for each in cases if each.case.hidden]),
+    full = _Suite(task.task, task.task.pytest, program, sandbox)
+    shown, unshown = ([each for each in cases if each.case.hidden is side] for side in (False, True))
+    # A hidden test runs after the public ones before it, as it would under pytest.
+    result = _marked(task, [*public.results(shown, shown), *full.results(unshown, cases)])
+    result = with_close_calls(result, [*public.close_calls, *full.close_calls])
+    return _without_chance_marks(result, task, program.main) if whole else result
+
+
+def _marked(task: PreparedTask, results: Sequence[CaseResult]) -> TaskResult:
+    by_id = {result.id: result for result in results}
+    return mark_task(task.task, [by_id.get(case.case.id) or not_run(case) for case in task.cases])
+
+
+def _without_chance_marks(result: TaskResult, task: PreparedTask, main: Source) -> TaskResult:
+    """A test earns nothing if all that it tries of the student's are stubs, each of which fails another test."""
+    assert task.task.pytest is not None
+    failed = [case.verdict not in (Verdict.PASSED, Verdict.NOT_RUN) for case in result.cases]
+    if not (result.mark and any(failed)):
+        return result
+    if is_skeleton(main.text):
+        return deduct(
+            result, [Note("constant", "Your functions are empty, so tests that pass by chance earn no marks.")]
+        )
+    stubs = stubs_among(main.text)
+    tried = [names_used(task.task.pytest, each.case.source) & stubs.keys() for each in task.cases]
+    unwritten = {name for names, fails in zip(tried, failed, strict=True) for name in names if fails and stubs[name]}
+    lucky = [
+        at
+        for at, names in enumerate(tried)
+        if names and names <= unwritten and result.cases[at].verdict is Verdict.PASSED
     ]
+    if not lucky:
+        return result
+    without = [
+        replace(case, verdict=Verdict.WRONG_VALUE) if at in lucky else case for at, case in enumerate(result.cases)
+    ]
+    named = names_of([f"`{name}`" for name in sorted(set().union(*(tried[at] for at in lucky)))])
+    message = f"Tests that {named} can pass by doing the same thing every time earn no marks."
+    return deduct(result, [Note("constant", message)], result.mark - earned(task.task, without)[0])
 
 
 def _failed(case: PreparedCase, verdict: Verdict, message: str, location: Location | None = None) -> CaseResult:
@@ -62,25 +100,29 @@ def _unfinished(case: PreparedCase, outcome: Outcome, program: Program) -> CaseR
 class _Suite:
     def __init__(self, task: Task, suite: Source, program: Program, sandbox: Sandbox) -> None:
         self._task, self._suite, self._program, self._sandbox = task, suite, without_plugins(program), sandbox
+        self.close_calls: list[float] = []
 
-    def results(self, cases: Sequence[PreparedCase]) -> Iterator[CaseResult]:
-        """All at once; and then singly each one that this left without a result, as when one of them hangs."""
+    def results(self, cases: Sequence[PreparedCase], among: Sequence[PreparedCase]) -> Iterator[CaseResult]:
+        """All of `among` at once; then singly each case that this left without a result, as when one of them hangs."""
         if not cases:
             return
         with self._sandbox.session() as session:
-            step = suite_step(self._task, self._suite, [each.case.source for each in cases])
+            step = suite_step(self._task, self._suite, [each.case.source for each in among])
             together = session.observe(self._program, [step])[0].outcome
+            if together.limit and len(among) > 1:
+                session.close_calls.clear()  # That run decides nothing.
             for case in cases:
                 outcome = together
-                if self._find(case, outcome) is None and outcome.ending is not Ending.SYNTAX_ERROR and len(cases) > 1:
+                if self._find(case, outcome) is None and outcome.ending is not Ending.SYNTAX_ERROR and len(among) > 1:
                     step = suite_step(self._task, self._suite, [case.case.source])
                     short = (min(_SHORT[0], step.limits.seconds), _SHORT[1])
                     if self._task.limits.after_timeout == "short":
                         step = replace(step, group=self._task.id, short=short)
                     outcome = session.observe(self._program, [step])[0].outcome
                 test = self._find(case, outcome)
-                result = self._result(case, test) if test else _unfinished(case, outcome, self._program)
+                result = self._result(case, test, outcome) if test else _unfinished(case, outcome, self._program)
                 yield replace(result, test=self._source(case.case.source))
+            self.close_calls += [share for _, share in session.close_calls]
 
     def _find(self, case: PreparedCase, outcome: Outcome) -> Tested | None:
         return next((test for test in read_tests(outcome) or () if test.name in (case.case.source, "")), None)
@@ -90,19 +132,20 @@ class _Suite:
         text = textwrap.dedent("\n".join(self._suite.text.split("\n")[span.start : span.stop]))
         return clip(text if text and "[" not in name else f"# {name}\n{text}".strip(), 1500)
 
-    def _result(self, case: PreparedCase, test: Tested) -> CaseResult:
-        if test.outcome == "passed" and test.name:
+    def _result(self, case: PreparedCase, test: Tested, outcome: Outcome) -> CaseResult:
+        if test.outcome is TestOutcome.PASSED and test.name:
             return case.result(Verdict.PASSED)
-        if test.outcome == "skipped":
+        if test.outcome is TestOutcome.SKIPPED:
             return _failed(case, Verdict.RAISED, "Your code made pytest skip this test.")
-        if name := test.message.partition("Failed: missing: ")[2]:
-            return _failed(case, Verdict.MISSING, f"Your file does not define `{name}`.")
+        if test.outcome is TestOutcome.MISSING:
+            return _failed(case, Verdict.MISSING, f"Your file does not define `{clip(test.message, 80)}`.")
         sources = (self._program.main, *self._program.modules)
         location = next((each for each in reversed(test.lines) if each.file in (own.name for own in sources)), None)
-        if test.message.startswith(_ASSERTED) and location is None:
+        if test.outcome is TestOutcome.ASSERTED and location is None:
             return _failed(case, Verdict.WRONG_VALUE, f"This test failed: {test.message}")
         where = f" on {place_name(location, sources)}" if location else ""
-        return _failed(case, Verdict.RAISED, f"Your code raised an error{where}. {test.message}", location)
+        message = f"Your code raised an error{where}. {test.message}\n{not_allowed(outcome)}".rstrip()
+        return _failed(case, Verdict.RAISED, message, location)
 
 
 class _OwnTests:
@@ -129,7 +172,7 @@ class _OwnTests:
             message = "This counts only once all your tests pass on a correct solution."
             return replace(_failed(case, Verdict.WRONG_VALUE, message), hint="")
         tests = self._run(case.case.files[0].data.decode())
-        if tests is None or any(test.outcome == "failed" for test in tests):
+        if tests is None or any(test.failed for test in tests):
             return case.result(Verdict.PASSED)
         message = "All your tests pass on this faulty solution. Add a test that its mistake would fail."
         return _failed(case, Verdict.WRONG_VALUE, message)
@@ -143,9 +186,9 @@ class _OwnTests:
         main = self._program.main
         if tests is None:
             return "Your tests do not finish on a correct solution. Look for `exit()` or a loop that never ends.", None
-        failed = next((test for test in tests if test.outcome == "failed"), None)
+        failed = next((test for test in tests if test.failed), None)
         if failed is None:
-            found = any(test.outcome == "passed" for test in tests)
+            found = any(test.outcome is TestOutcome.PASSED for test in tests)
             return "" if found else "pytest found no tests. Start the name of each test function with `test_`.", None
         if not failed.name:
             return "pytest can't import your tests. Check their imports, and put every call inside a test.", None

@@ -70,6 +70,9 @@ class Child(Protocol):
 
     def output(self, start: int, size: int) -> bytes: ...
 
+    def has_ended(self) -> bool:
+        """Whether it is dead or dying, through no doing of ours."""
+
     def kill(self) -> int:
         """Its exit code, or minus a signal, once it is gone. What it sent and printed can still be read."""
 

@@ -18,6 +18,7 @@ from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD
 
 _PATIENCE = 120.0
+_EXITING = 0x4  # PF_EXITING
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -175,6 +176,10 @@ class ForkedChild:
 
     def output(self, start: int, size: int) -> bytes:
         return os.pread(self._output, size, start)
+
+    def has_ended(self) -> bool:
+        status = self._proc("stat").rpartition(")")[2].split()
+        return bool(status and int(status[6]) & _EXITING)
 
     def kill(self) -> int:
         return self._server.ask(self.pid)

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 from grader.model.observation import Observation
-from grader.sandbox.child.protocol import FRAME
+from grader.sandbox.child.protocol import FRAME, WANTS_FILES
+
+_GREETING, _REQUEST = (FRAME.pack(number, 0, 0, 0, False) for number in (0, WANTS_FILES))
 
 
 class BadFrame(Exception):
@@ -29,12 +31,26 @@ class FrameReader:
         """Whether the child got as far as its first frame, which it sends before it runs anyone's code."""
         return self.due > 0 or len(self._buffer) >= FRAME.size
 
+    def take_request(self) -> bool:
+        """Whether the child is waiting for its files."""
+        self._take_greeting()
+        if not (self.due and self._buffer.startswith(_REQUEST)):
+            return False
+        del self._buffer[: FRAME.size]
+        return True
+
+    def _take_greeting(self) -> None:
+        if self.due == 0 and self._buffer.startswith(_GREETING):
+            del self._buffer[: FRAME.size]
+            self.due = 1
+
     def take(self, largest: int) -> Reply | None:
         """The next job's reply, or None until all of it is here."""
+        self._take_greeting()
         if len(self._buffer) < FRAME.size:
             return None
         number, length, cpu, wall, unfit = FRAME.unpack_from(self._buffer)
-        if number != self.due or length > (largest if number else 0) or not (_is_time(cpu) and _is_time(wall)):
+        if not number or number != self.due or length > largest or not (_is_time(cpu) and _is_time(wall)):
             raise BadFrame
         end = FRAME.size + length
         if len(self._buffer) < end:
@@ -42,8 +58,6 @@ class FrameReader:
         payload = self._buffer[FRAME.size : end]
         del self._buffer[:end]
         self.due += 1
-        if number == 0:
-            return self.take(largest)
         try:
             observation = Observation(payload.decode("ascii"), cpu, wall)
             observation.outcome  # noqa: B018

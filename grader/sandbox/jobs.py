@@ -2,35 +2,61 @@
 
 import ast
 import builtins
+import io
 import marshal
 import sys
+import tokenize
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grader.model.files import Source
+from grader.model.files import File, Source
 from grader.model.literals import read_literal
 from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job, largest_report
+from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SAY, SPY, Job, largest_report
 from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
 _MOST_COMPILED = 4 * KB
 _OFTEN_REBOUND = frozenset(name for name in vars(builtins) if name.isalpha() and name.islower()) - {"super"}
 
+Skipped = dict[tuple[int, int], tuple[str, str, str]]
+"""Top-level statements to skip, by module and position, each with why, as `Abandoned` has it."""
+
 _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
 
 
-def pack_batch(program: Program, skip: dict[tuple[int, int], str], steps: list[Step]) -> bytes:
+def pack_batch(program: Program, skip: Skipped, steps: list[Step]) -> bytes:
     modules = tuple((source.name, source.text) for source in (program.main, *program.modules))
-    files = tuple((file.name, file.data) for file in program.files)
+    files = hash(program.files) if program.files else None
     body = marshal.dumps(
         (modules, files, skip, _compiled_main(program.main), [_packed.get(step) or _pack(step) for step in steps]), 4
     )
     return BATCH.pack(len(body)) + body
+
+
+def files_for(program: Program, step: Step) -> tuple[list[File], list[File]]:
+    """What the step finds in the scratch folder: the program's own files, and those that it is given."""
+    main = step.file or program.main.name
+    given = {file.name: file for file in step.files if file.name != main}
+    sources = {source.name: source for source in program.modules} | {main: program.main}
+    # Students hand in the output of their own last run, which is not what this case wrote.
+    data = [file for file in program.files if file.name not in (*step.writes, *step.absent, *sources)]
+    own = [*(File(name, _encoded(source.text)) for name, source in sources.items()), *data]
+    return [file for file in own if file.name not in given], list(given.values())
+
+
+def _encoded(text: str) -> bytes:
+    """As its coding line says, if it has one, for whoever runs it from the disk."""
+    data = text.encode("utf-8", "replace")
+    if not text.isascii():
+        with suppress(SyntaxError, ValueError, LookupError):
+            return text.encode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+    return data
 
 
 @lru_cache(maxsize=4)
@@ -53,11 +79,12 @@ def largest_frame(limits: Limits) -> int:
 
 
 def _pack(step: Step) -> bytes:
-    tree = ast.parse(step.source.strip() if step.mode is not Mode.CODE else step.source)
+    tree = ast.parse(step.source.strip() if step.mode not in (Mode.CODE, Mode.TESTS) else step.source)
     uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
     _rewrite_calls(tree, step.function)
     final = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    classes = [node for node in (*ast.walk(tree), *ast.walk(ast.parse(step.setup))) if isinstance(node, ast.ClassDef)]
+    nodes = [*ast.walk(tree), *ast.walk(ast.parse(step.setup))]
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
     limits = step.limits
     job = Job(
@@ -65,14 +92,16 @@ def _pack(step: Step) -> bytes:
         statements=statements,
         expression=expression,
         compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
-        mentions_random=bool(step.files) or "random" in step.setup + step.source,
+        bound=tuple(name for node in nodes if (name := _bound_by(node))),
+        own_names=step.own_names,
         function=step.function if uses_function else "",
         setup=step.setup,
         input=step.input,
         echo=step.echo,
         file=step.file,
         argv=step.argv,
-        files=tuple((file.name, file.data) for file in step.files),
+        files=tuple(file.name for file in step.files),
+        layout=hash((step.file, step.files, step.writes, step.absent)),
         writes=step.writes,
         fields=step.fields,
         given_classes=tuple(node.name for node in classes),
@@ -81,6 +110,7 @@ def _pack(step: Step) -> bytes:
         values=marshal.dumps([read_literal(value) for value in step.values], MARSHAL_VERSION),
         table=step.table,
         watched=step.watched,
+        unchanged=step.unchanged,
         fresh=step.fresh,
         output_bytes=limits.output_kb * KB,
         scratch_bytes=limits.scratch_mb * MB,
@@ -89,10 +119,17 @@ def _pack(step: Step) -> bytes:
         result_depth=limits.result_depth,
         iterator_items=limits.iterator_items,
     )
-    packed = marshal.dumps(tuple(job))
-    if len(packed) < 64 * KB:  # Steps share their files, but packed steps don't.
-        _packed[step] = packed
+    packed = _packed[step] = marshal.dumps(tuple(job))
     return packed
+
+
+def _bound_by(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return name
+        case ast.alias(name, alias):
+            return alias or name
+    return ""
 
 
 def _rewrite_calls(tree: ast.AST, function: str) -> None:
@@ -100,6 +137,8 @@ def _rewrite_calls(tree: ast.AST, function: str) -> None:
         match node:
             case ast.Call(ast.Name(name)) if name == function:
                 node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])
+            case ast.Call(ast.Name("print")):
+                node.func = ast.Call(ast.Name(SAY, ast.Load()), [_callable(node.func)], [])
             case ast.Call():
                 _rewrite_arguments(node)
                 node.func = _callable(node.func)

@@ -16,7 +16,7 @@ from typing import Self
 from grader.model.errors import GraderFault, InputError
 from grader.model.observation import Observation
 from grader.sandbox.backend import Backend, BackendLost, Child
-from grader.sandbox.child import scratch
+from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program, Step
 
@@ -48,8 +48,8 @@ class Sandbox:
         self.confined = confined
         self._python = os.path.abspath(shutil.which(python) or python) if python else sys.executable
         self._user, self._without = user, without
-        self._free: list[str] = []
-        self._lent: set[str] = set()
+        self._free: list[ScratchFolder] = []
+        self._lent: set[ScratchFolder] = set()
         self.backend = self._new_backend()
 
     def _new_backend(self) -> Backend:
@@ -72,6 +72,8 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
+        for folder in (*self._free, *self._lent):
+            folder.close()
         self.backend.close()
 
     @property
@@ -90,26 +92,27 @@ class Sandbox:
         with self.session() as session:
             return session.observe(program, steps)
 
-    def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, str]:
-        folder = self._free.pop() if self._free else self.backend.new_scratch()
-        child = self.backend.start(folder, memory_bytes, file_bytes)
-        self._lent.add(folder)
+    def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, ScratchFolder]:
+        self._free = self._free or [ScratchFolder(self.backend.new_scratch(), self._user)]
+        child = self.backend.start(self._free[-1].path, memory_bytes, file_bytes)
+        self._lent.add(folder := self._free.pop())
         return child, folder
 
-    def give_back(self, folder: str) -> None:
+    def give_back(self, folder: ScratchFolder) -> None:
         """A folder that can't be emptied is never used again."""
         if folder in self._lent:
             self._lent.remove(folder)
             try:
-                scratch.clear(folder)
+                folder.empty()
             except OSError:
-                return
-            self._free.append(folder)
+                folder.close()
+            else:
+                self._free.append(folder)
 
     def recover(self) -> None:
         if not self.backend.is_lost():
             return
-        self.backend.close()
+        self.close()
         self._free.clear()
         self._lent.clear()
         self.backend = self._new_backend()

@@ -1,6 +1,7 @@
 """One person's steps, run in as few children as they allow. A step that hangs or dies takes no other with it."""
 
 import json
+import os
 import signal
 import time
 from collections.abc import Sequence
@@ -10,14 +11,23 @@ from typing import Protocol, Self
 
 from grader.model.errors import GraderFault
 from grader.model.files import Source
-from grader.model.observation import Ending, Observation
+from grader.model.observation import Ending, Observation, Shortage
 from grader.model.spec import Limits
 from grader.sandbox.backend import BackendLost, Child
-from grader.sandbox.child.protocol import CASE, FILLED_MEMORY, LOADING, PROMPTING_FOR_EVER, RUNNER_BROKE
+from grader.sandbox.child.protocol import (
+    CASE,
+    FILLED_MEMORY,
+    KILLED_ITSELF,
+    LOADING,
+    PROMPTING_FOR_EVER,
+    RUNNER_BROKE,
+    SPOILED,
+)
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
-from grader.sandbox.jobs import KB, MB, largest_frame, pack_batch
+from grader.sandbox.jobs import KB, MB, Skipped, files_for, largest_frame, pack_batch
+from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.steps import Mode, Program, Step
-from grader.sandbox.watch import Breach, Doing, Watch, read_board
+from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
 
 _POLL = 0.02
 _TRIES = 3
@@ -25,14 +35,18 @@ _MOST_SKIPPED = 8
 """Top-level statements that may hang before the whole file counts as doing so."""
 _SHOWN_BYTES = 2 * KB
 _OVERRAN = (Ending.TIMEOUT, Ending.OUT_OF_MEMORY)
-_GAVE_UP = {PROMPTING_FOR_EVER: "prompted", FILLED_MEMORY: "overran"}
+_GAVE_UP = {PROMPTING_FOR_EVER: ("prompted", "", ""), FILLED_MEMORY: ("overran", "", "memory_mb")}
+_SHORTAGES = {"memory_mb": Shortage.MEMORY, "scratch_mb": Shortage.DISK}
+_MOST_REQUESTS = 4
+_SIGKILL = -9
+_REMEDY = ". Check its memory, its limit on open files, and the room in its temporary folder"
 
 
 class Host(Protocol):
-    def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, str]:
+    def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, ScratchFolder]:
         """A new child, and the empty scratch folder that is its own until it is given back."""
 
-    def give_back(self, folder: str) -> None: ...
+    def give_back(self, folder: ScratchFolder) -> None: ...
 
     def recover(self) -> None: ...
 
@@ -41,12 +55,14 @@ class Session:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._child: Child | None = None
-        self._scratch = ""
+        self._scratch = ScratchFolder("")
         self._sizes = (0, 0)
         self._reader = FrameReader()
-        self._skip: dict[Source, dict[tuple[int, int], str]] = {}
+        self._skip: dict[Source, Skipped] = {}
         self._hopeless: dict[Source, Observation] = {}
         self.slow_groups: set[str] = set()
+        self.close_calls: list[tuple[Step, float]] = []
+        """The steps whose work ended near a time limit, on either side, each with the share of it that it took."""
         self._second_try: Step | None = None
 
     def __enter__(self) -> Self:
@@ -84,6 +100,9 @@ class Session:
                 self._host.recover()
                 if (losses := losses + 1) == _TRIES:
                     raise GraderFault("the sandbox's processes keep dying") from None
+            except OSError as error:
+                self.close()
+                raise GraderFault(f"this machine could not run the code ({error.strerror}){_REMEDY}") from None
         return seen
 
     def _run_batch(self, program: Program, steps: Sequence[Step], seen: list[Observation]) -> None:
@@ -105,7 +124,7 @@ class Session:
                 return
 
     def note_overrun(self, step: Step, observation: Observation) -> None:
-        if observation.outcome.ending in _OVERRAN and step.group:
+        if observation.outcome.ending in _OVERRAN and not observation.outcome.finished_late and step.group:
             self.slow_groups.add(step.group)
 
     def _allowed(self, step: Step) -> tuple[float, float]:
@@ -119,57 +138,130 @@ class Session:
 
     def _await(self, child: Child, program: Program, step: Step) -> Observation | None:
         """None if the step must be run again, in a new child."""
-        watch = None
+        watch, requests = None, 0
         next_look = time.monotonic() + _POLL
         try:
-            while (reply := self._reader.take(largest_frame(step.limits))) is None:
+            while True:
+                if requests < _MOST_REQUESTS and self._reader.take_request():
+                    requests += 1
+                    self._scratch.lay(*files_for(program, step))
+                    child.send(b"!", timeout=1)
+                    continue
+                if reply := self._reader.take(largest_frame(step.limits)):
+                    break
                 data = child.receive(_POLL)
                 if data == b"":
-                    return self._after_death(child, program, step, None)
+                    return self._after_death(child, program, step, None, watch)
                 self._reader.feed(data or b"")
                 if time.monotonic() >= next_look:
                     laid = _laid(program, step)
-                    watch = watch or Watch(child, step.limits, self._allowed(step), self._scratch, laid)
+                    watch = watch or Watch(child, step.limits, self._allowed(step), self._scratch.path, laid)
                     if breach := watch.look():
-                        return self._after_death(child, program, step, breach)
+                        return self._after_death(child, program, step, breach, watch)
                     next_look = time.monotonic() + _POLL
         except BadFrame:
             breach = Breach(Ending.CRASHED, detail="it wrote to the grader's own channel")
-            return self._after_death(child, program, step, breach)
-        observation = self._accept(child, step, reply)
+            return self._after_death(child, program, step, breach, None)
+        observation = self._accept(child, program, step, reply, watch)
         if reply.unfit or observation is not reply.observation:
             self._end_child()
-        return observation
+        return self._unless_short(step, observation)
 
-    def _accept(self, child: Child, step: Step, reply: Reply) -> Observation:
-        outcome = reply.observation.outcome
+    def _accept(
+        self, child: Child, program: Program, step: Step, reply: Reply, watch: Watch | None
+    ) -> Observation | None:
+        outcome, share = reply.observation.outcome, reply.observation.cpu / self._allowed(step)[0]
         if outcome.ending is Ending.OUTPUT_LIMIT and outcome.limit == "output_kb":
             return _stopped(Breach(Ending.OUTPUT_LIMIT, "output_kb"), _printed(child))
+        if outcome.ending is Ending.OUT_OF_MEMORY:
+            return reply.observation
+        self._note_ending(step, max(share, watch.share) if watch else share)
         # It may have finished between two looks, but the limit is the same for everyone.
-        if reply.observation.cpu > self._allowed(step)[0] and outcome.ending is not Ending.OUT_OF_MEMORY:
-            return _stopped(self._explained(Breach(Ending.TIMEOUT, "seconds"), step), outcome.printed[:_SHOWN_BYTES])
-        return reply.observation
+        breach = Breach(Ending.TIMEOUT, "seconds") if share > 1 else None
+        if watch and watch.overrun:
+            breach, doing = watch.overrun
+            if self._abandon(program, step, doing, breach, 0):
+                return None
+        if breach is None:
+            return reply.observation
+        return _stopped(self._explained(replace(breach, finished_late=True), step), outcome.printed[:_SHOWN_BYTES])
 
-    def _after_death(self, child: Child, program: Program, step: Step, breach: Breach | None) -> Observation | None:
+    def _note_ending(self, step: Step, share: float) -> None:
+        if abs(share - 1) <= MARGIN:
+            self.close_calls.append((step, share))
+
+    def _after_death(
+        self, child: Child, program: Program, step: Step, breach: Breach | None, watch: Watch | None
+    ) -> Observation | None:
         """The child has died, or must now."""
         try:
+            had_ended = breach is None and child.has_ended()
             code = child.kill()
             if self._reader.due == 0 and not self._is_ready(child):
                 raise BackendLost
             if reply := self._last_words(child, step):
-                return self._accept(child, step, reply)
-            doing = read_board(child)
-            if doing.job == self._reader.due and self._abandon(program, step, doing, breach, code):
+                observation = self._accept(child, program, step, reply, watch)
+            elif code == SPOILED and self._reader.due > 1:
                 return None
-            breach = breach or _cause_of_death(code)
-            # An earlier case may have done the damage, or something outside may have killed it.
-            may_be_innocent = self._reader.due > 1 or (code < 0 and not breach.limit)
-            if breach.ending in (Ending.CRASHED, Ending.EXITED) and may_be_innocent and self._second_try is not step:
-                self._second_try = step
-                return None
-            return _stopped(self._explained(breach, step), _printed(child) if doing.phase == CASE else "", code)
+            elif had_ended and code == _SIGKILL:
+                return self._killed_from_outside(step)
+            else:
+                observation = self._unanswered(child, program, step, breach, watch, code)
         finally:
             self._forget_child()
+        if breach is None and not reply:
+            self._require(step, Shortage.MEMORY, *([] if code == FILLED_MEMORY else [Shortage.DISK]))
+        return self._unless_short(step, observation)
+
+    def _killed_from_outside(self, step: Step) -> Observation | None:
+        if self._try_again(step):
+            return None
+        raise GraderFault(
+            "the system killed the code's process, as it does when memory runs out. Free some, or use fewer --jobs"
+        )
+
+    def _unanswered(
+        self, child: Child, program: Program, step: Step, breach: Breach | None, watch: Watch | None, code: int
+    ) -> Observation | None:
+        doing = read_board(child)
+        if breach and breach.finished_late and watch and watch.overrun:
+            self._note_ending(step, watch.share)
+            doing = watch.overrun[1]
+        if doing.job == self._reader.due and self._abandon(program, step, doing, breach, code):
+            return None
+        breach = breach or _cause_of_death(code)
+        # An earlier case may have done the damage, or something outside may have killed it.
+        may_be_innocent = self._reader.due > 1 or (code < 0 and not breach.limit)
+        if breach.ending in (Ending.CRASHED, Ending.EXITED) and may_be_innocent and self._try_again(step):
+            return None
+        return _stopped(self._explained(breach, step), _printed(child) if doing.phase == CASE else "", code)
+
+    def _try_again(self, step: Step) -> bool:
+        """Once for each step."""
+        first, self._second_try = self._second_try is not step, step
+        return first
+
+    def _unless_short(self, step: Step, observation: Observation | None) -> Observation | None:
+        """Where the code ran out of something, the observation stands only if the machine has enough of it."""
+        if observation is None:
+            return None
+        outcome = observation.outcome
+        shortage = outcome.shortage or _SHORTAGES.get(outcome.limit)
+        if shortage is None:
+            return observation
+        if shortage is not Shortage.MEMORY:
+            self._end_child()  # What it holds is not the machine's lack.
+        self._require(step, shortage)
+        # Another program may have filled the disk for a moment.
+        passing = outcome.shortage in (Shortage.DISK, Shortage.DESCRIPTORS)
+        return None if passing and self._try_again(step) else observation
+
+    def _require(self, step: Step, *shortages: Shortage) -> None:
+        from grader.sandbox.machine import lack_of  # Seldom needed.
+
+        for shortage in shortages:
+            if lack := lack_of(shortage, step.limits, os.path.dirname(self._scratch.path)):
+                raise GraderFault(lack)
 
     def _is_ready(self, child: Child) -> bool:
         self._reader.feed(child.receive(0) or b"")
@@ -192,9 +284,7 @@ class Session:
         if doing.statement in skip or len(skip) >= _MOST_SKIPPED:
             self._hopeless[program.main] = _stopped(breach or _cause_of_death(code), "", code)
             return False
-        if not breach and code == -9 and self._second_try is not step:
-            return False
-        skip[doing.statement] = "overran" if breach else _GAVE_UP.get(code, "exited")
+        skip[doing.statement] = ("overran", "", breach.limit) if breach else _GAVE_UP.get(code, ("exited", "", ""))
         return True
 
     def _end_child(self) -> None:
@@ -214,7 +304,7 @@ class Session:
 def _sizes(step: Step) -> tuple[int, int]:
     """The limits that are fixed when a child starts: its memory, and the size of any one file."""
     limits: Limits = step.limits
-    given = max((len(file.data) for file in step.files), default=0)
+    given = MB * (1 + max((len(file.data) for file in step.files), default=0) // MB)
     return limits.memory_mb * MB, max(limits.scratch_mb * MB + given, limits.output_kb * KB, 4 * MB) + 1
 
 
@@ -227,6 +317,8 @@ def _laid(program: Program, step: Step) -> tuple[int, int]:
 def _cause_of_death(code: int) -> Breach:
     if code == RUNNER_BROKE:
         return Breach(Ending.CRASHED, detail="it closed or changed something that the grader needs")
+    if code == KILLED_ITSELF:
+        return Breach(Ending.CRASHED, detail="SIGKILL")
     if code >= 0:
         return Breach(Ending.EXITED, detail="os._exit")
     names = {int(each): each.name for each in signal.Signals}
@@ -245,4 +337,5 @@ def _printed(child: Child) -> str:
 
 def _stopped(breach: Breach, printed: str, code: int = 0) -> Observation:
     report = {"end": breach.ending, "limit": breach.limit, "detail": breach.detail, "printed": printed}
-    return Observation(json.dumps(report | {"exit_code": code if breach.ending is Ending.EXITED else 0}))
+    how = {"exit_code": code if breach.ending is Ending.EXITED else 0, "finished_late": breach.finished_late}
+    return Observation(json.dumps(report | how))

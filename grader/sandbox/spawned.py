@@ -119,10 +119,14 @@ class SpawnedChild:
         self._output.seek(start)
         return self._output.read(size)
 
-    def kill(self) -> int:
+    def has_ended(self) -> bool:
         with suppress(psutil.Error):
             if self._hung_up:  # It is on its way out, with an exit code that a kill would replace.
                 self._started.wait(2)
+                return True
+        return False
+
+    def kill(self) -> int:
         with suppress(psutil.Error):
             self._process.kill()
         code = self._started.wait() or 0

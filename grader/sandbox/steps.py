@@ -18,6 +18,8 @@ class Mode(StrEnum):
     """Run the module as `__main__`."""
     SWEEP = "sweep"
     """Evaluate an expression on each of many inputs; its value is the list of their fingerprints."""
+    TESTS = "tests"
+    """Run a snippet that imports the module for itself, and can reach the loader."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Step:
     argv: tuple[str, ...] = ()
     files: tuple[File, ...] = ()
     writes: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+    """Names under which the program's own data files are not laid."""
+    own_names: tuple[str, ...] = ()
+    """Variables of `source` and `setup` that are kept apart from the module's globals."""
     fields: tuple[str, ...] = ()
     seed: int = 0
     names: tuple[str, ...] = ()
@@ -54,6 +60,8 @@ class Step:
     """Instead of `values`: a JSON list of tables of values, whose roots are rebuilt and bound to `names`."""
     watched: tuple[int | str, ...] = ()
     """The positions and keywords of the arguments whose state afterwards is part of a fingerprint."""
+    unchanged: tuple[int | str, ...] = ()
+    """Those of them that are looked at in depth, before and after each call."""
     fresh: bool = True
     """False carries on in the module that the step before left, if its child is still there."""
     group: str = ""

@@ -2,19 +2,22 @@
 
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.model.observation import Ending
 from grader.model.spec import Limits
 from grader.sandbox import proc
 from grader.sandbox.backend import Child, Usage
 from grader.sandbox.child import scratch
-from grader.sandbox.child.protocol import BOARD, CASE, IDLE, LOADING, SETUP
+from grader.sandbox.child.protocol import BOARD, CASE, IDLE, IMPORTING, LOADING, SETUP
 from grader.sandbox.jobs import KB, MB
 
 LOADING_SECONDS = 10.0
 """The CPU time that a job may spend on everything but its case: importing libraries, loading and setup. The child
 says which of them it is doing, so this is also the most that it can gain by lying."""
+
+MARGIN = 1 / 3
+"""Work goes on for this share of its time limit past the limit, to learn whether it was about to end."""
 
 _LONGEST_TICK = 0.5  # Any longer, and it was we who were stopped.
 
@@ -24,6 +27,7 @@ class Breach:
     ending: Ending
     limit: str = ""
     detail: str = ""
+    finished_late: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,13 @@ class Watch:
         self._doing = Doing()
         self._wall = self._phase_wall = 0.0
         self._phase_start = self._first.cpu
+        self._phase_memory = 0
         self._scratch_due = 0.0
         self._waits: dict[str, float] = {}
+        self.share = 0.0
+        """The most that the job has been seen to use of a time limit."""
+        self.overrun: tuple[Breach, Doing] | None = None
+        """The time limit that it has passed, and what it was doing then."""
 
     def look(self) -> Breach | None:
         # In this order, the clock can only be behind the board: a new phase is never charged for the one before.
@@ -76,6 +85,8 @@ class Watch:
         tick = min(now - self._looked - self._waited(usage), _LONGEST_TICK)
         self._wall += tick
         self._phase_wall += tick
+        if _work(doing) != _work(self._doing):
+            self._phase_memory = self._last.memory
         if doing != self._doing:
             self._phase_wall, self._phase_start = 0.0, self._child.usage().cpu
             if sys.platform == "linux":  # Only there is the child's clock known to be the one that we read.
@@ -104,11 +115,24 @@ class Watch:
             cpu, wall = self._limits.seconds, self._limits.wall
         elif doing.phase != CASE:
             cpu, wall = LOADING_SECONDS, 3 * LOADING_SECONDS
-        overall = self._limits.seconds + self._allowed[0] + LOADING_SECONDS
-        if usage.cpu - self._phase_start > cpu or usage.cpu - self._first.cpu > overall:
-            # A list that grows without end may use up its time first, but the memory is what to tell the student of.
-            hog = usage.memory > self._limits.memory_mb * MB / 4
-            return Breach(Ending.OUT_OF_MEMORY, "memory_mb") if hog else Breach(Ending.TIMEOUT, "seconds")
-        if self._phase_wall > wall or self._wall > 2 * self._limits.wall + 3 * LOADING_SECONDS:
+        shares = {"seconds": (usage.cpu - self._phase_start) / cpu, "wall_seconds": self._phase_wall / wall}
+        limit = max(shares, key=shares.__getitem__)
+        if self.overrun and doing.phase != IMPORTING and _work(doing) != _work(self.overrun[1]):
+            return replace(self.overrun[0], finished_late=True)
+        if doing.phase in (LOADING, SETUP, CASE):
+            self.share = max(self.share, shares[limit])
+        if shares[limit] > 1 and not self.overrun:
+            self.overrun = (Breach(Ending.TIMEOUT, limit), doing)
+        if usage.cpu - self._first.cpu > (self._limits.seconds + self._allowed[0]) * (1 + MARGIN) + LOADING_SECONDS:
+            return Breach(Ending.TIMEOUT, "seconds")
+        if self._wall > 2 * self._limits.wall * (1 + MARGIN) + 3 * LOADING_SECONDS:
             return Breach(Ending.TIMEOUT, "wall_seconds")
-        return None
+        if shares[limit] <= 1 + MARGIN:
+            return None
+        # A list that grows without end may use up its time first, but the memory is what to tell the student of.
+        hog = limit == "seconds" and usage.memory - self._phase_memory > self._limits.memory_mb * MB / 4
+        return Breach(Ending.OUT_OF_MEMORY, "memory_mb") if hog else Breach(Ending.TIMEOUT, limit)
+
+
+def _work(doing: Doing) -> tuple[object, ...]:
+    return doing.job, doing.phase, doing.statement

@@ -128,6 +128,7 @@ HIDDEN = CaseResult(
     traceback=(Frame(Location("lists.py", 8), SECRET),),
     printed=SECRET,
     limit=SECRET,
+    files=((SECRET, SECRET),),
     inputs=77,
     behaviour=SECRET,
 )

@@ -287,7 +287,7 @@ FLOODING = {
     "grows_a_list": stopped("out_of_memory", "memory_mb", "[bytes(1 << 20) for _ in range(600)]", "rlimits"),
     "maps_shared_memory": refused("import mmap\nmmap.mmap(-1, 1 << 20)", "seccomp"),
     "makes_a_memory_file": refused("os.memfd_create('m')", "seccomp"),
-    "opens_many_files": refused("kept = [open('work.py') for _ in range(100)]", "rlimits"),
+    "opens_many_files": refused("kept = [open('work.py') for _ in range(1100)]", "rlimits"),
     "prints_a_million_lines": stopped("output_limit", "output_kb", "for _ in range(10**6):\n    print('x' * 50)"),
     "prints_past_python": stopped("output_limit", "output_kb", "os.write(1, bytes(1 << 20))"),
     "prints_and_wipes": stopped(

@@ -179,7 +179,10 @@ def test_libraries_share_one_child(sandbox):
     ("body", "says"),
     [
         ("import multiprocessing\nmultiprocessing.Pool(1)", "other programs or processes"),
-        ("import concurrent.futures as futures\nfutures.ProcessPoolExecutor(1)", "other programs or processes"),
+        (
+            "import concurrent.futures as futures\nfutures.ProcessPoolExecutor(1).submit(int)",
+            "other programs or processes",
+        ),
         ("import os\nos.popen('true')", "other programs or processes"),
         ("import socket\nsocket.socket()", "use the network"),
         ("open('../data.txt', 'w')", "its own folder"),

@@ -55,8 +55,15 @@ def test_source_size(make_key, grade):
     assert grade(make_key(spec({"source_kb": 513}), right), long).mark == 1
 
 
-def test_an_iterator_is_compared_as_far_as_its_limit(make_key, grade):
+def test_an_iterator_that_ends_is_compared_to_its_end(make_key, grade):
     right, late_fault = (function("work", f"yield from range(1500)\nyield {last}") for last in (0, 1))
+    key = make_key(spec({}), right)
+    assert [grade(key, each).mark for each in (right, late_fault)] == [1, 0]
+
+
+def test_an_endless_iterator_is_compared_as_far_as_its_limit(make_key, grade):
+    endless = "yield from range(1500)\nwhile True:\n    yield {}"
+    right, late_fault = (function("work", endless.format(last)) for last in (0, 1))
     assert grade(make_key(spec({}), right), late_fault).mark == 1
     assert grade(make_key(spec({"iterator_items": 2000}), right), late_fault).mark == 0
 

@@ -57,10 +57,11 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
         Task: "id marks file title description references function parameters arguments result cases setup files "
         "limits echo all_or_nothing manual rules starter pytest own_tests place",
         Case: "id kind source input argv hidden weight hint compare stated generate check repeat files writes place",
-        CaseKey: "case answers stated inputs withheld",
+        CaseKey: "case answers stated inputs withheld own_names iterator_items",
         Answer: "runs spare fingerprints procedure",
-        Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned",
-        Reading: "reference parameters prints exits",
+        Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned "
+        "said finished_late changes unseen opened shortage",
+        Reading: "reference parameters prints exits quiet",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {
         kind: set(names.split()) for kind, names in judged.items()

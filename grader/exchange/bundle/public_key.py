@@ -10,6 +10,7 @@ from pathlib import PureWindowsPath
 
 from grader.exchange.bundle.hidden_data import HiddenData
 from grader.exchange.bundle.secrets import Secrets
+from grader.key.case_names import bound_names
 from grader.model.files import File, Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Observation
@@ -17,7 +18,7 @@ from grader.model.spec import Case, Generate, Rules, Spec, Task
 
 Warn = Callable[[str], None]
 
-_OBSERVED = ("end", "value", "calls", "printed", "snippet_line", "exit_code", "written")
+_OBSERVED = ("end", "value", "calls", "printed", "snippet_line", "exit_code", "written", "said", "opened")
 
 
 def public_key(key: Key, warn: Warn) -> Key:
@@ -44,12 +45,13 @@ def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: War
 
     if reason := _why_task_is_withheld(task_key, secrets):
         warn_of_task(f"students can't check it, because {reason}.")
-    cases = tuple(
-        _withheld(each.case) if reason or _is_withheld(each, secrets, warn_of_task) else _case_key(each)
-        for each in task_key.cases
-    )
-    runs = not all(each.withheld for each in cases)
+    withheld = [bool(reason) or _is_withheld(each, secrets, warn_of_task) for each in task_key.cases]
+    runs = not all(withheld)
     setup, files = _shared(task, secrets, hidden, warn_of_task) if runs else ("", ())
+    cases = tuple(
+        _withheld(each.case) if kept_back else _case_key(each, setup)
+        for each, kept_back in zip(task_key.cases, withheld, strict=True)
+    )
     public = Task(
         id=task.id,
         marks=task.marks,
@@ -73,7 +75,7 @@ def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: War
     )
     if task.starter and not public.starter:
         warn_of_task("its starter holds a reference's code, so students get one made from the signatures.")
-    readings = (Reading(parameters=each.parameters, prints=each.prints, exits=each.exits) for each in task_key.readings)
+    readings = (Reading(None, each.parameters, each.prints, each.exits, each.quiet) for each in task_key.readings)
     return TaskKey(public, tuple(readings), cases)
 
 
@@ -130,8 +132,9 @@ def _withheld(case: Case) -> CaseKey:
     return CaseKey(Case(id=case.id, kind=case.kind, hidden=case.hidden, weight=case.weight), withheld=True)
 
 
-def _case_key(case_key: CaseKey) -> CaseKey:
+def _case_key(case_key: CaseKey, setup: str) -> CaseKey:
     case, inputs = case_key.case, case_key.inputs
+    public_names = bound_names(setup) | bound_names(case.source)
     public = Case(
         id=case.id,
         kind=case.kind,
@@ -153,6 +156,8 @@ def _case_key(case_key: CaseKey) -> CaseKey:
         answers=tuple(map(_answer, case_key.answers)),
         stated=case_key.stated and _observation(case_key.stated),
         inputs=inputs and Inputs(inputs.names, inputs.values, inputs.spare),
+        own_names=tuple(name for name in case_key.own_names if name in public_names),
+        iterator_items=case_key.iterator_items,
     )
 
 

@@ -78,6 +78,8 @@ def diagnose(evidence: Evidence) -> tuple[Note, ...]:
 
 
 def first_diagnosis(evidence: Evidence) -> tuple[Note, ...]:
+    if evidence.outcome.finished_late:
+        return ()
     failure = FailedCase(evidence)
     for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
         if note := diagnosis(failure):

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from time import process_time
 from typing import Any
 
+from .clock import Clock
 from .encode import Encoder, TooLargeToShow
 from .flat import flat_table
 from .protocol import Job, OverLimit
+from .unchanged import State
 
 _MOST_CALLS = 50
+_MOST_WATCHED = 20 << 20
+"""The size of `unchanged` arguments, over a case's calls, after which later calls are not looked into."""
 _SMALL = 40_000
 """What may be spent on the arguments of a call that no contract looks into."""
 
@@ -22,25 +27,61 @@ class _Call:
 
 
 class Recorder:
-    def __init__(self, job: Job, own_modules: Iterable[str]) -> None:
+    def __init__(self, job: Job, own_modules: Iterable[str], clock: Clock) -> None:
         self._job = job
         self._own_modules = own_modules
+        self._clock = clock
         self._calls: list[_Call] = []
         self._spare = job.result_bytes // 4
+        self._to_watch, self._to_send = _MOST_WATCHED, job.result_bytes // 2
+        self._states: list[tuple[int | str, State]] = []
+        """The last call's `unchanged` arguments."""
+        self._changes: list[list[Any]] = []
+        self._unseen: dict[int | str, str] = {}
 
     def spy(self, function: Callable[..., Any]) -> Callable[..., Any]:
         def record(*positional: Any, **named: Any) -> Any:
-            if len(self._calls) >= _MOST_CALLS:
-                return function(*positional, **named)
-            call = self._begin([*range(len(positional)), *named], [*positional, *named.values()])
-            if self._job.mode != "code":
+            keys, arguments = [*range(len(positional)), *named], [*positional, *named.values()]
+            states = self._watch(keys, arguments) if self._job.unchanged else []
+            call = self._begin(keys, arguments) if len(self._calls) < _MOST_CALLS else None
+            if call and self._job.mode != "code":
                 self._calls.append(call)
-            call.result = result = function(*positional, **named)
-            if self._job.mode == "code":
-                self._glance(call)
+            try:
+                result = function(*positional, **named)
+            finally:
+                if states:
+                    self._look_again(states)
+            if call:
+                call.result = result
+                if self._job.mode == "code":
+                    self._glance(call)
             return result
 
         return record
+
+    def _watch(self, keys: list[int | str], arguments: list[Any]) -> list[tuple[int | str, State]]:
+        if self._to_watch < 0:
+            return []
+        start = process_time()
+        self._states = [
+            (key, State(self._job, self._own_modules, arguments[at]))
+            for at, key in enumerate(keys)
+            if key in self._job.unchanged
+        ]
+        self._to_watch -= sum(state.size + 1000 for _, state in self._states)
+        self._clock.excuse(process_time() - start)
+        return self._states
+
+    def _look_again(self, states: list[tuple[int | str, State]]) -> None:
+        start = process_time()
+        for key, state in states:
+            tables = state.change(self._job.result_bytes // 8) if self._to_send > 0 else None
+            if tables:
+                self._changes.append([key, *tables])
+                self._to_send -= len(str(tables))
+            if state.unseen:
+                self._unseen[key] = state.unseen
+        self._clock.excuse(process_time() - start)
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
         if table := flat_table(arguments, min(_SMALL, self._job.result_bytes)):
@@ -97,6 +138,12 @@ class Recorder:
                 report["value"] = "result"
             elif call.after is None:
                 call.after = self._inner(call)
+        if self._states and self._job.mode != "code" and not self._changes:
+            self._look_again(self._states)  # A generator does its work as it is drained.
+        if self._changes:
+            report["changes"] = self._changes
+        if self._unseen:
+            report["unseen"] = list(self._unseen.items())
         if calls:
             report["calls"] = [[call.keys, call.before, call.after] for call in calls]
 

@@ -43,6 +43,12 @@ class Clock:
         self._cpu, self._wall = process_time() - paused[1], monotonic() - paused[2]
         self._post()
 
+    def excuse(self, seconds: float) -> None:
+        """CPU time that we spent in the middle of the case."""
+        self._cpu += seconds
+        self._wall += seconds
+        self._post()
+
     def used(self) -> tuple[float, float]:
         """The case's CPU and wall seconds."""
         return (process_time() - self._cpu, monotonic() - self._wall) if self.phase == CASE else (0.0, 0.0)

@@ -7,6 +7,8 @@ import _ast
 from types import CodeType
 from typing import Any
 
+from .jupyter import is_notebook
+
 UNCOMPILABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 _ANNOTATIONS = __future__.annotations.compiler_flag
@@ -17,13 +19,22 @@ Statement = tuple[int, bool, CodeType]
 
 def compile_statements(file: str, text: str) -> list[Statement]:
     """Each top-level statement on its own."""
-    statements, flags = [], 0
-    tree: Any = compile(text, file, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
+    statements, flags = [], _flags(file)
+    tree: Any = compile(text, file, "exec", _ast.PyCF_ONLY_AST | flags, dont_inherit=True, optimize=0)
     for node in tree.body:
         code = compile(_ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
         flags |= code.co_flags & _ANNOTATIONS
         statements.append((node.lineno, _only_defines(node), code))
     return statements
+
+
+def compile_whole(file: str, text: str) -> CodeType:
+    code: CodeType = compile(text, file, "exec", _flags(file), dont_inherit=True)
+    return code
+
+
+def _flags(file: str) -> int:
+    return _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if is_notebook(file) else 0
 
 
 def _only_defines(node: Any) -> bool:

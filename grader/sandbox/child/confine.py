@@ -10,6 +10,7 @@ import struct
 
 from . import seccomp
 from .libraries import library_paths
+from .protocol import OPEN_FILES
 
 GUARDS = frozenset({"landlock", "seccomp", "capabilities", "rlimits"})
 LEAST_LANDLOCK = 3
@@ -23,7 +24,6 @@ _EVERY_RIGHT = (1 << 15) - 1
 _READ = _READ_FILE | _READ_DIR
 _SCRATCH = _READ | _WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER | _TRUNCATE
 _SET_PDEATHSIG, _GET_SECCOMP, _SET_SECCOMP, _NO_NEW_PRIVS = 1, 21, 22, 38
-_OPEN_FILES = 64
 _THREAD_STACK = 4 << 20
 """RLIMIT_AS counts stacks. With the usual 8 MB, the default memory would not hold the default number of threads."""
 
@@ -87,7 +87,7 @@ class Confinement:
         if "rlimits" in self.guards:
             _limit(resource.RLIMIT_AS, memory_bytes)
             _limit(resource.RLIMIT_FSIZE, file_bytes)
-            _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+            _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
             _thread.stack_size(_THREAD_STACK)
         _limit(resource.RLIMIT_CORE, 0)
         if self.user is not None:

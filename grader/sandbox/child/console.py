@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os import read  # Before anyone replaces it.
 from typing import Any
 
 from .protocol import OverLimit
@@ -15,7 +16,9 @@ from .protocol import OverLimit
 class Keyboard(io.TextIOBase):
     """The case's input lines, each shown as it is read, as a terminal would."""
 
-    encoding = "utf-8"
+    encoding, errors = "utf-8", "strict"
+    name, mode = "<stdin>", "r"
+    line_buffering = write_through = False
 
     def __init__(self) -> None:
         self._text: io.StringIO | None = None
@@ -45,6 +48,12 @@ class Keyboard(io.TextIOBase):
     def readable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        return 0
+
+    def detach(self) -> Any:
+        return self.buffer
+
     def reconfigure(self, **settings: object) -> None:
         """It is text already."""
 
@@ -57,6 +66,8 @@ class Keyboard(io.TextIOBase):
 
 
 class _KeyboardBytes(io.BufferedIOBase):
+    name, mode = "<stdin>", "rb"
+
     def __init__(self, keyboard: Keyboard) -> None:
         self._keyboard = keyboard
 
@@ -69,12 +80,21 @@ class _KeyboardBytes(io.BufferedIOBase):
     def read1(self, size: int = -1) -> bytes:
         return self.readline(size if size < 0 else max(1, size // 4))
 
+    def fileno(self) -> int:
+        return 0
+
+    @property
+    def raw(self) -> _KeyboardBytes:
+        return self
+
     def readable(self) -> bool:
         return True
 
 
 keyboard = Keyboard()
 _screen: io.TextIOWrapper | None = None
+_said: list[tuple[int, int]] = []
+"""The parts of the screen that the case printed itself."""
 
 
 def attach() -> None:
@@ -89,17 +109,12 @@ def reconnect() -> None:
     """A driver may have closed or replaced the streams. If not, `from sys import stdin` must stay good."""
     global _screen
     if _screen is None or _screen.buffer is None or _screen.closed:
-        raw = io.BufferedWriter(io.FileIO(1, "w", closefd=False))
-        _screen = io.TextIOWrapper(raw, "utf-8", "backslashreplace", "\n", line_buffering=True)
+        raw = io.FileIO(1, "w", closefd=False)
+        raw.name = "<stdout>"
+        _screen = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace", "\n", line_buffering=True)
+        _screen.mode = "w"  # type: ignore[misc]
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
     sys.stdin = sys.__stdin__ = keyboard  # type: ignore[misc, assignment]
-
-
-def open_keyboard_too(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
-    """`open` for a program that reads its input by `open(0)`."""
-    if file in (0, "/dev/stdin"):
-        return keyboard.buffer if "b" in mode else keyboard
-    return open(file, mode, *arguments, **named)
 
 
 def flush() -> None:
@@ -111,7 +126,27 @@ def flush() -> None:
             continue
 
 
+def as_the_case(printer: Callable[..., Any]) -> Callable[..., Any]:
+    """`print` for the case's own calls, whose text can then be told from what the student's code prints."""
+
+    def say(*values: object, **options: object) -> Any:
+        start = _size()
+        result = printer(*values, **options)
+        while _said and _said[-1][1] >= start:
+            start = min(start, _said.pop()[0])
+        _said.append((start, _size()))
+        return result
+
+    return say
+
+
+def _size() -> int:
+    flush()
+    return os.lseek(1, 0, os.SEEK_END)
+
+
 def wipe() -> None:
+    _said.clear()
     flush()
     if os.lseek(1, 0, os.SEEK_END):
         os.ftruncate(1, 0)
@@ -121,26 +156,28 @@ def wipe() -> None:
 @contextmanager
 def set_aside(prompted: Callable[[], None]) -> Iterator[None]:
     """In the middle of a case: meanwhile there is nobody to ask, and what is printed is dropped."""
-    flush()
-    size = os.lseek(1, 0, os.SEEK_END)
-    keyboard.prompted = prompted
+    size = _size()
+    keyboard.prompted, stdin = prompted, sys.stdin
+    if type(stdin).__module__ == "_pytest.capture":  # pytest's stand-in, which raises an ordinary error when read.
+        sys.stdin = keyboard
     try:
         yield
     finally:
         flush()
-        keyboard.prompted = None
+        keyboard.prompted, sys.stdin = None, stdin
         os.ftruncate(1, size)
         os.lseek(1, size, os.SEEK_SET)
 
 
-def take_printed(most_bytes: int) -> str:
-    flush()
-    size = os.lseek(1, 0, os.SEEK_END)
+def take_printed(most_bytes: int) -> tuple[str, str]:
+    """All that was printed, and the part of it that the case printed itself."""
+    size = _size()
     if not size:
-        return ""
+        return "", ""
     if size > most_bytes:
         raise OverLimit("output_kb")
     os.lseek(1, 0, os.SEEK_SET)
-    text = os.read(1, size).decode("utf-8", "backslashreplace")
+    data = read(1, size)
+    said = b"".join(data[start:end] for start, end in _said)
     wipe()
-    return text
+    return data.decode("utf-8", "backslashreplace"), said.decode("utf-8", "backslashreplace")

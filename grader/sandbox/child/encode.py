@@ -12,6 +12,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
+from functools import cached_property
 from itertools import chain, islice
 from types import FrameType, SimpleNamespace
 from typing import Any
@@ -124,6 +125,14 @@ class Encoder:
         # A student's class may also be a tuple or an iterator, but `fields` says how it is compared.
         if kind.__module__ in self._own_modules and (record := self._record(value)):
             return record
+        if plain := self._plain_parts(value):
+            fields = self._is_given(kind) and sorted(attributes(value, field_names(value)))
+            # A given subclass of a container may keep more than its items.
+            return (plain[0], bounded_text(repr, dict(fields)), plain[2]) if fields and not plain[1] else plain
+        return library_value(value) or self._record(value) or self._object(value)
+
+    def _plain_parts(self, value: Any) -> Parts | None:
+        kind = type(value)
         for base, tag in _SEQUENCES:
             if issubclass(kind, base):
                 return tag, "", base.__iter__(value)
@@ -138,14 +147,14 @@ class Encoder:
             items = list(islice(value, self._job.iterator_items + 1))
             more = len(items) > self._job.iterator_items
             return "iterator", "more" if more else "", items[: self._job.iterator_items]
-        return _library_value(value) or self._record(value) or self._object(value)
+        return None
 
     def _record(self, value: Any) -> Parts | None:
         if not self._job.fields or isinstance(value, Enum):
             return None
         stdout, sys.stdout = sys.stdout, io.StringIO()  # A property that prints is not the case's output.
         try:
-            named = list(_attributes(value, self._job.fields))
+            named = list(attributes(value, self._job.fields))
         finally:
             sys.stdout = stdout
         return ("record", "", chain.from_iterable(named)) if named else None
@@ -157,15 +166,22 @@ class Encoder:
             self._reprs -= 1
             text = bounded_text(repr, value)[:200]
         own = kind.__module__ in self._own_modules and kind.__name__ not in self._job.given_classes
-        given = kind.__name__ in self._job.given_classes or kind is SimpleNamespace or self._from_given_file(kind)
-        fields = list(_attributes(value, _field_names(value))) if own or given else []
+        given = self._is_given(kind) or kind is SimpleNamespace
+        fields = list(attributes(value, field_names(value))) if own or given else []
+        if given and isinstance(value, BaseException):
+            fields.append(("args", value.args))
         public = bool(fields) and not any(name.startswith("_") for name, _ in fields)
         agreed = given or (public and hasattr(kind, "__dataclass_fields__"))
-        return "record" if agreed else "object", text, chain.from_iterable(_as_callers_see(kind, fields))
+        return "record" if agreed else "object", text, chain.from_iterable(as_callers_see(kind, fields))
+
+    def _is_given(self, kind: type) -> bool:
+        if kind.__module__ == "builtins":
+            return False
+        return kind.__name__ in self._job.given_classes or self._from_given_file(kind)
 
     def _from_given_file(self, kind: type) -> bool:
         path = str(kind.__module__).replace(".", "/")
-        return any(name in (f"{path}.py", f"{path}/__init__.py") for name, _ in self._job.files)
+        return f"{path}.py" in self._job.files or f"{path}/__init__.py" in self._job.files
 
 
 def _plain_scalar(value: Any) -> Any:
@@ -183,7 +199,7 @@ def _plain_scalar(value: Any) -> Any:
     return value
 
 
-def _library_value(value: Any) -> Parts | None:
+def library_value(value: Any) -> Parts | None:
     kind = type(value)
     module, name = str(kind.__module__).partition(".")[0], kind.__name__
     if kind is TooLargeToShow:
@@ -218,14 +234,16 @@ def _identity(value: Any) -> str:
     return value.as_posix() if hasattr(value, "as_posix") else repr(value)
 
 
-def _field_names(value: object) -> list[str]:
+def field_names(value: object) -> list[str]:
     names = list(getattr(value, "__dict__", ()))
     for kind in type(value).__mro__:
         names += [name for name, slot in vars(kind).items() if type(slot).__name__ == "member_descriptor"]
-    return [name for name in names if type(name) is str and name.isprintable() and not name.endswith("__")]
+    named = (name for name in names if type(name) is str and name.isprintable() and not name.endswith("__"))
+    # Reading a cached property stores it, and changes nothing that a caller can see.
+    return [name for name in named if not isinstance(getattr(type(value), name, None), cached_property)]
 
 
-def _as_callers_see(kind: type, fields: list[tuple[str, object]]) -> Iterator[tuple[str, object]]:
+def as_callers_see(kind: type, fields: list[tuple[str, object]]) -> Iterator[tuple[str, object]]:
     """A field `_x` behind a property `x` goes by that name. The property is not run, as it could do anything."""
     names = {name for name, _ in fields}
     for name, value in fields:
@@ -235,7 +253,7 @@ def _as_callers_see(kind: type, fields: list[tuple[str, object]]) -> Iterator[tu
         yield public if behind else name, value
 
 
-def _attributes(value: object, names: Iterable[str]) -> Iterator[tuple[str, object]]:
+def attributes(value: object, names: Iterable[str]) -> Iterator[tuple[str, object]]:
     for name in names:
         try:
             yield name, getattr(value, name)

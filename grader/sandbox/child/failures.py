@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import sys
 from collections.abc import Container
 from typing import Any
 
 from .encode import bounded_text
 
 _MOST_FRAMES = 12
+_MOST_CAUSES = 10
+_SHORTAGES = {
+    errno.ENOSPC: "disk",
+    errno.EDQUOT: "disk",
+    errno.ENOMEM: "memory",
+    errno.EMFILE: "descriptors",
+    errno.ENFILE: "descriptors",
+}
 
 
 def describe(error: BaseException, own_files: Container[str], scratch: str) -> list[Any]:
@@ -20,6 +30,29 @@ def describe(error: BaseException, own_files: Container[str], scratch: str) -> l
         name = [*str(error).split("'"), ""][1]
     message = bounded_text(str, error)
     return [types, _relative(message, scratch), _frames(error, own_files), 0, _relative(name[:300], scratch)]
+
+
+def shortage_behind(error: BaseException | None) -> str:
+    """What may have run out, to cause this or an error that led to it. The parent finds out whose fault that is."""
+    for _ in range(_MOST_CAUSES):
+        if error is None:
+            break
+        if isinstance(error, OSError) and type(error.errno) is int and error.errno in _SHORTAGES:
+            return _SHORTAGES[error.errno]
+        if isinstance(error, MemoryError) or type(error) is ImportError:  # A library that can't be mapped.
+            return "memory"
+        if type(error) is RuntimeError and _came_from_starting_a_thread(error):
+            return "threads"
+        error = error.__context__
+    return ""
+
+
+def _came_from_starting_a_thread(error: BaseException) -> bool:
+    entry = error.__traceback__
+    while entry and entry.tb_next:
+        entry = entry.tb_next
+    threading = sys.modules.get("threading")
+    return bool(entry and threading and entry.tb_frame.f_code is threading.Thread.start.__code__)
 
 
 def describe_syntax(error: BaseException, file: str, text: str) -> list[Any]:

@@ -11,7 +11,6 @@ import _thread
 import builtins
 import os
 import random
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -19,61 +18,39 @@ from operator import is_
 from types import ModuleType
 from typing import Any
 
+from .aliases import Aliases
 from .clock import Clock
+from .jupyter import AbsentIPython
+from .library_state import HARMLESS, LibraryState
 from .loader import Loader
-from .protocol import IMPORTING
+from .protocol import GENERATOR, IMPORTING
+from .touches import Touches
 
-# Their state is out of sight of a look at the module's names.
-_STATEFUL = frozenset(
-    {"atexit", "ctypes", "gc", "importlib", "locale", "logging", "resource", "signal", "tracemalloc", "warnings"}
-)
-_SETTERS = re.compile(
-    r"\b(?:dup2|field_size_limit|register_\w+|set_int_max_str_digits|set_printoptions|seterr|setfirstweekday|stack_size)\b"
-)
-_IMPORTS = re.compile(r"\bimport\b.*")
-_ASSIGNED_INTO = re.compile(r"(?m)^[ \t]*(?!sys\.std)(\w+)(?:\.\w+|\[[^]\n]*\])+ *[-+*]?=(?!=)")
-HARMLESS = frozenset(
-    {"collections", "copy", "functools", "heapq", "itertools", "math", "random", "re", "string", "typing"}
-)
-"""What first-year code imports most. They touch no file and no setting of the interpreter."""
 _HARMLESS_EVENTS = frozenset(
     {"builtins.id", "builtins.input", "builtins.input/result", "code.__new__", "compile", "exec", "marshal.dumps"}
     | {"marshal.loads", "object.__getattr__", "sys._getframe"}
 )
-_BLOCKED = {
-    **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostbyname"), "network"),
-    **dict.fromkeys(("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"), "process"),
-    **dict.fromkeys(("os.link", "os.symlink"), "file"),
-    "os.kill": "signal",
-    "os.killpg": "signal",
-    "socket.__new__": "network",
-}
 _RECURSION_LIMIT = 1015
 """Python's own 1000, and our frames beneath the student's."""
-
-
-def alters_libraries(text: str) -> bool:
-    """Whether it seems to change a library's classes or settings, which would cost too much to look over each time."""
-    imported = " ".join(_IMPORTS.findall(text)).replace(",", " ").replace(".", " ").split() if "import" in text else ()
-    return bool(imported and (_SETTERS.search(text) or not set(imported).isdisjoint(_ASSIGNED_INTO.findall(text))))
 
 
 class Interpreter:
     def __init__(self) -> None:
         self.clock = Clock(-1)
         self.loader: Loader | None = None
-        self.blocked = ""
-        self.seed = 0
-        self._stateful = False
-        self._watched: dict[str, tuple[ModuleType, dict[str, Any]]] = {}
+        self.libraries, self.aliases, self.touches = LibraryState(), Aliases(), Touches()
+        self._seed = 0
+        self._may_draw = False
+        """Whether any code so far could have drawn a random number. Seeding takes as long as a small case."""
         self._displaced: dict[str, ModuleType | None] = {}
         self._real_import, builtins.__import__ = builtins.__import__, self._import
         self._real_sleep, time.sleep = time.sleep, self._sleep  # type: ignore[assignment]
         self._random = random.seed
-        self._path, self._meta_path = list(sys.path), list(sys.meta_path)
-        self._builtins, self._sys = dict(vars(builtins)), dict(vars(sys))
+        self._path, self._meta_path = list(sys.path), [*sys.meta_path, AbsentIPython()]
+        self._builtins, self._sys, self._modules = dict(vars(builtins)), dict(vars(sys)), dict(sys.modules)
         self._environment: dict[Any, Any] = {}
         self._scratch = ""
+        self._screen: tuple[int, int] | None = None
         self._nested = False
         self.reached_out = True
         """Since `begin`, some code may have used a file or changed the interpreter."""
@@ -99,16 +76,25 @@ class Interpreter:
         sys.path_importer_cache.pop(self._scratch, None)
         sys.setrecursionlimit(_RECURSION_LIMIT)
         os.chdir(self._scratch)
+        self.reached_out = False
 
     def reach_out(self) -> None:
         if not self.reached_out:
             self.reached_out = True
+            self._screen = self._screen or _screen()
+            self._expect_draws()
             self._on_reaching_out()
 
+    def has_changed(self) -> bool:
+        """Whether there is anything for `end` to put back. `__builtins__` is within reach with no import."""
+        names = vars(builtins)
+        same = len(names) == len(self._builtins) and all(map(is_, names.values(), self._builtins.values()))
+        return self.reached_out or not same
+
     def end(self) -> None:
-        changeable = ((builtins, self._builtins), (sys, self._sys)) if self.reached_out else ()
+        changed = self.has_changed()
         self.reached_out = True  # What we do until the next case is not the student's reach.
-        for module, saved in changeable:
+        for module, saved in ((builtins, self._builtins), (sys, self._sys)) if changed else ():
             names = vars(module)
             names.update(saved)
             if len(names) != len(saved):
@@ -122,46 +108,68 @@ class Interpreter:
             if displaced is not None:
                 sys.modules[name] = displaced
         self._displaced.clear()
-        if "decimal" in sys.modules:
-            sys.modules["decimal"].setcontext(sys.modules["decimal"].Context())
+        if changed:
+            self.libraries.restore()
 
     def reseed(self, seed: int) -> None:
-        self.seed = seed
-        self._random(seed)
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed(seed)
+        self._seed = seed
+        if self._may_draw:
+            self._random(seed)
+            if "numpy.random" in sys.modules:
+                sys.modules["numpy.random"].seed(seed)
+
+    def _expect_draws(self) -> None:
+        if not self._may_draw:
+            self._may_draw = True
+            self.reseed(self._seed)
 
     def is_unfit(self) -> bool:
-        if self._watched and any(_was_patched(*watched) for watched in self._watched.values()):
-            return True
-        return self.reached_out and (
-            self._stateful
-            or _thread._count() > 0
-            or self._sys["stderr"].closed
-            or sys.gettrace() is not None
-            or sys.getprofile() is not None
-            or os.environ._data != self._environment  # type: ignore[attr-defined]
+        return self.libraries.was_patched() or (
+            self.reached_out
+            and (
+                _thread._count() > 0
+                or self._sys["stderr"].closed
+                or self._screen != _screen()
+                or sys.gettrace() is not None
+                or sys.getprofile() is not None
+                or os.environ._data != self._environment  # type: ignore[attr-defined]
+                or self._has_false_module()
+            )
+        )
+
+    def _has_false_module(self) -> bool:
+        """One that was put in `sys.modules` by hand, as a mock is."""
+        return any(
+            self._modules.get(name) is not module and name.partition(".")[0] not in self._displaced
+            for name, module in list(sys.modules.items())
+            if name in self._modules or not getattr(module, "__dict__", {}).get("__spec__")
         )
 
     def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
-        top = name.partition(".")[0]
-        importer = globals.get("__name__") if type(globals) is dict else None
-        theirs = importer is None or str(importer).partition(".")[0] in self._displaced
+        if self.clock.phase == IMPORTING:
+            return self._real_import(name, globals, locals, fromlist, level)
+        importer = str(globals.get("__name__")).partition(".")[0] if isinstance(globals, dict) else "__main__"
+        # An `import` statement never gives a list of members: that is Python importing for itself.
+        theirs = importer in self._displaced and importer != GENERATOR and type(fromlist) is not list
+        is_library = not level and name.partition(".")[0] not in self._displaced
         if theirs and name not in HARMLESS:
             self.reach_out()
-        if not theirs or level or top in self._displaced or self.clock.phase == IMPORTING:
-            return self._real_import(name, globals, locals, fromlist, level)
-        paused = None if name in sys.modules else self.clock.pause()
+        elif theirs and name == "random":
+            self._expect_draws()
+        paused = self.clock.pause() if is_library and not _is_loaded(name, fromlist) else None
+        known = set(sys.modules) if paused else ()
         try:
             module = self._real_import(name, globals, locals, fromlist, level)
-            if top == "numpy" and top not in self._watched:
-                self._real_import("numpy.random").random.seed(self.seed)
+            if paused and "numpy" in sys.modules and "numpy" not in known:
+                self._real_import("numpy.random").random.seed(self._seed)
+            if theirs and is_library:
+                self.libraries.imported(name, fromlist or ())
         finally:
             if paused:
+                self._modules.update((each, sys.modules[each]) for each in sys.modules.keys() - known)
                 self.clock.resume(paused)
-        self._stateful |= top in _STATEFUL
-        if top not in self._watched and top not in ("builtins", "sys"):
-            self._watched[top] = (sys.modules[top], dict(vars(sys.modules[top])))
+        if theirs and fromlist:
+            self.aliases.note(globals, module, fromlist)
         return module
 
     def _sleep(self, seconds: float) -> None:
@@ -170,18 +178,23 @@ class Interpreter:
             self._real_sleep(seconds)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """An attempt at what is blocked is only noted, for the message. It is the kernel that refuses."""
-        if event in _HARMLESS_EVENTS:
-            return
-        self.reach_out()
-        if event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, 1)):
-            self.blocked = _BLOCKED[event]
+        if event not in _HARMLESS_EVENTS:
+            self.reach_out()
+            if self.clock.phase != IMPORTING:
+                self.touches.note(event, arguments, self._scratch)
 
 
-def _was_patched(module: ModuleType, saved: dict[str, Any]) -> bool:
-    names = vars(module)
-    if not all(map(is_, names.values(), saved.values())) or len(names) < len(saved):
-        return True
-    # Importing a submodule adds its name, and a warning its registry.
-    added = names.keys() - saved.keys() - {"__warningregistry__"} if len(names) > len(saved) else ()
-    return any(type(names[name]) is not ModuleType for name in added)
+def _is_loaded(name: str, members: Any) -> bool:
+    """`from scipy import stats` imports a module too."""
+    if name not in sys.modules:
+        return False
+    names = getattr(sys.modules[name], "__dict__", {})
+    return "__path__" not in names or all(member in names for member in members or ())
+
+
+def _screen() -> tuple[int, int] | None:
+    try:
+        status = os.fstat(1)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -7,24 +7,31 @@ this child killed, and the parent tells the next child to skip it.
 from __future__ import annotations
 
 import builtins
+import gc
+import io
 import os
 import random
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from . import jupyter
 from .clock import Clock
-from .compiling import UNCOMPILABLE, Statement, compile_statements
-from .console import open_keyboard_too, set_aside
-from .failures import describe, describe_syntax
+from .compiling import UNCOMPILABLE, Statement, compile_statements, compile_whole
+from .console import set_aside
+from .failures import describe, describe_syntax, shortage_behind
 from .protocol import FILLED_MEMORY, GENERATOR, IDLE, LOADING, PROMPTING_FOR_EVER
 
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
 _MOST_HANGS = 3
 _A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
+
+_Why = tuple[str, str, str]
+"""Why a statement was abandoned: the reason, what to say of it, and the error's class or the limit's name."""
 
 
 class Prompted(BaseException):
@@ -41,10 +48,6 @@ def module_name(file: str) -> str:
     return ".".join(parts[:-1] if folder and parts[-1] == "__init__" else parts)
 
 
-def _compile_whole(file: str, text: str) -> CodeType:
-    return compile(text, file, "exec", dont_inherit=True)
-
-
 def _would_hang_too(code: CodeType, stuck: list[str]) -> bool:
     """One more test call to a function that several have hung on. There may be dozens, and each costs a child."""
     defines = any(type(each) is CodeType and each.co_name.isidentifier() for each in code.co_consts)
@@ -59,47 +62,51 @@ class Loader:
         self.modules = modules
         self.files = {file for file, _ in modules}
         self.positions = {module_name(file): at for at, (file, _) in reversed(list(enumerate(modules)))}
-        self.skip: dict[tuple[int, int], str] = {}
+        self.own_modules = set(self.positions)
+        self.skip: dict[tuple[int, int], _Why] = {}
         self.given: set[str] = set()
         self.abandoned: list[list[Any]] = []
         self.broken: list[Any] | None = None
         """The syntax error in a module that the main one imports."""
+        self.shortage = ""
+        """What may have run out, where an error was caught."""
         self.loading = False
-        self._as_program = False
+        self.forgiving = True
+        """False where importing a module means running it as Python would: in a whole program, or inside a test."""
+        self._alias = ""
         self._scratch = scratch
         self._clock = clock
         self._prompts = 0
         self._statements: dict[int, list[Statement]] = {} if main is None else {0: main}
-        self._opens_keyboard = any("open(0" in text or "/dev/stdin" in text for _, text in modules)
-        self._main: dict[str, Any] = {}
         self._wholes: dict[int, CodeType] = {}
         self._made: list[ModuleType] = []
 
+    def begin(self, alias: str, *, forgiving: bool) -> None:
+        """`alias` is what the task calls the main file. Its module has that name, whatever the file's own is."""
+        self._alias, self.forgiving = alias or self.modules[0][0], forgiving
+        self.abandoned, self.broken = [], None
+        self.own_modules = {*self.positions, module_name(self._alias)}
+
     def new_main(self, name: str = "") -> ModuleType:
-        if not self._main:
-            file = self.modules[0][0]
-            self._main = {"__name__": module_name(file), "__file__": os.path.join(self._scratch, file)}
-            self._main["__package__"] = file.rpartition("/")[0].replace("/", ".")
-        module = ModuleType("")
-        vars(module).update(self._main)
-        self._as_program = bool(name)
-        if name:
-            module.__name__, module.__package__ = name, None
+        module = ModuleType(name or module_name(self._alias))
+        module.__file__ = os.path.join(self._scratch, self._alias)
+        module.__loader__ = self  # type: ignore[assignment]
+        if not name:
+            module.__package__ = self._alias.rpartition("/")[0].replace("/", ".")
+            module.__spec__ = self._spec(module.__name__, 0)
+            sys.modules[module_name(self.modules[0][0])] = module
         sys.modules[module.__name__] = module
-        self._adopt(module)
+        self._adopt(module, 0)
         return module
 
-    def _adopt(self, module: ModuleType) -> None:
+    def _adopt(self, module: ModuleType, position: int) -> None:
         vars(module)["__builtins__"] = builtins  # Otherwise `exec` would hand it our private copy.
-        if self._opens_keyboard:
-            vars(module)["open"] = open_keyboard_too
+        if jupyter.is_notebook(self.modules[position][0]):
+            vars(module).update(jupyter.NAMES)
         self._made.append(module)
 
-    def load(self, alias: str) -> ModuleType:
+    def load(self) -> ModuleType:
         module = self.new_main()
-        if alias and alias != self.modules[0][0]:
-            sys.modules[module_name(alias)] = module
-        self.abandoned, self.broken = [], None
         self.loading = True
         try:
             self._run_statements(0, vars(module))
@@ -109,8 +116,15 @@ class Loader:
 
     def whole(self, position: int) -> CodeType:
         if position not in self._wholes:
-            self._wholes[position] = self._compile(position, _compile_whole)
+            self._wholes[position] = self._compile(position, compile_whole)
         return self._wholes[position]
+
+    def flush_files(self) -> None:
+        """The collector may close a file before its buffer, and what was written to it is then lost."""
+        for each in gc.get_objects():
+            if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+                with suppress(OSError, ValueError):
+                    each.flush()
 
     def release(self) -> bool:
         """Free what the modules hold, which also closes the files that they left open. False if there were none."""
@@ -123,6 +137,9 @@ class Loader:
             namespace.clear()
         return any_made
 
+    def note_error(self, error: BaseException | None) -> None:
+        self.shortage = self.shortage or shortage_behind(error)
+
     def prompted(self) -> None:
         self._prompts += 1
         if self._prompts > _MOST_PROMPTS:
@@ -130,30 +147,44 @@ class Loader:
         raise Prompted
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        position = self.positions.get(name)
+        position = 0 if name == module_name(self._alias) else self.positions.get(name)
         if position is None or (position and self.modules[position][0] in self.given):
             return None
-        file = os.path.join(self._scratch, self.modules[position][0])
+        return self._spec(name, position)
+
+    def _spec(self, name: str, position: int) -> ModuleSpec:
+        file = os.path.join(self._scratch, self.modules[position][0] if position else self._alias)
         spec = ModuleSpec(name, self, origin=file, loader_state=position)  # type: ignore[arg-type]
         spec.has_location = True
-        if os.path.basename(file) == "__init__.py":
+        if file.endswith(os.sep + "__init__.py"):
             spec.submodule_search_locations = [os.path.dirname(file)]
         return spec
+
+    def get_code(self, name: str) -> CodeType:
+        """For `runpy`."""
+        return self.whole(self._position(name))
+
+    def get_source(self, name: str) -> str:
+        """For `inspect`."""
+        return self.modules[self._position(name)][1]
+
+    def _position(self, name: str) -> int:
+        return 0 if name == module_name(self._alias) else self.positions.get(name, 0)
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
         position = module.__spec__.loader_state  # type: ignore[union-attr]
-        self._adopt(module)
+        self._adopt(module, position)
         if self.loading:
             importer = self._clock.statement
             try:
                 self._run_statements(position, vars(module))
             finally:
                 self._clock.begin(LOADING, importer)
-        elif self._as_program or module.__name__.partition(".")[0] == GENERATOR:
-            exec(self.whole(position), vars(module))
+        elif not self.forgiving or module.__name__.partition(".")[0] == GENERATOR:
+            jupyter.execute(self.whole(position), vars(module))
         else:
             self._load_late(position, vars(module))
 
@@ -184,34 +215,36 @@ class Loader:
     def _run_statements(self, position: int, namespace: dict[str, Any]) -> None:
         stuck: list[str] = []
         for number, (line, only_defines, code) in enumerate(self._split(position)):
-            reason, detail = self.skip.get((position, number)), ""
+            reason, detail, kind = self.skip.get((position, number), (None, "", ""))
             if reason:
                 stuck += [name for name in code.co_names if type(namespace.get(name)) is FunctionType]
             elif stuck and _would_hang_too(code, stuck):
-                reason = "overran"
+                reason, kind = "overran", "seconds"
             if reason is None:
                 if not only_defines:
                     self._clock.begin(LOADING, (position, number))
-                reason, detail = self._attempt(code, namespace)
+                reason, detail, kind = self._attempt(code, namespace)
                 if self._prompts:  # Even if it caught what we raised.
-                    reason, detail, self._prompts = "prompted", "", 0
+                    reason, detail, kind, self._prompts = "prompted", "", "", 0
             if reason and len(self.abandoned) < _MOST_ABANDONED:
-                self.abandoned.append([self.modules[position][0], line, reason, detail])
+                self.abandoned.append([self.modules[position][0], line, reason, detail, kind])
 
-    def _attempt(self, code: CodeType, namespace: dict[str, Any]) -> tuple[str, str]:
+    def _attempt(self, code: CodeType, namespace: dict[str, Any]) -> _Why:
         self._prompts = 0
         try:
-            exec(code, namespace)
+            jupyter.execute(code, namespace)
         except Prompted:
-            return "prompted", ""
+            return "prompted", "", ""
         except SystemExit:
-            return "exited", ""
+            return "exited", "", ""
         except Uncompilable as error:
             self.broken = self.broken or error.args[0]
-            return "raised", f"{error.args[0][2][0][0]} has a syntax error on line {error.args[0][2][0][1]}"
+            file, line, *_ = error.args[0][2][0]
+            return "raised", f"{file} has a syntax error on line {line}", "SyntaxError"
         except MemoryError:
             os._exit(FILLED_MEMORY)
         except BaseException as error:
+            self.note_error(error)
             types, message, *_ = describe(error, (), self._scratch)
-            return "raised", f"{types[0]}: {message}"[:300]
-        return "", ""
+            return "raised", f"{types[0]}: {message}"[:300], types[0]
+        return "", "", ""

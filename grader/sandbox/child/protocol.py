@@ -10,11 +10,13 @@ from struct import Struct
 from typing import NamedTuple
 
 BATCH = Struct("<I")
-"""The length of what follows: (modules, the main one first; data files; statements to skip; its code; jobs)."""
+"""The length of what follows: (modules, the main one first; its own data; statements to skip; its code; jobs)."""
 
 FRAME = Struct("<IIdd?")
 """Its number, the length of its JSON, CPU seconds, wall seconds, and whether the child is unfit for another job.
 Frame 0 is empty, and says that the child is confined."""
+WANTS_FILES = 0xFFFFFFFF
+"""The number of an empty frame by which the child asks for its job's files. It waits for one byte."""
 
 BOARD = Struct("<IBIId")
 """The job's number, the phase, the module and statement being loaded, and the CPU clock when the phase began."""
@@ -26,6 +28,11 @@ RUNNER_BROKE = 70
 
 PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 """Exit codes by which a child gives up on a top-level statement, so that the next child starts without it."""
+SPOILED = 73
+"""The exit code of a child that leaves a job to a new one, because a library may remember the last."""
+KILLED_ITSELF = 74
+
+OPEN_FILES = 1024
 
 MARSHAL_VERSION = 2
 """The last without back-references: equal data gives equal bytes, and no two arguments come out as one object."""
@@ -35,6 +42,10 @@ GENERATOR = "_generator"
 
 SPY = "__grader_spy__"
 """A job's source has `SPY(f)(…)` for each call to the task's function."""
+SAY = "__grader_say__"
+"""A job's source has `SAY(print)(…)` for each of its own calls to `print`."""
+LOADER = "__grader_loader__"
+"""The name by which a job that runs tests reaches the loader."""
 
 
 class Job(NamedTuple):
@@ -47,12 +58,16 @@ class Job(NamedTuple):
     setup: str = ""
     compiled: tuple[int, bytes] | None = None
     """The parent's `sys.hexversion`, and its code for the setup, the statements and the expression."""
-    mentions_random: bool = False
+    bound: tuple[str, ...] = ()
+    """Every name that the setup and the statements bind."""
+    own_names: tuple[str, ...] = ()
     input: tuple[str, ...] = ()
     echo: bool = True
     file: str = ""
     argv: tuple[str, ...] = ()
-    files: tuple[tuple[str, bytes], ...] = ()
+    files: tuple[str, ...] = ()
+    layout: int = 0
+    """Equal for two jobs that find the same files in the scratch folder."""
     writes: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()
     given_classes: tuple[str, ...] = ()
@@ -61,6 +76,7 @@ class Job(NamedTuple):
     values: bytes = b""
     table: str = ""
     watched: tuple[int | str, ...] = ()
+    unchanged: tuple[int | str, ...] = ()
     fresh: bool = True
     output_bytes: int = 1000
     scratch_bytes: int = 0
@@ -71,8 +87,8 @@ class Job(NamedTuple):
 
 
 def largest_report(result_bytes: int, output_bytes: int) -> int:
-    """Arguments before, arguments after and a value; and printed text, in which JSON may spend six bytes on one."""
-    return 3 * result_bytes + 6 * output_bytes
+    """Arguments before, after and in depth, and a value; and printed text, where JSON may spend six bytes on one."""
+    return 4 * result_bytes + 6 * output_bytes
 
 
 class OverLimit(BaseException):

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import builtins
 import errno
 import gc
 import json
 import marshal
+import os
 import sys
 from functools import partial
 from typing import Any
 
-from . import console
+from . import console, jupyter
 from .calls import Recorder
+from .case_names import CaseNames
 from .compiling import compile_case
 from .failures import describe
-from .interpreter import Interpreter, alters_libraries
+from .interpreter import Interpreter
 from .loader import Loader, Uncompilable
-from .protocol import CASE, IDLE, SETUP, SPY, Job, OverLimit, largest_report
+from .protocol import CASE, IDLE, LOADER, SAY, SETUP, SPOILED, SPY, Job, OverLimit, largest_report
 from .rebuild import rebuild
 from .sweep import sweep
 from .workspace import Workspace
@@ -28,24 +31,23 @@ class Runner:
     def __init__(self, interpreter: Interpreter, folder: str) -> None:
         self._interpreter = interpreter
         self.clock = interpreter.clock
-        self._workspace = Workspace(folder)
+        self.workspace = Workspace(folder)
         self._loader = Loader((), folder, self.clock)
-        self._own_files: dict[str, bytes] = {}
+        self._own_data: int | None = None
+        self._program = 0
         self._namespace: dict[str, Any] | None = None
-        self._mentions_random = self._alters_libraries = self._reaches_out = False
+        self._case_names: dict[str, Any] = {}
         self._arranged_for: str | None = None
         """The `file` of the jobs that the interpreter is set up for."""
         self._used = (0.0, 0.0)
 
-    def take(self, modules: Any, files: Any, skip: dict[tuple[int, int], str], compiled: Any) -> None:
-        own_files = {**dict(files), **{name: text.encode("utf-8", "replace") for name, text in modules}}
-        if modules != self._loader.modules or own_files != self._own_files:
+    def take(self, modules: Any, own_data: int | None, skip: Any, compiled: Any) -> None:
+        """`own_data` stands for the program's data files, if it has any."""
+        if modules != self._loader.modules or own_data != self._own_data:
             self.unload()
-            self._loader = Loader(modules, self._workspace.folder, self.clock, _if_ours(compiled))
-            self._own_files = own_files
-            self._mentions_random = any("random" in text for _, text in modules)
-            self._alters_libraries = any(alters_libraries(text) for _, text in modules)
-            self._reaches_out = len(own_files) > 1 or "__builtins__" in modules[0][1]
+            self._loader = Loader(modules, self.workspace.folder, self.clock, _if_ours(compiled))
+            self._own_data = own_data
+            self._program += 1
         self._loader.skip = skip
 
     def run(self, job: Job) -> tuple[bytes, tuple[float, float], bool]:
@@ -61,7 +63,7 @@ class Runner:
             return _to_json({"end": "output_limit", "limit": limit.args[0]}).encode(), self._used, True
         except MemoryError:
             return b'{"end":"out_of_memory","limit":"memory_mb"}', self._used, True
-        return payload, self._used, self._alters_libraries or self._interpreter.is_unfit()
+        return payload, self._used, self._interpreter.is_unfit()
 
     def _get_ready(self, job: Job) -> None:
         """If this fails the child dies, and the parent tries the job in a new one."""
@@ -69,25 +71,26 @@ class Runner:
         self._used = (0.0, 0.0)
         interpreter = self._interpreter
         if job.fresh or self._namespace is None:
-            if interpreter.reached_out or job.files or job.writes or job.file != self._arranged_for:
+            if job.files or job.writes or job.file != self._arranged_for or interpreter.has_changed():
                 self._arrange(job)
             else:
                 self._release()
+            interpreter.aliases.begin(self._loader.files if job.setup or job.statements else (), job.bound)
+        self.workspace.wanted = (self._program, job.layout)
         if interpreter.reached_out:
-            self._workspace.lay()
+            self.workspace.lay()
+        elif job.files or job.writes or self._own_data is not None or len(self._loader.modules) > 1:
+            interpreter.reach_out()
+        interpreter.touches.forget()
+        self._loader.shortage = ""
 
     def _arrange(self, job: Job) -> None:
         self.unload()
-        main = self._loader.modules[0][0]
-        # Students hand in the output of their own last run, which is not what this case wrote.
-        own = {name: data for name, data in self._own_files.items() if name not in job.writes}
-        if job.files and job.file:
-            own[job.file] = self._own_files[main]  # A given file may run or read it by that name.
-        self._workspace.files = {**own, **dict(job.files), main: self._own_files[main]}
-        self._loader.given = {name for name, _ in job.files}
+        if self._interpreter.libraries.spoiled:
+            os._exit(SPOILED)
+        self._loader.given = set(job.files)
         console.attach()
-        self._interpreter.begin(self._loader, [*self._workspace.files, job.file], self._workspace.lay)
-        self._interpreter.reached_out = self._reaches_out or bool(job.files or job.writes)
+        self._interpreter.begin(self._loader, [*self._loader.files, *job.files, job.file], self.workspace.lay)
         self._arranged_for = job.file
 
     def unload(self) -> None:
@@ -98,6 +101,9 @@ class Runner:
 
     def _release(self) -> None:
         self._namespace = None
+        self._interpreter.aliases.end()
+        if isinstance(self._case_names, CaseNames):
+            self._case_names.clear()
         if self._loader.release():
             gc.collect()
 
@@ -108,6 +114,8 @@ class Runner:
             codes = _if_ours(job.compiled) or compile_case(job.setup, job.statements, job.expression, job.names)
             if job.mode == "program":
                 self._run_program(job, codes[0], report)
+            elif job.mode == "tests":
+                self._run_tests(job, codes, report)
             else:
                 self._run_in_module(job, codes, report)
         except (OverLimit, MemoryError):
@@ -125,29 +133,33 @@ class Runner:
         if isinstance(error, OSError) and error.errno == errno.EFBIG:
             console.take_printed(job.output_bytes)
             raise OverLimit("scratch_mb")
-        described = describe(error, self._loader.files, self._workspace.folder)
+        self._loader.note_error(error)
+        described = describe(error, self._loader.files, self.workspace.folder)
         if type(error) is NameError and self._loader.broken:
             return {"end": "syntax_error", "error": self._loader.broken}
         if type(error) is NameError and not described[2] and described[4]:
             return {"end": "missing", "detail": described[4]}
+        touches = self._interpreter.touches
         if isinstance(error, PermissionError) and error.filename is not None:
-            self._interpreter.blocked = self._interpreter.blocked or "file"
-        elif isinstance(error, PermissionError) and "multiprocessing.synchronize" in sys.modules:
-            self._interpreter.blocked = self._interpreter.blocked or "process"  # A pool fails at its first lock.
+            touches.blocked = touches.blocked or "file"
+        elif isinstance(error, PermissionError) and "multiprocessing.process" in sys.modules:
+            touches.blocked = touches.blocked or "process"  # It may first try to reach a fork server.
+        elif isinstance(error, OSError) and error.errno == errno.EMFILE:
+            touches.blocked = "descriptors"
         return {"end": "raised", "error": described}
 
-    def _seed(self, job: Job) -> None:
-        if self._mentions_random or job.mentions_random:
-            self._interpreter.reseed(job.seed)
-
     def _set_up(self, job: Job, setup: Any, namespace: dict[str, Any]) -> None:
-        self._seed(job)
+        self._interpreter.reseed(job.seed)
+        self._case_names = CaseNames(namespace, job.own_names) if job.own_names else namespace
         if setup:
             self.clock.begin(SETUP)
+            before = dict(namespace)
             exec(setup, namespace)
+            if isinstance(self._case_names, CaseNames):
+                self._case_names.give_back(before)
 
     def _start_case(self, job: Job) -> None:
-        self._interpreter.blocked = ""
+        self._interpreter.touches.blocked = ""
         console.wipe()
         console.keyboard.type(job.input, job.echo)
         if self._interpreter.reached_out:
@@ -155,42 +167,58 @@ class Runner:
         self.clock.begin(CASE)
 
     def _run_program(self, job: Job, setup: Any, report: dict[str, Any]) -> None:
+        self._loader.begin(job.file, forgiving=False)
         code = self._loader.whole(0)
         namespace = vars(self._loader.new_main("__main__"))
         self._set_up(job, setup, namespace)
         self._start_case(job)
         try:
-            exec(code, namespace)
+            jupyter.execute(code, namespace)
         except SystemExit as error:
             report["exit_code"] = _exit_code(error)
         if self._interpreter.reached_out:
             _finish_as_python_does()
 
+    def _run_tests(self, job: Job, codes: tuple[Any, Any, Any], report: dict[str, Any]) -> None:
+        """The tests import the module themselves, unless there is a setup to run in it first."""
+        self._interpreter.reseed(job.seed)
+        if codes[0]:
+            self._load(job, codes[0])
+        else:
+            self._loader.begin(job.file, forgiving=True)
+            self._loader.whole(0)
+        self._start_case(job)
+        self._evaluate(job, codes, {"__name__": "__main__", "__builtins__": builtins, LOADER: self._loader}, report)
+
+    def _load(self, job: Job, setup: Any) -> dict[str, Any]:
+        console.keyboard.prompted = self._loader.prompted
+        self._loader.begin(job.file, forgiving=True)
+        namespace = vars(self._loader.load())
+        if job.files or job.writes:
+            self.workspace.undo_driver(job)
+        self._set_up(job, setup, namespace)
+        return namespace
+
     def _run_in_module(self, job: Job, codes: tuple[Any, Any, Any], report: dict[str, Any]) -> None:
+        reseed = partial(self._interpreter.reseed, job.seed)
+        reseed()
+        if self._namespace is None:
+            self._namespace = self._load(job, codes[0])
         namespace = self._namespace
-        self._seed(job)
-        if namespace is None:
-            console.keyboard.prompted = self._loader.prompted
-            namespace = vars(self._loader.load(job.file))
-            if job.files or job.writes:
-                self._workspace.undo_driver(job)
-            self._set_up(job, codes[0], namespace)
-            self._namespace = namespace
         self._start_case(job)
         if job.mode == "load":
             report["abandoned"] = self._loader.abandoned
         elif job.function and job.function not in namespace:
             raise NameError(f"name '{job.function}' is not defined")
         elif job.mode == "sweep":
-            reseed = partial(self._seed, job) if self._mentions_random or job.mentions_random else None
-            report["value"] = sweep(job, namespace, eval(codes[2], namespace), reseed)
+            report["value"] = sweep(job, namespace, eval(codes[2], self._case_names), reseed)
         else:
-            self._evaluate(job, codes, namespace, report)
+            self._evaluate(job, codes, self._case_names, report)
 
     def _evaluate(self, job: Job, codes: Any, namespace: dict[str, Any], report: dict[str, Any]) -> None:
         _, statements, expression = codes
-        recorder = Recorder(job, self._loader.positions)
-        namespace[SPY] = recorder.spy
+        recorder = Recorder(job, self._loader.own_modules, self.clock)
+        namespace[SPY], namespace[SAY] = recorder.spy, console.as_the_case
         try:
             if statements:
                 exec(statements, namespace)
@@ -209,19 +237,31 @@ class Runner:
 
     def _collect(self, job: Job, report: dict[str, Any]) -> None:
         """Add what it printed, wrote and tried."""
+        touches, shortage = self._interpreter.touches, self._loader.shortage
+        if touches.opened:
+            report["opened"] = list(touches.opened)
+        if job.writes:
+            self._loader.flush_files()
         if job.mode == "program":
             self._release()
         if self.clock.phase == CASE:
-            printed = console.take_printed(job.output_bytes)
+            printed, said = console.take_printed(job.output_bytes)
             if printed:
                 report["printed"] = printed
-            if self._interpreter.blocked:
-                report["blocked"] = self._interpreter.blocked
+            if said:
+                report["said"] = True if said == printed else said
+            if touches.blocked:
+                report["blocked"] = touches.blocked
         if job.writes:
             self._release()
-            report["written"] = [[name, self._workspace.read(name, job.output_bytes)] for name in job.writes]
+            report["written"] = [[name, self.workspace.read(name, job.output_bytes)] for name in job.writes]
         if self._interpreter.reached_out:
-            self._workspace.inspect(job)
+            if (self.workspace.inspect(job) or touches.wrote) and self.workspace.is_disk_full():
+                shortage = "disk"
+            if touches.mapped:
+                self.workspace.distrust()
+        if shortage:
+            report["shortage"] = shortage
 
 
 def _if_ours(compiled: tuple[int, bytes] | None) -> Any:

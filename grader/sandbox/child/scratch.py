@@ -6,37 +6,6 @@ import os
 from contextlib import suppress
 from itertools import count
 
-_BINARY = getattr(os, "O_BINARY", 0)
-
-
-def lay(folder: str, files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        path = os.path.join(folder, name)
-        try:
-            if "/" in name:
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(data)
-        except (FileExistsError, NotADirectoryError, IsADirectoryError):
-            continue  # A student's file has the name of a given folder, or the reverse.
-
-
-def is_as_laid(folder: str, files: dict[str, bytes]) -> bool:
-    """Only a flat folder is ever said to be: laying a nested one again is as quick as checking it."""
-    names = os.listdir(folder)
-    return files.keys() == set(names) and all(_holds(os.path.join(folder, name), files[name]) for name in names)
-
-
-def _holds(path: str, data: bytes) -> bool:
-    try:
-        descriptor = os.open(path, os.O_RDWR | _BINARY)
-    except OSError:
-        return False
-    try:
-        return os.read(descriptor, len(data) + 1) == data
-    finally:
-        os.close(descriptor)
-
 
 def passed_limit(folder: str, most_bytes: int, most_files: int) -> str:
     """The name of the limit that the folder is past, if any. It stops counting there."""
@@ -94,3 +63,10 @@ def remove(folder: str) -> None:
     with suppress(FileNotFoundError):
         clear(folder)
         os.rmdir(folder)
+
+
+def remove_entry(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        remove(_opened(path))
+    else:
+        _unlink(path)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from os import read, write  # Before anyone replaces them.
 
+from . import stand_ins
 from .clock import Clock
 from .interpreter import Interpreter
-from .protocol import BATCH, FRAME, Job
+from .protocol import BATCH, FRAME, WANTS_FILES, Job
 from .runner import Runner
 
 _REHEARSALS = 10
@@ -17,6 +19,7 @@ _REHEARSALS = 10
 def prepare() -> Interpreter:
     """All that can be done before there is a child."""
     sys.dont_write_bytecode = True
+    stand_ins.install()
     return Interpreter()
 
 
@@ -29,7 +32,7 @@ def rehearse(interpreter: Interpreter, folder: str) -> None:
     """Python tunes code as it runs, which each child would otherwise do again, in its own copy of every page."""
     with open(os.devnull, "wb") as board:
         runner = new_runner(interpreter, board.fileno(), folder)
-        runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), (), {}, None)
+        runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), None, {}, None)
         job = Job(mode="call", expression="__grader_spy__(f)([1])", function="f")
         for _ in range(_REHEARSALS):
             runner.run(job)
@@ -38,7 +41,11 @@ def rehearse(interpreter: Interpreter, folder: str) -> None:
 
 
 def serve(runner: Runner, jobs: int, frames: int) -> None:
-    clock = runner.clock
+    def ask_for_files() -> None:
+        _send(frames, FRAME.pack(WANTS_FILES, 0, 0, 0, False))
+        _receive(jobs, 1)
+
+    clock, runner.workspace.ask = runner.clock, ask_for_files
     _send(frames, FRAME.pack(0, 0, 0, 0, False))
     while True:
         *program, batch = marshal.loads(_receive(jobs, BATCH.unpack(_receive(jobs, BATCH.size))[0]))
@@ -54,7 +61,7 @@ def serve(runner: Runner, jobs: int, frames: int) -> None:
 def _receive(descriptor: int, size: int) -> bytes:
     parts = []
     while size:
-        parts.append(os.read(descriptor, size))
+        parts.append(read(descriptor, size))
         if not parts[-1]:
             os._exit(0)
         size -= len(parts[-1])
@@ -63,4 +70,4 @@ def _receive(descriptor: int, size: int) -> bytes:
 
 def _send(descriptor: int, data: bytes) -> None:
     while data:
-        data = data[os.write(descriptor, data) :]
+        data = data[write(descriptor, data) :]

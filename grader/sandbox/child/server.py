@@ -12,10 +12,11 @@ import struct
 import sys
 from contextlib import suppress
 
-from . import scratch, serve
+from . import scratch, serve, stand_ins
 from .confine import Confinement
-from .interpreter import HARMLESS, Interpreter
+from .interpreter import Interpreter
 from .libraries import import_path
+from .library_state import HARMLESS
 from .protocol import RUNNER_BROKE
 from .runner import Runner
 
@@ -36,6 +37,8 @@ def main(root: str, guards: str, user: str) -> None:
             sys.path[:] = import_path(confinement.readable)
         for name in HARMLESS:  # Importing one would cost a child more than the fork does.
             __import__(name)
+        if "seccomp" in confinement.guards:
+            stand_ins.install_locks()
         problem = _try_out(confinement, root)
         interpreter = serve.prepare()
         serve.rehearse(interpreter, root)

@@ -8,10 +8,10 @@ from typing import Any
 
 from . import console
 from .encode import bounded_text, fingerprint
-from .protocol import SPY, Job
+from .protocol import SAY, SPY, Job
 
 
-def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], reseed: Callable[[], None] | None) -> Any:
+def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], reseed: Callable[[], None]) -> Any:
     """The table of the list of fingerprints."""
     calls: list[Any] = []
     function, watched = namespace.get(job.function), [at for at in job.watched if isinstance(at, int)]
@@ -23,11 +23,10 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
         returned += [result is each for each in (*positional, *named.values())]
         return result
 
-    namespace[SPY] = lambda _: record
+    namespace[SPY], namespace[SAY] = lambda _: record, lambda printer: printer
     fingerprints = []
     for values in marshal.loads(job.values):
-        if reseed:
-            reseed()
+        reseed()
         if job.input:
             console.keyboard.type(job.input, job.echo)
         calls.clear()
@@ -38,5 +37,5 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
             raise
         except Exception as error:
             seen = (type(error).__name__, bounded_text(str, error), calls)
-        fingerprints.append(fingerprint((seen, console.take_printed(job.output_bytes))))
+        fingerprints.append(fingerprint((seen, console.take_printed(job.output_bytes)[0])))
     return [[[0]], [["list", "list", "", fingerprints]]]

@@ -1,44 +1,93 @@
-"""The child's scratch folder. Most code never touches a file, so nothing is laid there until some code might."""
+"""The child's scratch folder. The parent lays the files, and only when asked: most code never touches one.
+
+Each is laid with an old date, so its size and date show whether a case has changed it, however large it is.
+"""
 
 from __future__ import annotations
 
+import errno
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from stat import S_ISDIR
 
 from . import scratch
-from .protocol import Job, OverLimit
+from .protocol import OPEN_FILES, Job, OverLimit
+
+_Look = tuple[int, ...]
+"""What shows that a file is the same as before. Empty for a folder."""
+
+_PROBE_BYTES = 16 << 10
+_MOST_FREE_IN_A_ROW = 16
 
 
 class Workspace:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.files: dict[str, bytes] = {}
-        """What the case should find there."""
-        self._laid: dict[str, bytes] | None = {}
-        """What is there; None once it has been changed."""
+        self.ask: Callable[[], None] = lambda: None
+        """Has the parent lay whichever of the job's files are not there."""
+        self.wanted: object = None
+        """Equal for jobs that should find the same files."""
+        self._laid_for: object = None
+        self._laid: dict[str, _Look] = {}
 
     def lay(self) -> None:
-        if self.files != self._laid:
+        if self._laid_for != self.wanted:
             scratch.clear(self.folder)
-            scratch.lay(self.folder, self.files)
-            self._laid = self.files
+        else:
+            strays, whole = self._changes()
+            for path in strays:
+                scratch.remove_entry(path)
+            if whole:
+                return
+        self.ask()
+        self._laid_for, self._laid = self.wanted, dict(_everything(self.folder))
+
+    def distrust(self) -> None:
+        """Writing through a memory map need not change a file's date."""
+        self._laid_for = None
 
     def undo_driver(self, job: Job) -> None:
-        """A test call at the top level may have overwritten a given file, or written what the case is to write."""
-        if not scratch.is_as_laid(self.folder, self.files):
-            for name in job.writes:
-                with suppress(OSError):
-                    os.remove(os.path.join(self.folder, name))
-            scratch.lay(self.folder, {name: self.files[name] for name, _ in job.files})
+        """A test call at the top level may have overwritten a given file, or written what the case is to write.
 
-    def inspect(self, job: Job) -> None:
-        """After a case that may have used it."""
-        if not scratch.is_as_laid(self.folder, self.files):
-            self._laid = None
-            most_bytes = job.scratch_bytes + sum(map(len, self.files.values()))
-            limit = scratch.passed_limit(self.folder, most_bytes, job.scratch_files + 2 * len(self.files))
-            if limit:
-                raise OverLimit(limit)
+        A file that the module holds open is left alone: its functions are going to use it.
+        """
+        if self._changes() == ([], True):
+            return
+        held = _open_files()
+        paths = [os.path.join(self.folder, *name.split("/")) for name in (*job.writes, *job.files)]
+        for path in paths:
+            with suppress(OSError):
+                look = _look(path)
+                if look != self._laid.get(path) and look and look[0] not in held:
+                    os.remove(path)
+        absent = [path for path in paths if path in self._laid and not os.path.lexists(path)]
+        if absent:
+            self.ask()
+            self._laid.update((path, _look(path)) for path in absent if os.path.lexists(path))
+
+    def inspect(self, job: Job) -> bool:
+        """Hold it to its limits, after a case that may have used it. True if the case changed anything."""
+        if self._changes() == ([], True):
+            return False
+        most_bytes = job.scratch_bytes + sum(look[1] for look in self._laid.values() if look)
+        limit = scratch.passed_limit(self.folder, most_bytes, job.scratch_files + len(self._laid))
+        if limit:
+            raise OverLimit(limit)
+        return True
+
+    def is_disk_full(self) -> bool:
+        """Code may catch the error, and a file that is closed by being dropped raises none."""
+        path = os.path.join(self.folder, ".room")
+        try:
+            with open(path, "wb") as file:
+                file.write(bytes(_PROBE_BYTES))
+        except OSError as error:
+            return error.errno in (errno.ENOSPC, errno.EDQUOT)
+        finally:
+            with suppress(OSError):
+                os.remove(path)
+        return False
 
     def read(self, name: str, most_bytes: int) -> str | None:
         try:
@@ -49,3 +98,39 @@ class Workspace:
         if len(data) > most_bytes:
             raise OverLimit("output_kb")
         return data.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
+
+    def _changes(self) -> tuple[list[str], bool]:
+        """The paths that are not as they were laid, and whether all that was laid is still so."""
+        strays, found, pending = [], 0, [self.folder]
+        while pending:
+            folder = pending.pop()
+            for name in os.listdir(folder):
+                path = os.path.join(folder, name)
+                if path not in self._laid or self._laid[path] != _look(path):
+                    strays.append(path)
+                    continue
+                found += 1
+                pending += [] if self._laid[path] else [path]
+        return strays, found == len(self._laid)
+
+
+def _look(path: str) -> _Look:
+    status = os.lstat(path)
+    return () if S_ISDIR(status.st_mode) else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode)
+
+
+def _everything(folder: str) -> list[tuple[str, _Look]]:
+    found = [(path, _look(path)) for path in (os.path.join(folder, name) for name in os.listdir(folder))]
+    return found + [inner for path, look in found if not look for inner in _everything(path)]
+
+
+def _open_files() -> set[int]:
+    """Their inodes. Descriptors are given out from the lowest up."""
+    inodes, last = set(), 0
+    for descriptor in range(OPEN_FILES):
+        if descriptor > last + _MOST_FREE_IN_A_ROW:
+            break
+        with suppress(OSError):
+            inodes.add(os.fstat(descriptor).st_ino)
+            last = descriptor
+    return inodes

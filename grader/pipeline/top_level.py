@@ -1,0 +1,109 @@
+"""What a student is told of the top-level statements that were skipped while their file loaded."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.judge.endings import place_name
+from grader.judge.parsing import parse
+from grader.model.files import Source
+from grader.model.observation import Abandoned, Ending, Outcome
+from grader.model.results import CaseResult, Note, Verdict
+
+_REASONS = {
+    "prompted": "asks for input",
+    "exited": "ends the program",
+    "overran": "does not finish",
+    "raised": "raises an error",
+}
+_VERDICTS = {"raised": Verdict.RAISED, "exited": Verdict.EXITED, "overran": Verdict.TIMEOUT}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
+    """Names the first top-level line that was abandoned."""
+    if not loaded.abandoned:
+        return None
+    first = loaded.abandoned[0]
+    advice = "Put code that tries out your functions under `if __name__ == '__main__':`."
+    if first.lacks_module:
+        advice = "Hand in that module too, or take the import out."
+    elif first.kind == "SyntaxError":
+        advice = "Correct that first."
+    message = f"When your file is imported, {_what_it_does(first, sources)}, so the grader skipped it. {advice}"
+    return Note("top_level", message, first.location)
+
+
+def with_cause(result: CaseResult, outcome: Outcome, loaded: Outcome | None, sources: Sequence[Source]) -> CaseResult:
+    """A case that failed for want of what a skipped statement makes has failed as that statement did."""
+    if loaded is None or not loaded.abandoned:
+        return result
+    undefined = _undefined_name(outcome)
+    wanted = {undefined} if undefined else _variables_read(result.test, sources[0])
+    found = _maker_of(wanted, loaded.abandoned, sources[0])
+    if found is None:
+        return result
+    name, statement = found
+    cause = f"This case needs `{name}`, but on the way to making it, {_what_it_does(statement, sources)}."
+    if outcome.ending not in (Ending.RETURNED, Ending.MISSING):
+        return result if result.diagnoses else replace(result, message=f"{result.message}\n{cause}")
+    if statement.reason == "overran":
+        cause += f" (limit: `{statement.kind}`)"
+    verdict = (
+        Verdict.OUT_OF_MEMORY if statement.kind == "memory_mb" else _VERDICTS.get(statement.reason, result.verdict)
+    )
+    limit = statement.kind if statement.reason == "overran" else ""
+    return replace(
+        result, verdict=verdict, message=cause, findings=(), diagnoses=(), location=statement.location, limit=limit
+    )
+
+
+def _what_it_does(statement: Abandoned, sources: Sequence[Source]) -> str:
+    what = "uses up its memory" if statement.kind == "memory_mb" else _REASONS.get(statement.reason, "does not finish")
+    return f"{place_name(statement.location, sources)} {what}" + (f" ({statement.detail})" if statement.detail else "")
+
+
+def _undefined_name(outcome: Outcome) -> str:
+    if outcome.ending is Ending.MISSING:
+        return outcome.detail
+    return outcome.error.name if outcome.error and outcome.error.types[0] == "NameError" else ""
+
+
+def _variables_read(test: str, main: Source) -> set[str]:
+    """The module's variables that the case itself looks at."""
+    case, module = parse(test.strip()), parse(main.text)
+    if not (case and module):
+        return set()
+    names = [node for node in ast.walk(case) if isinstance(node, ast.Name)]
+    defined = {node.name for node in module.body if isinstance(node, _DEFINITIONS)}
+    return {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)} - defined
+
+
+def _maker_of(names: set[str], abandoned: Sequence[Abandoned], main: Source) -> tuple[str, Abandoned] | None:
+    """The skipped statement that would have made one of the names, or an earlier one for want of which it failed."""
+    tree = parse(main.text)
+    statements = {node.lineno: node for node in tree.body} if tree else {}
+    found = None
+    for each in reversed([each for each in abandoned if each.location.file == main.name]):
+        node = statements.get(each.location.line)
+        if node and (made := sorted(names & _made_by(node))):
+            found = (found[0] if found else made[0], each)
+            if each.kind == "NameError":
+                names = names | {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+    return found
+
+
+def _made_by(statement: ast.stmt) -> set[str]:
+    """The names that it binds, or whose objects it fills."""
+    if isinstance(statement, _DEFINITIONS):
+        return {statement.name}
+    names = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+                names.add(name)
+            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(ast.Name(name), _, ast.Store()):
+                names.add(name)
+            case ast.alias(name, alias):
+                names.add(alias or name.partition(".")[0])
+    return names

@@ -1,0 +1,54 @@
+"""What a case tried to do outside its own memory, from Python's audit events. It is the kernel that refuses."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from .protocol import KILLED_ITSELF
+
+_BLOCKED = {
+    **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostbyname"), "network"),
+    **dict.fromkeys(("os.exec", "os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"), "process"),
+    **dict.fromkeys(("os.link", "os.symlink"), "file"),
+    "os.kill": "signal",
+    "os.killpg": "signal",
+    "socket.__new__": "network",
+}
+_MOST_OPENED = 20
+_SIGKILL = 9
+
+
+class Touches:
+    def __init__(self) -> None:
+        self.blocked = ""
+        """What it tried that is not allowed."""
+        self.opened: list[str] = []
+        """The data files in the scratch folder that it tried to read."""
+        self.wrote = False
+        self.mapped = False
+
+    def forget(self) -> None:
+        self.blocked, self.opened, self.wrote, self.mapped = "", [], False, False
+
+    def note(self, event: str, arguments: tuple[Any, ...], scratch: str) -> None:
+        if event == "open":
+            self._note_opening(arguments[0], arguments[2], scratch)
+        elif event == "os.mkdir":
+            self.wrote = True
+        elif event == "mmap.__new__":
+            self.mapped = True
+        elif event == "os.kill" and arguments == (os.getpid(), _SIGKILL):
+            os._exit(KILLED_ITSELF)  # The parent takes any other SIGKILL for the machine's doing.
+        elif event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, 1)):
+            self.blocked = _BLOCKED[event]
+
+    def _note_opening(self, path: object, flags: int, scratch: str) -> None:
+        self.wrote |= bool(flags & (os.O_WRONLY | os.O_RDWR))
+        if flags & (os.O_WRONLY | os.O_CREAT) or not isinstance(path, (str, os.PathLike)):
+            return
+        name = os.path.normpath(os.path.join(scratch, os.fsdecode(path)))
+        if name.startswith(scratch + os.sep) and not name.endswith((".py", ".pyc")):
+            name = name[len(scratch) + 1 :].replace(os.sep, "/")[:300]
+            if name not in self.opened and len(self.opened) < _MOST_OPENED:
+                self.opened.append(name)

@@ -1,0 +1,176 @@
+"""Sees all of an `unchanged` argument, before and after each call: a queue's items, a frame's cells, every field.
+
+The tables in a call's report show only what values are compared by. These go deeper, and are sent only if they differ.
+"""
+
+from __future__ import annotations
+
+import copyreg
+import marshal
+import sys
+import weakref
+from _thread import LockType, RLock
+from collections.abc import Iterable
+from itertools import chain
+from re import Match
+from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any
+
+from .encode import Encoder, Parts, TooLargeToShow, as_callers_see, attributes, field_names, library_value
+from .protocol import MARSHAL_VERSION, Job, OverLimit
+
+_NO_STATE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, LockType, RLock, weakref.ref, Match)
+_MOST_CELLS = 2000
+_MOST_BYTES = 64 << 20
+_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
+
+
+class State:
+    """One argument, as it was when this was made."""
+
+    def __init__(self, job: Job, own_modules: Iterable[str], value: object) -> None:
+        self._job, self._own_modules, self._value = job, own_modules, value
+        self._private: dict[int, set[str]] = {}
+        self.unseen = ""
+        """The type of a part whose state can't be seen."""
+        self._plain = _dumped(value)
+        self._table = None if self._plain else self._encoded(value)
+        self.size = len(self._plain or _dumped(self._table))
+
+    def change(self, most_bytes: int) -> list[Any] | None:
+        """Its tables before and now, unless they are the same. The parent decides whether the difference counts."""
+        if not self._plain:
+            tables = [self._table, self._encoded(self._value)]
+            if _dumped(tables[0]) == _dumped(tables[1]):
+                return None
+        else:
+            now = _dumped(self._value)
+            if now == self._plain or (now and self.size > most_bytes and _equal(self._plain, now)):
+                return None
+            # `marshal` takes an array for its bytes, so both sides go through it.
+            tables = [self._encoded(each) for each in (marshal.loads(self._plain), _loaded(now, self._value))]
+        if len(_dumped(tables)) > most_bytes:
+            return [self._encoded(TooLargeToShow(side)) for side in ("before", "after")]
+        return tables
+
+    def _encoded(self, value: object) -> Any:
+        encoder = _DeepEncoder(self._job, self._own_modules, self._private)
+        try:
+            encoder.add(value)
+        except OverLimit:
+            self.unseen = f"{type(value).__name__} of that size"
+            return [[None], []]
+        self.unseen = self.unseen or encoder.unseen
+        return encoder.table
+
+
+def _dumped(value: Any) -> bytes:
+    """Empty unless it is plain data."""
+    try:
+        return marshal.dumps(value, MARSHAL_VERSION)
+    except ValueError:
+        return b""
+
+
+def _loaded(data: bytes, otherwise: object) -> object:
+    return marshal.loads(data) if data else otherwise
+
+
+def _equal(one: bytes, other: bytes) -> bool:
+    """A set that was changed and put back may hold its items in another order."""
+    return bool(marshal.loads(one) == marshal.loads(other))
+
+
+class _DeepEncoder(Encoder):
+    def __init__(self, job: Job, own_modules: Iterable[str], private: dict[int, set[str]]) -> None:
+        """`private` remembers each library object's private fields. One that appears later is the library's cache."""
+        super().__init__(job._replace(result_depth=sys.maxsize), own_modules, _MOST_BYTES)
+        self._private = private
+        self.unseen = ""
+
+    def _parts(self, value: Any) -> Parts:
+        kind = type(value)
+        if isinstance(value, _NO_STATE):
+            return "atom", f"<{kind.__name__}>", (kind.__name__,)
+        if kind is MappingProxyType:
+            return "dict", "", chain.from_iterable(value.items())
+        if plain := self._plain_parts(value) or library_value(value):
+            fields = [] if plain[0] in ("atom", "number") else self._fields(value)
+            return _object([("items", _items(plain)), *fields]) if fields else plain
+        if any(base.__module__.startswith("pandas.") or base.__module__ == "pandas" for base in kind.__mro__):
+            labelled = _labelled(value)
+            if labelled:
+                return _object(labelled)
+        if self._is_ours(kind) and all(base.__flags__ & _A_CLASS_OF_ITS_OWN for base in kind.__mro__[:-1]):
+            return _object(self._fields(value))
+        return _object(self._pickled(value))
+
+    def _is_ours(self, kind: type) -> bool:
+        return kind.__module__ in self._own_modules or self._from_given_file(kind)
+
+    def _fields(self, value: Any) -> list[tuple[str, object]]:
+        kind = type(value)
+        fields = list(as_callers_see(kind, list(attributes(value, field_names(value)))))
+        if self._job.fields and kind.__module__ in self._own_modules and not self._is_given(kind):
+            # The spec says what such an object is. Its private fields are the student's own affair.
+            return [(name, each) for name, each in fields if name in self._job.fields or not name.startswith("_")]
+        return fields if self._is_ours(kind) else self._without_caches(value, fields)
+
+    def _without_caches(self, value: object, fields: list[tuple[str, object]]) -> list[tuple[str, object]]:
+        known = self._private.setdefault(id(value), {name for name, _ in fields})
+        return [(name, each) for name, each in fields if name in known or not name.startswith("_")]
+
+    def _pickled(self, value: Any) -> list[tuple[str, object]]:
+        """What a copy of it would be made from."""
+        try:
+            reducer = copyreg.dispatch_table.get(type(value))
+            parts = reducer(value) if reducer else value.__reduce_ex__(4)
+            if isinstance(parts, str):
+                return [("name", parts)]
+            _, arguments, state, items, pairs = [*parts, *[None] * 3][:5]
+            contents = [each for each in arguments or () if each is not type(value)]
+            contents += [*(items or ()), *(pairs or ())]
+        except Exception:
+            self.unseen = self.unseen or type(value).__name__
+            return []
+        if type(state) is dict and state.keys() == getattr(value, "__dict__", {}).keys():
+            return [("contents", contents)] * bool(contents) + self._fields(value)
+        return [("contents", contents)] * bool(contents) + [("state", state)] * (state is not None)
+
+
+def _object(fields: list[tuple[str, object]]) -> Parts:
+    return "object", "", chain.from_iterable(fields)
+
+
+def _items(parts: Parts) -> object:
+    kind, text, items = parts
+    listed = list(items)
+    if kind == "dict":
+        return dict(zip(listed[::2], listed[1::2]))  # noqa: B905
+    return set(listed) if kind == "set" else listed or text
+
+
+def _labelled(value: Any) -> list[tuple[str, object]]:
+    """A frame, a series or an index, by its labels and cells. How pandas stores them changes as they are read."""
+    pandas = sys.modules["pandas"]
+    if isinstance(value, pandas.Index):
+        labels = value.tolist() if len(value) <= _MOST_CELLS else _digest(value)
+        return [("names", list(value.names)), ("labels", labels)]
+    if isinstance(value, pandas.Series):
+        cells = value.tolist() if len(value) <= _MOST_CELLS else _digest(value)
+        return [("name", value.name), ("values", cells), ("index", value.index), ("dtype", str(value.dtype))]
+    if isinstance(value, pandas.DataFrame):
+        small = value.size <= _MOST_CELLS
+        cells = [list(row) for row in value.itertuples(index=False, name=None)] if small else _digest(value)
+        kinds = [str(each) for each in value.dtypes]
+        return [("columns", value.columns), ("rows", cells), ("index", value.index), ("dtypes", kinds)]
+    return []
+
+
+def _digest(value: Any) -> TooLargeToShow:
+    pandas = sys.modules["pandas"]
+    try:
+        hashes = pandas.util.hash_pandas_object(value, index=False, categorize=False)
+    except (TypeError, ValueError):  # A cell holds a list.
+        hashes = pandas.util.hash_pandas_object(value.map(repr), index=False)
+    return TooLargeToShow(hashes.to_numpy().tobytes())
