@@ -10,13 +10,16 @@ import importlib.metadata
 import io
 import tomllib
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from email.parser import HeaderParser
 from pathlib import Path
+from typing import Any
 
 from grader.model.errors import GraderFault
 from grader.model.files import File
 
-_PACKAGE = Path(__file__).parent.parent
+_ROOT = Path(__file__).parents[2]
+_OLDEST_PYTHON = (3, 11)
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -30,23 +33,30 @@ def own_wheel() -> File:
     return File(f"{stem}-py3-none-any.whl", zipped([*files, _record(f"{stem}.dist-info/RECORD", files)]))
 
 
-def zipped(files: Iterable[File]) -> bytes:
-    """The same files give the same bytes. Scripts, which start with `#!`, unpack as executable."""
+def supported_python(version: str) -> str:
+    """The nearest Python to this one that can install the wheel, as `3.12`. A key may come from an older one."""
+    major, minor = max(_OLDEST_PYTHON, tuple(map(int, version.split(".")[:2])))
+    return f"{major}.{minor}"
+
+
+def zipped(files: Iterable[File], executable: Collection[str] = ()) -> bytes:
+    """The same files give the same bytes. `executable` names those that unpack as programs."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for file in files:
             entry = zipfile.ZipInfo(file.name)
             entry.create_system = 3  # Unix, even on Windows: otherwise unzip ignores the mode.
-            entry.external_attr = (0o100755 if file.data.startswith(b"#!") else 0o100644) << 16
+            entry.external_attr = (0o100755 if file.name in executable else 0o100644) << 16
             archive.writestr(entry, file.data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def _package_files() -> list[File]:
-    names = sorted(path.relative_to(_PACKAGE).as_posix() for path in _PACKAGE.rglob("*") if path.is_file())
-    plugin = File("_refgrader_pytest.py", (_PACKAGE / "pytest_plugin" / "__init__.py").read_bytes())
-    return [plugin] + [
-        File(f"grader/{name}", (_PACKAGE / name).read_bytes())
+    """A checkout, a built wheel and this wheel all have the same layout, so each of them can be packed again."""
+    paths = [_ROOT / "_refgrader_pytest.py", *(_ROOT / "grader").rglob("*")]
+    names = sorted(path.relative_to(_ROOT).as_posix() for path in paths if not path.is_dir())
+    return [
+        File(name, (_ROOT / name).read_bytes())
         for name in names
         if not any(part == "__pycache__" or part.startswith(".") for part in name.split("/"))
     ]
@@ -55,21 +65,33 @@ def _package_files() -> list[File]:
 def _metadata(distribution: importlib.metadata.Distribution) -> list[File]:
     texts = {name: distribution.read_text(name) for name in ("METADATA", "entry_points.txt", "licenses/LICENSE")}
     # After the headers comes the README, which in a course's own fork is the staff's.
-    headers = (texts["METADATA"] or "").partition("\n\n")[0].splitlines()
-    texts["METADATA"] = "".join(f"{header}\n" for header in _with_current_dependencies(headers))
+    headers = HeaderParser().parsestr(texts["METADATA"] or "")
+    if project := _checked_out_project():
+        # An editable install's metadata is as old as the install, while the code that is packed is today's.
+        del headers["Requires-Dist"], headers["Provides-Extra"]
+        for name, value in _requirement_headers(project):
+            headers[name] = value
+    texts["METADATA"] = "".join(f"{name}: {value}\n" for name, value in headers.items())
     return [*(File(name, text.encode()) for name, text in texts.items() if text), File("WHEEL", _WHEEL)]
 
 
-def _with_current_dependencies(headers: list[str]) -> list[str]:
-    """An editable install's metadata is as old as the install, while the code that is packed is today's."""
+def _checked_out_project() -> dict[str, Any] | None:
+    """The `project` table of our pyproject.toml, if the grader runs from a checkout."""
     try:
-        project = tomllib.loads((_PACKAGE.parent / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+        project = tomllib.loads((_ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     except (OSError, ValueError, KeyError):
-        return headers
-    if project.get("name") != "refgrader":
-        return headers
-    kept = [header for header in headers if not header.startswith("Requires-Dist:") or "extra ==" in header]
-    return kept + [f"Requires-Dist: {requirement}" for requirement in project["dependencies"]]
+        return None
+    return project if project.get("name") == "refgrader" else None
+
+
+def _requirement_headers(project: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield from (("Requires-Dist", requirement) for requirement in project["dependencies"])
+    for extra, requirements in project.get("optional-dependencies", {}).items():
+        yield "Provides-Extra", extra
+        for requirement in requirements:
+            package, _, marker = requirement.partition(";")
+            condition = f"({marker.strip()}) and " if marker else ""
+            yield "Requires-Dist", f"{package}; {condition}extra == '{extra}'"
 
 
 def _record(name: str, files: list[File]) -> File:

@@ -16,7 +16,7 @@ import sys, pytest
 bundle, *folders = sys.argv[1:]
 for number, folder in enumerate(folders):
     report = ["-p", "pytest_jsonreport.plugin", "--json-report", f"--json-report-file=pytest-{number}.json"]
-    pytest.main(["-p", "grader.pytest_plugin", f"--grader-spec={bundle}", f"--grader-submission={folder}", *report])
+    pytest.main(["-p", "_refgrader_pytest", f"--grader-spec={bundle}", f"--grader-submission={folder}", *report])
 """
 
 

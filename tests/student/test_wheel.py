@@ -32,8 +32,24 @@ def test_the_record_is_right_and_the_entry_points_are_there():
 
 
 def test_a_checkout_gives_the_dependencies_that_it_has_now(tmp_path, monkeypatch):
-    project = '[project]\nname = "refgrader"\ndependencies = ["added-since>=1"]\n'
-    lay(tmp_path, {"pyproject.toml": project, "grader/pytest_plugin/__init__.py": ""})
-    monkeypatch.setattr(wheel, "_PACKAGE", tmp_path / "grader")
-    required = email.message_from_string(part(unpacked(), "METADATA")).get_all("Requires-Dist")
-    assert [each for each in required if "extra ==" not in each] == ["added-since>=1"]
+    project = """
+        [project]
+        name = "refgrader"
+        dependencies = ["added-since>=1"]
+        optional-dependencies = {more = ["plain", "marked; os_name == 'nt' or os_name == 'java'"]}
+    """
+    lay(tmp_path, {"pyproject.toml": project, "_refgrader_pytest.py": ""})
+    monkeypatch.setattr(wheel, "_ROOT", tmp_path)
+    metadata = email.message_from_string(part(unpacked(), "METADATA"))
+    assert (metadata.get_all("Provides-Extra"), metadata.get_payload()) == (["more"], "")
+    assert metadata.get_all("Requires-Dist") == [
+        "added-since>=1",
+        "plain; extra == 'more'",
+        "marked; (os_name == 'nt' or os_name == 'java') and extra == 'more'",
+    ]
+
+
+def test_a_key_from_an_older_python_gets_the_oldest_that_can_install_the_wheel():
+    oldest = email.message_from_string(part(unpacked(), "METADATA"))["Requires-Python"].removeprefix(">=")
+    versions = ["3.9.23", "3.10.0", "3.12.1", "3.14.0rc1"]
+    assert list(map(wheel.supported_python, versions)) == [oldest, oldest, "3.12", "3.14"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.exchange.gradescope.settings import KEY_FILE, SETTINGS_FILE, Settings
 from grader.exchange.key_file import dump_key
 from grader.exchange.template import template
-from grader.exchange.wheel import own_wheel, zipped
+from grader.exchange.wheel import own_wheel, supported_python, zipped
 from grader.model.errors import InputError
 from grader.model.files import File, write_whole
 from grader.model.key import Key
@@ -19,7 +19,7 @@ def export_gradescope(key: Key, python: str, out: Path, settings: Settings, requ
         raise InputError.at(out, "this exists, and is not an autograder that was exported before. Choose another name.")
     wheel = own_wheel()
     files = [
-        File("setup.sh", template("setup.sh", wheel=wheel.name, python=".".join(python.split(".")[:2]))),
+        File("setup.sh", template("setup.sh", wheel=wheel.name, python=supported_python(python))),
         File("run_autograder", template("run_autograder")),
         File("requirements.txt", requirements.read_bytes() if requirements else b""),
         File(KEY_FILE, dump_key(replace(key, spec=replace(key.spec, examples=(), reference_paths=())), python)),
@@ -27,7 +27,7 @@ def export_gradescope(key: Key, python: str, out: Path, settings: Settings, requ
         wheel,
     ]
     out.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(out, zipped(files))
+    write_whole(out, zipped(files, executable=("setup.sh", "run_autograder")))
 
 
 def _is_autograder(path: Path) -> bool:
