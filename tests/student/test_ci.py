@@ -129,6 +129,13 @@ def test_a_students_text_issues_no_command_and_stays_text(bundle, check):
     assert "<img" not in re.sub(r"(?ms)^(`{3,})text$.*?^ {0,3}\1`*$", "", written)
 
 
+def test_a_wrong_answer_is_annotated_on_its_real_definition(bundle, check):
+    source = WRONG.replace("def double(", "def\tdouble (")
+    lay(bundle, {"sums.py": f'# Sums\n{source}\nOLD = """\ndef double(value):\n"""\n'})
+    _, log = check(cwd=bundle, env={"GITHUB_ACTIONS": "true"})
+    assert [line.split(",")[:2] for line in commands_in(log)] == [["::error file=sums.py", "line=2"]]
+
+
 @pytest.mark.parametrize("missing", ["launch.py", "*.whl"])
 def test_the_launcher_names_a_damaged_bundle(bundle, missing):
     next((bundle / ".grader").glob(missing)).unlink()

@@ -1,7 +1,7 @@
 """GitHub Actions: annotations on the student's lines, and the job summary."""
 
+import ast
 import os
-import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -10,9 +10,11 @@ import click
 
 from grader.exchange.markdown import escaped, fenced
 from grader.exchange.self_check import all_remarks, falls_short
+from grader.judge.parsing import statements_of
 from grader.model.files import Location
 from grader.model.results import Run, TaskResult, Verdict
 from grader.model.text import clip, printable
+from grader.pipeline.salvage import salvage
 from grader.report import wording
 from grader.report.log_text import log_safe
 from grader.report.terminal import case_text
@@ -63,13 +65,16 @@ def _definition(task: TaskResult, view: StudentView) -> Location | None:
     source = wording.source_of(Location(task.file, 0), view.sources)
     if source is None:
         return None
-    called = [task.id, *(name for case in task.cases for name in re.findall(r"(\w+)\(", case.test[:1000]))]
-    lines = {
-        found[1]: number
-        for number, line in enumerate(source.text.split("\n"), 1)
-        if (found := re.match(r"(?:def|class) +(\w+)", line))
-    }
+    called = [task.id, *(name for case in task.cases for name in _called_names(case.test))]
+    definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+    statements = statements_of(salvage(source)[0].text)
+    lines = {node.name: node.lineno for node in statements if isinstance(node, definitions)}
     return Location(task.file, next((lines[name] for name in called if name in lines), 1))
+
+
+def _called_names(code: str) -> list[str]:
+    calls = [node for statement in statements_of(code) for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    return [call.func.id for call in calls if isinstance(call.func, ast.Name)]
 
 
 def _place(location: Location, view: StudentView, work: Path, paths: Mapping[str, str]) -> dict[str, str]:
