@@ -1,17 +1,15 @@
 """CI on a submission repo: the workflow itself, and what `grader check` tells GitHub and Classroom 50."""
 
-import os
 import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.student.course import OFFLINE, RIGHT, WRONG, execute, lay, read_json
+from tests.student.platforms import commit_all, run_workflow
 
-WORKFLOW = ".github/workflows/check.yml"
 CLASSROOM = {
     "CLASSROOM": "first-year",
     "ASSIGNMENT": "sums",
@@ -33,14 +31,8 @@ def clone(course, tmp_path_factory):
     """As git checks it out on Windows, with CRLF."""
     folder = tmp_path_factory.mktemp("ci")
     origin = shutil.copytree(course / "bundle", folder / "origin")
-    git = ["git", "-c", "user.name=s01", "-c", "user.email=s01@example.org"]
-    for step in (
-        ["init"],
-        ["add", "."],
-        ["commit", "-m", "Start"],
-        ["clone", "-c", "core.autocrlf=true", ".", "../clone"],
-    ):
-        assert execute(*git, *step, cwd=origin).returncode == 0
+    commit_all(origin)
+    assert execute("git", "clone", "-c", "core.autocrlf=true", ".", "../clone", cwd=origin).returncode == 0
     return folder / "clone"
 
 
@@ -50,16 +42,7 @@ def installing(folder):
 
 
 def run_job(clone):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    summary = clone.parent / "summary.md"
-    summary.unlink(missing_ok=True)
-    env = {"PATH": path, "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(clone), "GITHUB_STEP_SUMMARY": str(summary)}
-    steps = yaml.safe_load((clone / WORKFLOW).read_bytes())["jobs"]["check"]["steps"]
-    env |= installing(clone)
-    *before, last = (execute("bash", "-ec", it["run"], cwd=clone, env=env) for it in steps if "run" in it)
-    assert [step.returncode for step in before] == [0]
-    assert (clone / steps[-1]["with"]["path"]).is_file(), last.stderr
-    return last, summary.read_text("utf-8")
+    return run_workflow(clone, Path(sys.executable), installing(clone))
 
 
 def test_a_fresh_clone_installs_fails_and_passes(clone):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import stat
 import sys
@@ -16,8 +17,8 @@ from grader.exchange.gradescope import isolation
 from grader.exchange.gradescope.run import run_autograder
 from grader.model.errors import GraderFault, InputError
 from tests.student.course import OFFLINE, REFERENCE, RIGHT, SPEC, WRONG, execute, grader, lay, read_json
+from tests.student.platforms import hand_in, image, unpack_autograder
 
-DUE = "2026-03-01T17:00:00.000000-08:00"
 POLICY = "penalty_regime: 10, 20, ...\ndeadline: {due: 2020-01-01 00:00, zone: UTC, penalty_percent: 25, per: day}\n"
 FAILS_HIDDEN = RIGHT.replace("return value * 2", "return value * 2 if value in (2, 5) else print(value) or [value]")
 
@@ -34,11 +35,8 @@ def autograder(tmp_path_factory):
 @pytest.fixture
 def root(autograder):
     """Open to every user, as on the platform, and unlike pytest's own folders."""
-    with tempfile.TemporaryDirectory() as name, zipfile.ZipFile(autograder) as archive:
-        folder = Path(name)
-        archive.extractall(folder / "source")
-        shutil.copy(folder / "source/run_autograder", folder)
-        (folder / "results").mkdir()
+    with tempfile.TemporaryDirectory() as name:
+        folder = unpack_autograder(autograder, Path(name))
         for path in (folder, *folder.rglob("*")):
             path.chmod(0o777)
         yield folder
@@ -51,13 +49,6 @@ def without_landlock(monkeypatch):
         if python.exists() and all(folder.stat().st_mode & stat.S_IXOTH for folder in python.resolve().parents):
             monkeypatch.setattr(sys, "executable", str(python))
             return
-
-
-def hand_in(root, source, **metadata):
-    shutil.rmtree(root / "submission", ignore_errors=True)
-    lay(root / "submission", source if isinstance(source, dict) else {"sums.py": source})
-    given = {"created_at": "2026-03-01T16:59:00.1-08:00", "assignment": {"due_date": DUE, "total_points": "6.0"}}
-    lay(root, {"submission_metadata.json": json.dumps(given | {"users": [{"name": "s01"}]} | metadata)})
 
 
 def results_of(root, source, *, confined=True, **metadata):
@@ -76,18 +67,43 @@ def visible(results):
     return [results["output"], *(test for test in results["tests"] if test["visibility"] == "visible")]
 
 
-def test_setup_on_an_image_with_an_old_python_then_a_run(root, tmp_path):
-    # Every Python is too old until this apt-get, which knows no PPA, has installed Ubuntu's own.
-    install = f"ln -sf {sys.executable} {tmp_path}/python3.11"
-    apt = f'echo "$*" >> {tmp_path}/apt.log\ncase "$*" in *python3.11-venv) {install};; esac'
-    fakes = dict.fromkeys(("python3", "python3.11", "python3.12", "python3.13", "add-apt-repository"), "exit 1")
-    for name, script in (fakes | {"apt-get": apt}).items():
-        lay(tmp_path, {name: f"#!/bin/sh\n{script}\n"})
-        (tmp_path / name).chmod(0o755)
-    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
-    setup = execute("bash", root / "source/setup.sh", cwd="/", env=OFFLINE | {"PATH": path})
+def set_up(root, folder, scripts):
+    """Runs setup.sh on an image with these programs, where uv can't be had."""
+    return execute(shutil.which("bash"), root / "source/setup.sh", cwd="/", env=OFFLINE | image(folder, scripts))
+
+
+@pytest.mark.parametrize(
+    ("manager", "offered", "asked"),
+    [
+        ("dnf", "python3.12", ["install -y python3.12"]),
+        (
+            "apt-get",
+            "python3.11-venv",
+            ["update", "install -y python3.12-venv", "update", "install -y python3.11-venv"],
+        ),
+    ],
+    ids=["Rocky or Fedora", "Ubuntu 22.04"],
+)
+def test_setup_takes_the_distributions_python_if_none_can_be_downloaded(root, tmp_path, manager, offered, asked):
+    install = f"ln -s {sys.executable} {tmp_path}/bin/{offered.removesuffix('-venv')}"
+    script = f'echo "$*" >> {tmp_path}/log\ncase "$*" in update) ;; *" {offered}") {install};; *) exit 1;; esac'
+    done = set_up(root, tmp_path, {"python3": "exit 1", manager: script})
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "log").read_text("utf-8").splitlines() == asked
+    assert f"students' code will run in Python {platform.python_version()}" in done.stderr
+    assert list(root.glob("environment/lib/*/site-packages/grader/version.py"))
+
+
+def test_setup_says_so_if_there_is_no_python_to_be_had(root, tmp_path):
+    done = set_up(root, tmp_path, {"python3": "exit 1", "dnf": "exit 1"})
+    assert (done.returncode, (root / "environment").exists()) == (1, False)
+    assert "needs Python 3.11 or later" in done.stderr
+
+
+def test_setup_on_an_image_with_the_keys_python_then_a_run(root, tmp_path):
+    setup = set_up(root, tmp_path, {f"python{sysconfig.get_python_version()}": f'exec {sys.executable} "$@"'})
     assert setup.returncode == 0, setup.stderr
-    assert (tmp_path / "apt.log").read_text("utf-8").endswith("install -y python3.11 python3.11-venv\n")
+    assert "could not be downloaded" not in setup.stderr
     lay(next(root.glob("environment/lib/*/site-packages")), {"dependencies.pth": sysconfig.get_path("purelib")})
 
     hand_in(root, FAILS_HIDDEN)
