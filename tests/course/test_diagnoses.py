@@ -334,6 +334,10 @@ def test_another_subscript_is_not_blamed_on_the_loop(failed_case):
     assert [note.kind for note in case.diagnoses] == ["exception"]
 
 
+def test_a_list_in_a_set_is_explained_in_every_pythons_wording(failed_case):
+    assert "a list is used as a dict key or put in a set" in failed_case("total", total("return {(1, xs)}")).message
+
+
 def test_a_helper_module_is_named(failed_case):
     case = failed_case("total", {"work.py": "from tools import total", "tools.py": total("return xs[len(xs)]")})
     assert "On line 2 of tools.py" in case.diagnoses[0].message

@@ -61,7 +61,7 @@ _WORDS: dict[str, tuple[tuple[str, str], ...]] = {
             "a {0} is given where Python needs a whole number, such as a length or a position.",
         ),
         (
-            r"unhashable type: '(\w+)'",
+            r"(?:cannot use .*\()?unhashable type: '(\w+)'",
             "a {0} is used as a dict key or put in a set. Only values that can't change, such as tuples, can be.",
         ),
         (r"cannot unpack non-iterable (\w+)", "several names are to be given values, but there is only a single {0}."),
