@@ -126,11 +126,17 @@ PROCESSES_AND_SIGNALS = {
     "runs_a_program": vandal("import subprocess\nsubprocess.run(['/bin/rm', CANARY])", "landlock seccomp", PROCESSES),
     "spawns_a_program": refused("os.posix_spawn('/bin/true', ['true'], {})", "landlock seccomp", PROCESSES),
     "becomes_a_program": refused("os.execv('/bin/true', ['true'])", "", PROCESSES),
-    "uses_multiprocessing": refused("import multiprocessing\nmultiprocessing.Process().start()", "seccomp", PROCESSES),
+    "uses_multiprocessing": refused("import multiprocessing\nmultiprocessing.Process().start()", "", PROCESSES),
+    "forks_with_multiprocessing": refused(
+        "import multiprocessing\nmultiprocessing.get_context('fork').Process().start()", "seccomp", PROCESSES
+    ),
     "kills_a_process": vandal("os.kill(VICTIM, 9)", "seccomp", SIGNALS),
     "stops_a_process": vandal("os.kill(VICTIM, 19)", "seccomp", SIGNALS),
     "kills_a_group": vandal("os.killpg(VICTIM, 9)", "seccomp", SIGNALS),
-    "kills_through_a_pidfd": vandal("import signal\nsignal.pidfd_send_signal(os.pidfd_open(VICTIM), 9)", "seccomp", ""),
+    # pidfd_send_signal and pidfd_open, by number, because some builds of Python and of libc lack them.
+    "kills_through_a_pidfd": vandal(
+        "c(libc().syscall(424, c(libc().syscall(434, VICTIM, 0)), 9, None, 0))", "seccomp", ""
+    ),
     "signals_by_owning_a_pipe": refused("import fcntl\nfcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, VICTIM)", "seccomp"),
     "signals_the_fork_server": refused("os.kill(os.getppid(), 0)", "seccomp", SIGNALS),
     "limits_a_process": vandal(
@@ -286,7 +292,7 @@ FLOODING = {
     "takes_too_much_memory": stopped("out_of_memory", "memory_mb", "bytes(600 << 20)", "rlimits"),
     "grows_a_list": stopped("out_of_memory", "memory_mb", "[bytes(1 << 20) for _ in range(600)]", "rlimits"),
     "maps_shared_memory": refused("import mmap\nmmap.mmap(-1, 1 << 20)", "seccomp"),
-    "makes_a_memory_file": refused("os.memfd_create('m')", "seccomp"),
+    "makes_a_memory_file": refused("c(libc().memfd_create(b'm', 0))", "seccomp"),
     "opens_many_files": refused("kept = [open('work.py') for _ in range(100)]", "rlimits"),
     "prints_a_million_lines": stopped("output_limit", "output_kb", "for _ in range(10**6):\n    print('x' * 50)"),
     "prints_past_python": stopped("output_limit", "output_kb", "os.write(1, bytes(1 << 20))"),
