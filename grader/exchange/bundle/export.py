@@ -11,7 +11,7 @@ from grader.exchange.bundle.task_text import task_text
 from grader.exchange.key_file import dump_key
 from grader.exchange.markdown import escaped
 from grader.exchange.template import template
-from grader.exchange.wheel import own_wheel
+from grader.exchange.wheel import own_wheel, supported_python
 from grader.model.errors import InputError
 from grader.model.files import File
 from grader.model.key import Key
@@ -43,7 +43,7 @@ def _own_files(public: Key, python: str) -> dict[str, bytes]:
         "TASKS.md": task_text(public).encode(),
         LAUNCHER: template(LAUNCHER),
         ".gitignore": template("gitignore"),
-        ".github/workflows/check.yml": template("check.yml", python=version),
+        ".github/workflows/check.yml": template("check.yml", python=supported_python(python)),
         f"{OWN_FOLDER}/launch.py": template("launch.py", wheel=wheel.name),
         f"{OWN_FOLDER}/autograder.py": template("autograder.py"),
         f"{OWN_FOLDER}/{wheel.name}": wheel.data,

@@ -4,14 +4,16 @@ So each strategy's source is evaluated with stand-ins that recognise values inst
 True, False or None for "can't tell", and True is never a guess: an input shown to a student must be a fair one.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable
 from copy import deepcopy
-from typing import Any
+from typing import Any, Optional
 
 from .scope import Expression, read
 
-Answer = bool | None
+Answer = Optional[bool]
 Many = Any
 
 
@@ -19,13 +21,13 @@ class Domain:
     def __init__(self, holds: Callable[[Any], Answer]) -> None:
         self.holds = holds
 
-    def __or__(self, other: "Domain") -> "Domain":
+    def __or__(self, other: Domain) -> Domain:
         return one_of(self, other)
 
-    def filter(self, condition: Callable[[Any], object]) -> "Domain":
+    def filter(self, condition: Callable[[Any], object]) -> Domain:
         return Domain(lambda value: self.holds(value) and bool(condition(deepcopy(value))))
 
-    def map(self, function: Callable[[Any], object]) -> "Domain":
+    def map(self, function: Callable[[Any], object]) -> Domain:
         """Guess what was mapped: that undoes `sorted`, `tuple`, `"".join` and their like."""
 
         def gives(guess: Callable[[Any], Any], value: Any) -> bool:
@@ -38,7 +40,7 @@ class Domain:
         guesses = (lambda value: value, list, tuple, set, str.split, int, lambda value: list(value.items()))
         return Domain(lambda value: any(gives(guess, value) for guess in guesses) or None)
 
-    def flatmap(self, function: object) -> "Domain":
+    def flatmap(self, function: object) -> Domain:
         return _unknown()
 
 
@@ -170,7 +172,7 @@ def tuples(*domains: Domain) -> Domain:
         lambda value: (
             type(value) is tuple
             and len(value) == len(domains)
-            and _all(domain.holds(item) for domain, item in zip(domains, value, strict=True))
+            and _all(domain.holds(item) for domain, item in zip(domains, value))
         )
     )
 
@@ -203,7 +205,7 @@ def judge(
     """Each input is a tuple in the order of `names`. `origin`, if given, is one that is known to be valid."""
     expressions = [(name, Expression(source, module, _STAND_INS)) for name, source in parts]
     precondition = Expression(where or "True", module, {})
-    known = dict(zip(names, read(origin), strict=True)) if origin else {}
+    known = dict(zip(names, read(origin))) if origin else {}
 
     def valid(values: dict[str, Any]) -> Answer:
         changed = [name for name in names if name not in known or not _same(values[name], known[name])]
@@ -219,7 +221,7 @@ def judge(
 
     def answer(literal: str) -> Answer:
         try:
-            return valid(dict(zip(names, read(literal), strict=True)))
+            return valid(dict(zip(names, read(literal))))
         except Exception:
             return None  # Such as an option that no stand-in has.
 

@@ -1,5 +1,7 @@
 """Draw inputs from a case's strategies with Hypothesis."""
 
+from __future__ import annotations
+
 from copy import deepcopy
 from typing import Any
 
@@ -30,7 +32,7 @@ def draw(
     return {"inputs": list(drawer.found)} if drawer.found else {"fault": drawer.emptiness}
 
 
-def _run(drawer: "_Drawer", draws: int, seed: int) -> None:
+def _run(drawer: _Drawer, draws: int, seed: int) -> None:
     from hypothesis.internal.conjecture import providers
 
     # Hypothesis mixes in the constants of whatever modules are loaded, which here would be the grader's own words.
@@ -102,7 +104,7 @@ class _Drawer:
     def _spread(self, value: Any) -> dict[str, Any]:
         if type(value) is not tuple or not 0 < len(value) <= len(self._names):
             raise _Fault("no_tuple", "", repr(value))
-        return dict(zip(self._names, value, strict=False))
+        return dict(zip(self._names, value))
 
 
 def _foreign_type(value: Any) -> str:

@@ -1,8 +1,9 @@
 """What the reference does with each input, roughly, so that the inputs that are kept can be told apart."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
-from itertools import pairwise
 from types import FrameType
 from typing import Any
 
@@ -18,7 +19,7 @@ class _TooLong(BaseException):
 def trace(module: dict[str, Any], call: str, names: list[str], inputs: list[str]) -> list[tuple[str, list[str]]]:
     """For each input, the kind of its result and the jumps made from line to line: once, twice or more often."""
     code = compile(f"({call}\n)", "<call>", "eval")
-    return [_trace_one(module, code, dict(zip(names, read(literal), strict=True))) for literal in inputs]
+    return [_trace_one(module, code, dict(zip(names, read(literal)))) for literal in inputs]
 
 
 def _trace_one(module: dict[str, Any], code: Any, variables: dict[str, Any]) -> tuple[str, list[str]]:
@@ -39,15 +40,15 @@ def _trace_one(module: dict[str, Any], code: Any, variables: dict[str, Any]) -> 
         kind = type(error).__name__
     finally:
         sys.settrace(None)
-    jumps = Counter(pairwise(lines))
+    jumps = Counter(zip(lines, lines[1:]))
     return kind, [f"{start}>{end}x{min(times, 3)}" for (start, end), times in jumps.items()]
 
 
 def _kind(result: object) -> str:
     if result is None or isinstance(result, bool):
         return repr(result)
-    if isinstance(result, int | float):
+    if isinstance(result, (int, float)):
         return "positive" if result > 0 else "negative" if result < 0 else "zero"
-    if isinstance(result, str | list | tuple | set | dict) and not result:
+    if isinstance(result, (str, list, tuple, set, dict)) and not result:
         return "empty"
     return type(result).__name__
