@@ -16,6 +16,8 @@ from grader.key.expectation import expectation_of
 from grader.key.generating import reply, validity_step, with_generator
 from grader.key.lock import lock_path
 from grader.key.plan import steps_of
+from grader.model.decoding import guess_warning
+from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
 from grader.model.results import SubmissionResult, TaskResult, Verdict
@@ -34,11 +36,12 @@ _MOST_RUNS_RESEEDED = 10
 
 def verify(spec: Spec, sandbox: Sandbox) -> list[Remark]:
     """Raises InputError for a spec that can't be used at all."""
+    remarks = [Remark(Level.WARNING, Place(spec.path), guess_warning(*each)) for each in spec.guessed_encodings]
     try:
         key = build_key(spec, sandbox)
     except ReferenceDisagrees as error:
-        return [Remark(Level.FAILURE, problem.place, problem.message) for problem in error.problems]
-    remarks = [remark for task_key in key.tasks for remark in _check_task(key, task_key, sandbox)]
+        return remarks + [Remark(Level.FAILURE, problem.place, problem.message) for problem in error.problems]
+    remarks += [remark for task_key in key.tasks for remark in _check_task(key, task_key, sandbox)]
     remarks += [remark for example in spec.examples for remark in _check_example(key, example, sandbox)]
     return list(dict.fromkeys(remarks))
 
@@ -168,6 +171,9 @@ def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Rem
     result = grade_submission(key, read_submission(Path(example.path), key.spec), sandbox, explain=False)
     for task_key, task in zip(key.tasks, result.tasks, strict=True):
         require_graded(task_key.task, task)
+    for note in result.notes:
+        if note.kind == "encoding":
+            yield Remark(Level.WARNING, example.place, f"in the example {example.path}, {note.message}")
     by_id = {task.id: task for task in result.tasks}
     if example.mark is not None:
         yield from _check_mark(example, result, "", example.mark, list(result.tasks))

@@ -39,6 +39,8 @@ class Assignment:
     group_comments: Sequence[Override]
     new_key: str
     """The stamp under which to cache the key; empty if it came from the cache."""
+    warnings: Sequence[str] = ()
+    """About the spec's own files, and the overrides."""
 
     @cached_property
     def stamp(self) -> str:

@@ -1,5 +1,6 @@
 """What the staff should know of a batch that is about no one submission."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
@@ -16,6 +17,7 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
     assignment = batch.assignment
     notices: tuple[tuple[str, Sequence[str]], ...] = (
         ("Warnings", (*batch.warnings, *on_gradebook)),
+        ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(tally))),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in batch.unlisted]),
         ("Overrides that reached nobody", tuple(_unused_overrides(assignment, tally))),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
@@ -23,6 +25,11 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
         ("Marked by an earlier spec", tuple(_behind(assignment, tally))),
     )
     return tuple(Notice(heading, tuple(lines)) for heading, lines in notices if lines)
+
+
+def _guessed_encodings(tally: Tally) -> Iterator[str]:
+    for result in map(json.loads, tally.results()):
+        yield from (f"{result['id']}: {it['message']}" for it in result.get("notes", ()) if it["kind"] == "encoding")
 
 
 def _untimed(batch: Batch, tally: Tally) -> list[str]:

@@ -1,6 +1,7 @@
 """All that is read and checked before anyone is marked."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +18,7 @@ from grader.batch.stamps import grader_stamp, interpreter_stamp, stamp, task_sta
 from grader.batch.watcher import Watcher
 from grader.intake.students import find_students
 from grader.marks.lateness import last_moment, own_deadline
+from grader.model.decoding import guess_warning
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
 from grader.model.overrides import Override
@@ -25,7 +27,7 @@ from grader.model.spec import Spec
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
-from grader.spec.overrides_file import load_overrides, misnamed_overrides
+from grader.spec.overrides_file import load_overrides
 from grader.version import __version__
 
 T = TypeVar("T")
@@ -115,7 +117,9 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         "grader": grader_stamp(),
         "confinement": stamp(sandbox.confined),
     }
-    overrides = load_overrides(spec, options.overrides)
+    overrides, warnings = load_overrides(spec, options.overrides)
+    warnings += [guess_warning(*each) for each in spec.guessed_encodings]
+    spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
     cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)))
     key = cached or _build_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
@@ -133,6 +137,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
         new_key="" if cached else key_stamp(spec, stamp(setting)),
+        warnings=warnings,
     )
 
 
@@ -168,7 +173,7 @@ def _spec_stamp(key: Key) -> str:
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     spec = assignment.key.spec
     intake = find_students(handed_in, spec, git_before=_git_deadlines(assignment) if options.at_deadline else None)
-    warnings = (*intake.warnings, *([] if options.overrides else misnamed_overrides(spec)))
+    warnings = (*assignment.warnings, *intake.warnings)
     if options.roster is None:
         return Batch(assignment, intake.entries, intake.layout, warnings)
     from grader.exchange.roster import read_roster

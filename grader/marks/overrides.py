@@ -51,5 +51,6 @@ def known_mark(result: SubmissionResult) -> Fraction:
 
 def _adjustment(kind: str, override: Override, before: Fraction | None, out_of: Fraction) -> Adjustment:
     assert override.mark is not None
-    message = f"The staff gave {show_mark(override.mark, out_of)} out of {show_mark(out_of)}: {override.reason}"
+    given = f"The staff gave {show_mark(override.mark, out_of)} out of {show_mark(out_of)}"
+    message = f"{given}: {override.reason}" if override.reason else f"{given}."
     return Adjustment(kind, override.mark - (before or 0), message)

@@ -1,54 +1,59 @@
 """Bytes as people's editors save them, to text.
 
-Encoding detectors misread short files, so the order is fixed: a BOM, a coding line, UTF-8, then cp1252.
+UTF-8 is read as it is. chardet names the encoding of any other file, and a name that the file itself doesn't state is
+a guess, which the caller must report.
 """
 
 import codecs
-import re
+from contextlib import suppress
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CODING_LINE = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
-# Codecs that are no encoding of a file, and some of which take quadratic time.
-_NOT_FOR_FILES = frozenset({"punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7", "utf-16", "utf-32"})
+# With more legacy encodings to choose from, chardet misreads short files in cp1252, which is the commonest of them.
+_CANDIDATES = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_WITH_A_BOM = ("utf-8-sig", "utf-16", "utf-32")
+# Codecs that are no encoding of a source file, and some of which take quadratic time.
+_NOT_FOR_SOURCE = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7", "utf-16", "utf-32")
 
 
 def decode_source(data: bytes) -> tuple[str, str]:
     """As `decode_text`, but heeding Python's coding line."""
-    if found := _CODING_LINE.match(data[:1000]):
-        try:
-            name = codecs.lookup(found[1].decode()).name
-            if not name.startswith(tuple(_NOT_FOR_FILES)):
-                return _with_newlines(data.decode(name)), ""
-        except (LookupError, ValueError):
-            pass
+    import tokenize
+
+    # tokenize wants the lines that it searches to be UTF-8, but a comment on them may be in the declared encoding.
+    lines = data[:1000].decode("ascii", "replace").encode().splitlines(keepends=True)
+    with suppress(SyntaxError, LookupError, ValueError):
+        declared = codecs.lookup(tokenize.detect_encoding(iter(lines).__next__)[0]).name
+        if not declared.startswith(("utf-8", *_NOT_FOR_SOURCE)):
+            return _with_newlines(data.decode(declared)), ""
     return decode_text(data)
 
 
-def decode_text(data: bytes) -> tuple[str, str]:
+def decode_text(data: bytes, *, keep_line_endings: bool = False) -> tuple[str, str]:
     """The text, with `\\n` line endings, and the name of its encoding if that had to be guessed."""
-    for bom, name in _BOMS:
-        if data.startswith(bom):
-            return _with_newlines(data.decode(name, "replace")), ""
-    if name := _bare_utf16(data):
-        return _with_newlines(data.decode(name, "replace")), name
-    try:
-        return _with_newlines(data.decode()), ""
-    except UnicodeDecodeError:
-        return _with_newlines(data.decode("cp1252", "replace")), "cp1252"
+    encoding = "utf-8-sig" if _is_utf8(data) else _detect(data)
+    text = data.decode(encoding, "replace")
+    guessed = "" if encoding in _WITH_A_BOM or text.encode() == data else encoding
+    return text if keep_line_endings else _with_newlines(text), guessed
 
 
-def _bare_utf16(data: bytes) -> str:
-    """Mostly ASCII text in UTF-16 has a null in every other byte."""
-    even, odd = data[:200:2], data[1:200:2]
-    if odd.count(0) > len(odd) / 2 and 0 not in even[:2]:
-        return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 and 0 not in odd[:2] else ""
+def guess_warning(name: str, encoding: str) -> str:
+    """What to tell the staff of a file whose encoding was guessed."""
+    return (
+        f"{name} is not saved as UTF-8, so its encoding was guessed: {encoding}. "
+        "Accented letters may be misread. Save it as UTF-8."
+    )
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Nulls rule it out, because English text in UTF-16 is valid UTF-8 too."""
+    return data.startswith(codecs.BOM_UTF8) or (b"\0" not in data and data.decode(errors="ignore").encode() == data)
+
+
+def _detect(data: bytes) -> str:
+    import chardet  # Loading it takes a tenth of a second or more, and few files need it.
+
+    sample = data * (1 + 10 // len(data))  # It needs ten bytes to know UTF-16.
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_CANDIDATES, compat_names=False)
+    return found["encoding"] or "cp1252"  # It names none for text with control characters in it.
 
 
 def _with_newlines(text: str) -> str:

@@ -230,3 +230,5 @@ class Spec:
     """SHA-256 of the spec's file."""
     reference_paths: tuple[str, ...] = ()
     """Where its references were read from: absolute, or relative to the working folder."""
+    guessed_encodings: tuple[tuple[str, str], ...] = ()
+    """(a file's name without its folder, its encoding), for the spec, the modules that it names and its lock."""

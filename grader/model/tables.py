@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -11,7 +10,7 @@ from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-from grader.model.decoding import decode_text
+from grader.model.decoding import decode_text, guess_warning
 from grader.model.errors import InputError
 
 MOST_MB = 64
@@ -76,10 +75,8 @@ def read_number(text: str) -> Fraction | None:
 def read_table(path: Path, headings: Collection[str]) -> Table:
     """The header is the row with most of `headings`; failing that, the first of the fullest rows."""
     data = _contents(path)
-    # Decoded a second time, because a line ending inside a cell is part of that cell.
-    guessed = decode_text(data)[1]
-    encoding = guessed or json.detect_encoding(data)
-    text = data.decode(encoding, "replace").lstrip("\ufeff")
+    text, guessed = decode_text(data, keep_line_endings=True)  # One inside a cell is part of that cell.
+    text = text.lstrip("\ufeff")
     if "\0" in text or (guessed and "\ufffd" in text):
         raise InputError.at(path, "this is not text in an encoding that is read. Save it as CSV (UTF-8).")
     previous = csv.field_size_limit(MOST_MB << 20)
@@ -92,15 +89,14 @@ def read_table(path: Path, headings: Collection[str]) -> Table:
     if not rows:
         raise InputError.at(path, "this file is empty.")
     header = rows[position]
-    warning = f"{path.name} is not saved as UTF-8, so its encoding was guessed: {guessed}. Check accented names."
     return Table(
         str(path),
         header,
         tuple(_as_wide_as(header, row, separator, path) for row in rows[position + 1 :]),
         separator,
-        is_plain_utf8=encoding == "utf-8",
+        is_plain_utf8=text.encode() == data,
         above=tuple(rows[:position]),
-        warnings=(warning,) if guessed else (),
+        warnings=(guess_warning(path.name, guessed),) if guessed else (),
     )
 
 

@@ -2,17 +2,19 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+from grader.model.decoding import decode_text
 from grader.model.errors import InputError
 from grader.model.spec import Example, Spec, Task
 from grader.spec.exposure import check_exposure
 from grader.spec.keys import FORMAT, SPEC
 from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, YamlNode
-from grader.spec.parsing import parse_yaml, read_yaml_bytes
-from grader.spec.paths import from_system
+from grader.spec.parsing import parse_yaml, read_bytes, read_yaml_bytes
+from grader.spec.paths import MAX_FILE_BYTES, from_system
 from grader.spec.scalars import quoted, suggestion
 from grader.spec.shapes import Fields
 from grader.spec.tasks import make_task, refuse_repeated_ids
@@ -68,8 +70,17 @@ def _make_spec(fields: Fields, path: Path, data: bytes) -> Spec:
             dict.fromkeys(str(each.path) for level in (fields, *listed) for each in level.get("reference", ()))
         ),
         digest=hashlib.sha256(data).hexdigest(),
+        guessed_encodings=_guessed_encodings(fields, path),
         **fields.pick("description", "syntax_errors", "syntax_error_cost", "penalty_regime", "deadline"),
     )
+
+
+def _guessed_encodings(fields: Fields, path: Path) -> tuple[tuple[str, str], ...]:
+    lock = path.with_suffix(".inputs.json")
+    guessed = dict(fields.node.document.guessed_encodings)
+    with suppress(ValueError):  # A lock that is there and can't be read is refused when the key is built.
+        guessed[lock] = decode_text(read_bytes(lock, MAX_FILE_BYTES))[1]
+    return tuple((from_system(file.name), encoding) for file, encoding in guessed.items() if encoding)
 
 
 def _example(

@@ -5,6 +5,7 @@ YAML's own typing (`no` is false, `010` is eight) is never applied: whoever read
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from grader.model.errors import InputError, Place, Problem
@@ -26,6 +27,8 @@ class Document:
     """For each `*name`, by where it starts: where it ends, and the node that it stands for."""
     files: dict[str, bytes] = field(default_factory=dict)
     """The files that it names, by real path, so that each is held once however often it is named."""
+    guessed_encodings: dict[Path, str] = field(default_factory=dict)
+    """For this file and the modules that it names, where the encoding had to be guessed."""
 
     def report(self, problem: Problem) -> None:
         if problem.place.line not in self.unreadable_lines:

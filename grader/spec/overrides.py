@@ -1,7 +1,7 @@
 """The entries of an overrides file, checked against the spec. YAML and CSV meet here as cells of text."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
@@ -32,6 +32,16 @@ class Cells:
 
     place: Place
     by_key: Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What one file holds."""
+
+    cells: Sequence[Cells]
+    problems: Sequence[Problem] = ()
+    """What is wrong with the rest of it."""
+    warnings: Sequence[str] = ()
 
 
 def check_format(version: Cell) -> None:
@@ -68,7 +78,8 @@ def _override(cells: Cells, spec: Spec) -> Override:
         "submission": _digest,
     }
     values: dict[str, Any] = {}
-    problems = [Problem(cells.place, message) for message in _misfits(set(cells.by_key))]
+    manual = any(each.manual for each in spec.tasks if each.id == task)
+    problems = [Problem(cells.place, message) for message in _misfits(set(cells.by_key), manual)]
     for key, cell in cells.by_key.items():
         try:
             values["due" if key == "extension" else key] = readers.get(key, str)(cell.text)
@@ -79,7 +90,8 @@ def _override(cells: Cells, spec: Spec) -> Override:
     return Override(**values, place=cells.place)
 
 
-def _misfits(keys: set[str]) -> Iterator[str]:
+def _misfits(keys: set[str], manual: bool) -> Iterator[str]:
+    """`manual` says that the entry's task is one that a person marks, so that its mark overrules nothing."""
     if "group" in keys:
         if extra := sorted(keys - {"group", "comment", "reason"}):
             yield f'an entry for a group takes only "comment" and "reason". Remove {quoted(extra[0])}.'
@@ -90,7 +102,7 @@ def _misfits(keys: set[str]) -> Iterator[str]:
         yield 'this entry needs a "student" (an id from grades.csv) or a "group" (an id from the class page).'
     if not keys.intersection(DECISIONS):
         yield f"this entry decides nothing. Give one of: {', '.join(DECISIONS)}."
-    elif "reason" not in keys and keys.intersection(DECISIONS) != {"comment"}:
+    elif "reason" not in keys and keys.intersection(DECISIONS) - ({"comment", "mark"} if manual else {"comment"}):
         yield 'this entry needs a "reason".' + (" The student sees it beside the mark." if "mark" in keys else "")
     if "task" in keys and keys.intersection(DECISIONS) and not keys & {"mark", "comment"}:
         yield '"task" goes only with "mark" or "comment": the other keys are for the whole submission. Remove it.'

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.model.errors import InputError, Place, Problem
 from grader.model.tables import Row, Table, heading_key, read_table
-from grader.spec.overrides import KEYS, Cell, Cells, check_format
+from grader.spec.overrides import KEYS, Cell, Cells, Entries, check_format
 from grader.spec.scalars import quoted, suggestion
 
 _HEADINGS = {key: (key,) for key in (*KEYS, "format")} | {"student": ("student", "student id", "id")}
@@ -13,7 +13,7 @@ _FOR_PEOPLE = ("name", "notes")
 _KNOWN = {heading_key(heading) for headings in (*_HEADINGS.values(), _FOR_PEOPLE) for heading in headings}
 
 
-def read_csv_entries(path: Path) -> list[Cells]:
+def read_csv_entries(path: Path) -> Entries:
     table = read_table(path, _KNOWN)
     columns = {key: column for key, headings in _HEADINGS.items() if (column := table.column(*headings)) is not None}
     entries = []
@@ -29,7 +29,7 @@ def read_csv_entries(path: Path) -> list[Cells]:
     if not columns.keys() & {"student", "group"}:
         raise table.error('an overrides table needs a header row, with a column "student" or "group".', table.header)
     _refuse_other_columns(table, set(columns.values()))
-    return entries
+    return Entries(entries, warnings=table.warnings)
 
 
 def _refuse_other_columns(table: Table, read: set[int]) -> None:

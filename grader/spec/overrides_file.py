@@ -3,24 +3,21 @@
 import re
 from pathlib import Path
 
-from grader.model.errors import InputError, Problem
+from grader.model.errors import InputError
 from grader.model.overrides import Override
 from grader.model.spec import Spec
-from grader.spec.overrides import Cells, make_overrides
+from grader.spec.overrides import Entries, make_overrides
 from grader.spec.overrides_yaml import read_yaml_entries
 
 _SUFFIXES = (".yaml", ".yml", ".csv", ".tsv")
 
 
-def load_overrides(spec: Spec, path: Path | None) -> tuple[Override, ...]:
-    """From `path`, or else from every NAME.overrides.* beside the spec."""
-    entries: list[Cells] = []
-    problems: list[Problem] = []
-    for each in [path] if path else _beside(spec):
-        found, faults = _read(each)
-        entries += found
-        problems += faults
-    return make_overrides(entries, spec, problems)
+def load_overrides(spec: Spec, path: Path | None) -> tuple[tuple[Override, ...], list[str]]:
+    """From `path`, or else from every NAME.overrides.* beside the spec. Also gives the warnings about these files."""
+    files = [_read(each) for each in ([path] if path else _beside(spec))]
+    entries = [cells for file in files for cells in file.cells]
+    overrides = make_overrides(entries, spec, [problem for file in files for problem in file.problems])
+    return overrides, [warning for file in files for warning in file.warnings] + ([] if path else _misnamed(spec))
 
 
 def _beside(spec: Spec) -> list[Path]:
@@ -34,7 +31,7 @@ def _beside(spec: Spec) -> list[Path]:
     return readable
 
 
-def misnamed_overrides(spec: Spec) -> list[str]:
+def _misnamed(spec: Spec) -> list[str]:
     """Warnings of files beside the spec that seem to be meant as its overrides, and are not read."""
     near = re.compile(rf"({re.escape(spec.name)}[-._ ]*)?(over+ides?|marking-sheet)", re.IGNORECASE)
     return [
@@ -45,9 +42,9 @@ def misnamed_overrides(spec: Spec) -> list[str]:
     ]
 
 
-def _read(path: Path) -> tuple[list[Cells], list[Problem]]:
+def _read(path: Path) -> Entries:
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_yaml_entries(path)
     from grader.spec.overrides_csv import read_csv_entries
 
-    return read_csv_entries(path), []
+    return read_csv_entries(path)

@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from grader.model.errors import Problem
+from grader.model.decoding import guess_warning
 from grader.spec.maps import refuse_newer_format
 from grader.spec.nodes import Mapping, Scalar, Sequence, YamlNode
-from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, check_format
+from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, Entries, check_format
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
 from grader.spec.scalars import read_prose, read_word
 from grader.spec.shapes import Section, Shape
 
 
-def read_yaml_entries(path: Path) -> tuple[list[Cells], list[Problem]]:
-    """The entries that could be read, and what is wrong with the rest of the file."""
+def read_yaml_entries(path: Path) -> Entries:
     root = parse_yaml(read_yaml_bytes(path), str(path))
     if isinstance(root, Mapping):
         refuse_newer_format(root, FORMAT)
@@ -20,8 +19,9 @@ def read_yaml_entries(path: Path) -> tuple[list[Cells], list[Problem]]:
     else:
         root.report(f'an overrides file starts with "format: {FORMAT}", then "overrides:" and a list of entries.')
         found = _entries(root) if isinstance(root, Sequence) else []
+    warnings = [guess_warning(path.name, each) for each in root.document.guessed_encodings.values()]
     # Where YAML could not parse a line, any entry may lack a key that was typed.
-    return [] if root.document.unreadable_lines else found, root.document.problems
+    return Entries([] if root.document.unreadable_lines else found, root.document.problems, warnings)
 
 
 def _word(node: YamlNode) -> Cell:

@@ -21,6 +21,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\ufff
 _ANCHOR = re.compile(r"&[\w-]+(?:\s+(?:#.*\s+)*)?")
 
 
+class TooLarge(ValueError):
+    """A file is past its limit."""
+
+
 def read_bytes(path: Path, most: int) -> bytes:
     """A file's content. Raises ValueError with what is wrong, worded to follow the file's name."""
     try:
@@ -31,7 +35,7 @@ def read_bytes(path: Path, most: int) -> bytes:
     except OSError as error:
         raise ValueError(f"can't be read: {error.strerror}") from None
     if len(data) > most:
-        raise ValueError(f"is larger than the limit of {most / 2**20:g} MB")
+        raise TooLarge(f"is larger than the limit of {most / 2**20:g} MB")
     return data
 
 
@@ -44,7 +48,8 @@ def read_yaml_bytes(path: Path) -> bytes:
 
 def parse_yaml(data: bytes, file: str) -> YamlNode:
     """The root node. When it has been read, `node.document.finish()` raises what was found on the way."""
-    document = Document(file, decode_text(data)[0])
+    text, guessed = decode_text(data)
+    document = Document(file, text, guessed_encodings={Path(file): guessed} if guessed else {})
     _refuse_control_characters(document)
     # Each line that YAML can't parse costs another pass, so a large file gets fewer.
     passes = min(MAX_PROBLEMS - 1, MAX_BYTES // (len(data) + 1))

@@ -29,7 +29,10 @@ class Attachment:
 
     @cached_property
     def source(self) -> Source:
-        return Source(self.file.name, decode_source(self.file.data)[0])
+        text, guessed = decode_source(self.file.data)
+        if guessed:
+            self.node.document.guessed_encodings[self.path] = guessed
+        return Source(self.file.name, text)
 
 
 def to_system(name: str) -> str:

@@ -54,7 +54,7 @@ def load(tmp_path):
 
     def load(suffix, text, encoding="utf-8"):
         (tmp_path / f"sums.overrides.{suffix}").write_bytes(text.encode(encoding))
-        return load_overrides(spec, None)
+        return load_overrides(spec, None)[0]
 
     return load
 
@@ -150,5 +150,5 @@ def test_the_guide_has_every_key_and_an_example_that_loads(tmp_path):
     guide = (root / "docs/instructor.md").read_text(encoding="utf-8")
     assert [key for key in KEYS if f"\n| `{key}` |" not in guide] == []
     (tmp_path / "example.yaml").write_text(guide.split("```yaml\n")[1].split("```")[0], encoding="utf-8")
-    overrides = load_overrides(load_spec(root / "specs/lists.yaml"), tmp_path / "example.yaml")
+    overrides, _ = load_overrides(load_spec(root / "specs/lists.yaml"), tmp_path / "example.yaml")
     assert [(root / "submissions/lists" / each.student).is_dir() for each in overrides] == [True, True]

@@ -7,12 +7,16 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from grader.model.decoding import decode_text
 from grader.model.errors import InputError
-from grader.spec.parsing import read_bytes
+from grader.spec.parsing import TooLarge, read_bytes
 
 MAX_BYTES = 50 * 2**20
 MAX_ELEMENTS = 500_000
 MAX_DEPTH = 100
+_BAD_BYTES = {
+    expat.errors.codes[name] for name in (expat.errors.XML_ERROR_INVALID_TOKEN, expat.errors.XML_ERROR_PARTIAL_CHAR)
+}
 _HOW = 'In Moodle\'s question bank, choose Export and "Moodle XML format".'
 
 
@@ -20,7 +24,7 @@ def read_quiz(path: Path) -> Element:
     try:
         data = read_bytes(path, MAX_BYTES)
     except ValueError as error:
-        remedy = " Export one category at a time." if path.is_file() and "limit" in str(error) else ""
+        remedy = " Export one category at a time." if isinstance(error, TooLarge) else ""
         raise InputError.at(path, f"this {error}.{remedy}") from None
     quiz = _Reader(path).read(data)
     if quiz.tag != "quiz":
@@ -57,6 +61,9 @@ class _Reader:
         try:
             self.parser.Parse(trimmed, True)
         except expat.ExpatError as error:
+            # XML states its own encoding, so none is guessed for it.
+            if error.code in _BAD_BYTES and decode_text(data)[1]:
+                raise self._refusal(f"this is not text that is saved as UTF-8. Save it as UTF-8. {_HOW}") from None
             raise self._refusal(f"this is not well-formed XML ({expat.ErrorString(error.code)}). {_HOW}") from None
         except (ValueError, LookupError):
             raise self._refusal("its encoding can't be read. Save it as UTF-8.") from None
