@@ -71,6 +71,10 @@ class Batch:
     unlisted: Sequence[Entry] = ()
     """Those who handed in, and are not on the roster."""
     gradebook: "Gradebook | None" = None
+    drafts: Sequence[Entry] = ()
+    """Those whose work the LMS holds as a draft."""
+    by_group: bool = False
+    """The roster shows that each entry is a group's."""
 
 
 def is_absent(student: Summary) -> bool:

@@ -5,18 +5,25 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.tally import Tally
+from grader.intake.dates import zone_of
+from grader.model.overrides import LmsDeadline
 from grader.model.tables import heading_key
 from grader.model.text import plural
 from grader.report.class_page import Notice
 from grader.spec.scalars import quoted
 
 _MOST_SUGGESTIONS = 20
+_GROUP_FEEDBACK = (
+    "This is a download of groups' work. Some versions of Moodle take a group's number in a feedback zip for a "
+    "student's, and give the page to the wrong person. Check the list that Moodle shows before you confirm the upload."
+)
 
 
 def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: Sequence[str]) -> tuple[Notice, ...]:
     assignment = batch.assignment
     notices: tuple[tuple[str, Sequence[str]], ...] = (
-        ("Warnings", (*batch.warnings, *on_gradebook)),
+        ("Warnings", (*batch.warnings, *on_gradebook, *([_GROUP_FEEDBACK] if _is_of_groups(batch) else []))),
+        ("Only a draft in Moodle, and graded as if submitted", [f"{it.id} {it.name}".strip() for it in batch.drafts]),
         ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(tally))),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in batch.unlisted]),
         ("Overrides that reached nobody", tuple(_unused_overrides(assignment, tally))),
@@ -24,7 +31,24 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
         ("Untimed hand-ins count as on time", _untimed(batch, tally)),
         ("Marked by an earlier spec", tuple(_behind(assignment, tally))),
     )
-    return tuple(Notice(heading, tuple(lines)) for heading, lines in notices if lines)
+    deadlines = Notice("Own deadlines in Moodle", tuple(_lms_deadlines(assignment)), urgent=False)
+    every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines)
+    return tuple(notice for notice in every if notice.lines)
+
+
+def _is_of_groups(batch: Batch) -> bool:
+    """Without the worksheet, the only sign is Moodle's default group, which has no number."""
+    return batch.by_group or any(entry.moodle_prefix and not entry.id.isdigit() for entry in batch.entries)
+
+
+def _lms_deadlines(assignment: Assignment) -> Iterator[str]:
+    zone = zone_of(assignment.key.spec)
+    for student, overrides in sorted(assignment.overrides.items()):
+        for each in overrides:
+            if isinstance(each, LmsDeadline):
+                said = f"{each.due.astimezone(zone):%Y-%m-%d %H:%M %Z}." if each.due and not each.doubt else each.doubt
+                overruled = any(other.due for other in overrides if other is not each)
+                yield f"{student}: {said}" + " The `extension` in the overrides counts instead." * overruled
 
 
 def _guessed_encodings(tally: Tally) -> Iterator[str]:

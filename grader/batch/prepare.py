@@ -16,12 +16,13 @@ from grader.batch.options import Options
 from grader.batch.outputs import report_names
 from grader.batch.stamps import grader_stamp, interpreter_stamp, stamp, task_stamps
 from grader.batch.watcher import Watcher
+from grader.intake.entries import Entry
 from grader.intake.students import find_students
 from grader.marks.lateness import last_moment, own_deadline
 from grader.model.decoding import guess_warning
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
-from grader.model.overrides import Override
+from grader.model.overrides import LmsDeadline, Override
 from grader.model.results import Run
 from grader.model.spec import Spec
 from grader.sandbox.sandbox import Sandbox
@@ -180,7 +181,25 @@ def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
 
     roster = read_roster(options.roster, intake, spec, column=options.column)
     entries, warnings = (*roster.entries, *roster.absent), (*warnings, *roster.warnings)
-    return Batch(assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook)
+    clones = {entry.id for entry in roster.entries if options.at_deadline and entry.hand_ins[0].is_clone}
+    deadlines = [replace(each, chose_the_commit=each.student in clones) for each in roster.deadlines]
+    assignment = _with_deadlines(assignment, deadlines)
+    if clones:
+        cut_off = _git_deadlines(assignment)
+        entries = tuple(_taken_before(each, cut_off(each.id)) if each.id in clones else each for each in entries)
+    return Batch(
+        assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook, roster.drafts, roster.by_group
+    )
+
+
+def _with_deadlines(assignment: Assignment, deadlines: Iterable[LmsDeadline]) -> Assignment:
+    """They join each student's overrides, so that a change in the sheet marks that student again."""
+    joined = {each.student: [*assignment.overrides.get(each.student, ()), each] for each in deadlines}
+    return replace(assignment, overrides={**assignment.overrides, **joined})
+
+
+def _taken_before(clone: Entry, cut_off: datetime | None) -> Entry:
+    return replace(clone, hand_ins=tuple(replace(each, before=cut_off) for each in clone.hand_ins))
 
 
 def _git_deadlines(assignment: Assignment) -> Callable[[str], datetime | None]:

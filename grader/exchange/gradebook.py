@@ -1,12 +1,13 @@
 """Marks written into the Moodle worksheet or Canvas gradebook that the instructor downloaded.
 
-Only the grade column changes. Both systems read other cells back (a blank comment erases the stored one), so each
-is written exactly as it was read.
+Both systems read back every cell that they are given. Moodle needs the whole sheet, so its other cells are written
+exactly as they were read. Canvas would put old or blank cells over newer grades, so it is given only the students who
+have a mark, and only this assignment's column.
 """
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,7 +15,7 @@ from fractions import Fraction
 from grader.exchange.roster import Gradebook
 from grader.exchange.roster_forms import Form, Member
 from grader.model.rounding import round_mark
-from grader.model.tables import read_number
+from grader.model.tables import Row, read_number
 from grader.model.text import names_of
 from grader.report.spreadsheet import as_text
 from grader.report.summary import Summary
@@ -44,8 +45,7 @@ def fill_gradebook(gradebook: Gradebook, summaries: Iterable[Summary]) -> Filled
         if stored.casefold() in _EXCUSED:
             excused.append(summary.id)
         elif summary.mark is None or not summary.max_mark:
-            # Moodle skips a blank grade, but in Canvas it would erase the stored one.
-            grades[member.row.line] = stored if form.kind == "canvas" else ""
+            grades[member.row.line] = ""  # Moodle skips a blank grade, and Canvas is not given the row.
             kept += [summary.id] if read_number(stored) is not None else []
         else:
             grade = _scaled(summary.mark / summary.max_mark, member)
@@ -60,11 +60,11 @@ def fill_gradebook(gradebook: Gradebook, summaries: Iterable[Summary]) -> Filled
     separator = form.table.separator if form.table.separator in (",;" if form.kind == "canvas" else ",;\t") else ","
     if form.kind == "moodle" and separator != ",":
         warnings.append(f"When you upload {gradebook.file_name}, choose the separator {_SEPARATOR_NAMES[separator]}.")
-    if lines := [str(row.line) for row in form.table.rows if any(map(_is_formula, row.cells))]:
+    rows = list(_rows_to_upload(form, grades))
+    if lines := [str(row.line) for row in rows if any(map(_is_formula, row.cells))]:
         where = f"{gradebook.file_name} keeps text that a spreadsheet would take for a formula (line {names_of(lines)})"
         warnings.append(f"{where}. Upload it without opening it in one.")
-    count = sum(map(bool, grades.values())) - (len(kept) if form.kind == "canvas" else 0)
-    return Filled(_written(form, grades, separator), count, tuple(warnings))
+    return Filled(_written(form, rows, separator), sum(map(bool, grades.values())), tuple(warnings))
 
 
 def _scaled(share: Fraction, member: Member) -> Decimal:
@@ -86,12 +86,19 @@ def _is_formula(cell: str) -> bool:
     return len(cell.strip()) > 1 and as_text(cell) == f"'{cell}" and read_number(cell) is None
 
 
-def _written(form: Form, grades: dict[int, str], separator: str) -> bytes:
-    """In UTF-8, and with the header first, since neither system takes a title row."""
-    stream = io.StringIO()
-    writer = csv.writer(stream, delimiter=separator)
+def _rows_to_upload(form: Form, grades: dict[int, str]) -> Iterator[Row]:
+    """With the header first, since neither system takes a title row. Each has its line in the upload."""
+    unmarked = {it.row.line for it in form.members if form.kind == "canvas" and not grades.get(it.row.line)}
+    line = 1
     for row in (form.table.header, *form.table.rows):
-        cells = list(row.cells)
-        cells[form.grade_column] = grades.get(row.line, cells[form.grade_column])
-        writer.writerow(cells)
+        filled = dict(enumerate(row.cells)) | {form.grade_column: grades.get(row.line, row.cells[form.grade_column])}
+        cells = tuple(filled[column] for column in form.upload_columns)
+        if row.line not in unmarked and any(cells):
+            yield Row(line, cells)
+            line += 1 + sum(cell.count("\n") for cell in cells)
+
+
+def _written(form: Form, rows: Sequence[Row], separator: str) -> bytes:
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=separator).writerows(row.cells for row in rows)
     return stream.getvalue().encode("utf-8" if form.table.is_plain_utf8 else "utf-8-sig")

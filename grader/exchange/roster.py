@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.exchange.moodle_status import find_deadlines, find_drafts
 from grader.exchange.roster_forms import HEADINGS, Form, Member, read_form
 from grader.intake.dates import read_date, zone_of
 from grader.intake.entries import Entry, Intake
 from grader.model.errors import InputError
+from grader.model.overrides import LmsDeadline
 from grader.model.spec import Spec
 from grader.model.tables import Row, heading_key, read_table
 from grader.model.text import common_start, names_of
@@ -38,35 +40,47 @@ class Roster:
     """Handed in, and not on the roster."""
     warnings: tuple[str, ...]
     gradebook: Gradebook | None
+    deadlines: tuple[LmsDeadline, ...] = ()
+    """Of those who handed in, and have an extension or an override in Moodle."""
+    drafts: tuple[Entry, ...] = ()
+    """Their work is in the download, but they never submitted it."""
+    by_group: bool = False
+    """Each entry is a group's."""
 
 
 def read_roster(path: Path, intake: Intake, spec: Spec, column: str = "") -> Roster:
     """`column` is the title or id of the assignment in a Canvas gradebook."""
     form = read_form(read_table(path, HEADINGS), spec, column, {_key(entry.id) for entry in intake.entries})
     warnings = [*form.table.warnings, *form.warnings]
-    found, id_column = _match(form, intake, warnings)
+    groups = _by_group(form, intake.entries) if form.kind == intake.layout else {}
+    found, id_column = (groups, None) if groups else _match(form, intake, warnings)
     if not found:
         ids = names_of([entry.id for entry in intake.entries], 3)
         raise InputError.at(path, f"no row matches anyone who handed in ({ids}). Is it the sheet of this assignment?")
-    members: dict[str, Member] = {}
+    members: dict[str, list[Member]] = {}
     for member in form.members:
         if member.row.line in found:
-            members.setdefault(found[member.row.line].id, member)
+            members.setdefault(found[member.row.line].id, []).append(member)
     absent = _absent([it for it in form.members if it.row.line not in found], id_column, intake)
-    entries = tuple(_informed(it, members[it.id], spec) if it.id in members else it for it in intake.entries)
+    entries = tuple(_informed(it, members[it.id][0], spec) if it.id in members else it for it in intake.entries)
     if form.kind == "moodle" and spec.deadline:
         untimed = [it.id for it in entries if it.id in members and not it.hand_ins[-1].submitted_at]
         if untimed:
             warnings.append(f"{path.name} has no submission time that can be read for {names_of(untimed)}.")
     if missed := [absent[it.row.line].id for it in form.members if it.row.line in absent and read_date(it.submitted)]:
         warnings.append(f"{path.name} shows a submission that is not in the download for {names_of(missed)}.")
+    deadlines, on_deadlines = find_deadlines(form, members, spec) if form.kind == "moodle" else ([], [])
+    drafts = set(find_drafts(form, members) if form.kind == "moodle" else ())
     owners = {line: entry.id for line, entry in (found | absent).items()}
     return Roster(
         entries,
         tuple(absent.values()),
         tuple(entry for entry in entries if entry.id not in members),
-        tuple(warnings),
+        (*warnings, *on_deadlines),
         None if form.kind == "list" else Gradebook(form, owners),
+        deadlines=tuple(deadlines),
+        drafts=tuple(entry for entry in entries if entry.id in drafts),
+        by_group=bool(groups),
     )
 
 
@@ -74,8 +88,7 @@ def _match(form: Form, intake: Intake, warnings: list[str]) -> tuple[dict[int, E
     """The entry for each row that has one, by line; and the column whose ids matched, unless it was the LMS's own."""
     own_ids = _pair(((it.row, it.id) for it in form.members), intake.entries)
     if form.kind == intake.layout:
-        groups = _by_group(form, intake.entries)
-        return groups or (_checked(form, own_ids, warnings) if form.kind == "moodle" else own_ids), None
+        return _checked(form, own_ids, warnings) if form.kind == "moodle" else own_ids, None
     best, best_column = own_ids, None
     for column in form.id_columns:
         paired = _pair(((it.row, it.row.text(column)) for it in form.members), intake.entries)

@@ -48,6 +48,8 @@ class Form:
     """Those that may hold the ids by which submissions are known."""
     grade_column: int = 0
     warnings: tuple[str, ...] = ()
+    upload_columns: tuple[int, ...] = ()
+    """Those that go back to the LMS."""
 
 
 def read_form(table: Table, spec: Spec, column: str, known_ids: Collection[str]) -> Form:
@@ -97,8 +99,9 @@ def _moodle(table: Table) -> Form | None:
         members.append(
             Member(row, found[2], _name(row, [name]), row.text(group), row.text(submitted), row.text(maximum))
         )
+    every = tuple(range(len(table.header.cells)))
     others = (it for it in range(grade) if it != identifier)
-    return Form("moodle", table, tuple(members), (identifier, *others), grade)
+    return Form("moodle", table, tuple(members), (identifier, *others), grade, upload_columns=every)
 
 
 def _moodle_maximum(table: Table) -> int:
@@ -152,7 +155,11 @@ def _canvas(table: Table, spec: Spec, choice: str) -> Form | None:
     _require_maximum(table, points, grade)
     names = _name_columns(table) or [0]
     members = tuple(Member(it, it.text(id), _name(it, names), maximum=points.text(grade)) for it in rows)
-    return Form("canvas", table, members, tuple(range(min(assignments))), grade)
+    leading = range(min(assignments))
+    # A course's own columns, such as Notes, stand between Section and the assignments, and Canvas reads them back.
+    last = next((at for at in leading if heading_key(header.text(at)) == "section"), len(leading))
+    identity = [at for at in leading if at <= max(last, id)]
+    return Form("canvas", table, members, tuple(leading), grade, upload_columns=(*identity, grade))
 
 
 def _canvas_column(table: Table, titles: dict[int, re.Match[str]], rows: list[Row], spec: Spec, choice: str) -> int:

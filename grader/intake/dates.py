@@ -38,6 +38,8 @@ def read_date(text: str) -> datetime | None:
     plain = re.sub(r"(?<=\d)t(?=\d)", " ", plain.strip())
     if not (found := next(filter(None, (re.fullmatch(form, plain) for form in _FORMS)), None)):
         return None
+    if not 1970 <= int(found["year"]) <= 9000:  # Arithmetic near the calendar's ends overflows.
+        return None
     word, hour = found["month"], int(found["hour"])
     # Finnish "marraskuu" is November.
     named = (number for number, starts in enumerate(_MONTHS, 1) if re.match(f"(?:{starts})(?!ras)", word))

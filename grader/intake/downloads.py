@@ -22,14 +22,28 @@ class Label:
     is_receipt: bool = False
     assignment: str = ""
     moodle_prefix: str = ""
+    attachment: str = ""
+    """Canvas's number for the file. A text entry has none."""
+    attempt_word: str = ""
+    """Blackboard's word for "attempt", which is in the language of whoever downloaded it."""
 
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<plugin>[a-z]+)(?:_(?P<file>.*))?", re.DOTALL)
-_CANVAS = re.compile(r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_\d+_(?P<file>.+)", re.DOTALL)
-_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_\d+_(?P<file>.+)", re.DOTALL)
-_CANVAS_TEXT = re.compile(r"(?P<name>\D+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<file>(?:text|link)\.html)")
+_CANVAS = re.compile(
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9]\d*)_(?P<attachment>\d+)_(?P<file>.+)", re.DOTALL
+)
+_CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?anon_(?P<id>[^\W_]+)_(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)", re.DOTALL
+)
+_CANVAS_TEXT = re.compile(r"(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?P<file>(?:text|link)\.html)")
 _COLLISION = re.compile(r"-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
-_BLACKBOARD = re.compile(r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL)
+_BLACKBOARD = re.compile(
+    r"(?P<head>.+?_.+?)_(?P<word>[^_\d]+)_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
+)
+# A receipt's labels are translated, so its lines are known by their shape.
+_RECEIPT_LABEL = r"[^:：\n]{1,100}[:：] ?"
+_RECEIPT_NAME = re.compile(rf"^{_RECEIPT_LABEL}(.{{0,300}})[(（](.{{1,300}})[)）][ \t]*$", re.MULTILINE)
+_RECEIPT_FILE = re.compile(rf"^{_RECEIPT_LABEL}(.+)\n(?={_RECEIPT_LABEL}(.+))", re.MULTILINE)
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-(?P<assignment>\d+) - (?P<name>.+?) ?- "
     r"(?P<time>[\w .,]{0,20}\d{4}[\w\s.,:]{3,14}?)(?: - (?P<file>.+))?",
@@ -47,10 +61,11 @@ def _moodle(name: str, is_folder: bool) -> Label | None:
 
 
 def _canvas(name: str, is_folder: bool) -> Label | None:
-    found = _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS_TEXT.fullmatch(name) or _CANVAS.fullmatch(name)
+    found = _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name) or _CANVAS_TEXT.fullmatch(name)
     if not found:
         return None
-    return Label(found["id"], found.groupdict().get("name", ""), found["file"], late=bool(found["late"]))
+    who, attachment = (found.groupdict("").get(part, "") for part in ("name", "attachment"))
+    return Label(found["id"], who, found["file"], late=bool(found["late"]), attachment=attachment)
 
 
 def _blackboard(name: str, is_folder: bool) -> Label | None:
@@ -61,7 +76,9 @@ def _blackboard(name: str, is_folder: bool) -> Label | None:
         time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
     except ValueError:
         return None
-    return Label(found["head"], "", found["file"] or "", time, is_receipt=found["file"] is None)
+    return Label(
+        found["head"], "", found["file"] or "", time, is_receipt=found["file"] is None, attempt_word=found["word"]
+    )
 
 
 def _brightspace(name: str, is_folder: bool) -> Label | None:
@@ -95,9 +112,16 @@ def blackboard_title(heads: set[str], usernames: dict[str, str]) -> str:
     return first[: first.rfind("_", 0, common_start(first, max(heads))) + 1]
 
 
-def read_receipt(text: str) -> tuple[str, str, dict[str, str]]:
-    """From Blackboard's receipt: the name, the username, and each file's original name by its name in the download."""
-    who = re.search(r"^Name: (.*) \((.+)\)[ \t]*$", text, re.MULTILINE)
-    files = re.findall(r"^[ \t]*Original filename: (.+)\n[ \t]*Filename: (.+)$", text, re.MULTILINE)
-    originals = {stored.strip(): re.split(r"[/\\]", original)[-1].strip() for original, stored in files}
-    return (who[1], who[2], originals) if who else ("", "", originals)
+def read_receipt(text: str, receipt: str) -> tuple[str, str, dict[str, str]]:
+    """From Blackboard's receipt: the name, the username, and each file's original name by its name in the download.
+
+    `receipt` is the receipt's own name, with which those of the attempt's files begin.
+    """
+    start = f"{receipt.removesuffix('.txt')}_"
+    who = next((found for found in _RECEIPT_NAME.finditer(text) if f"_{found[2]}_" in start), None)
+    originals = {
+        stored.strip(): re.split(r"[/\\]", original)[-1].strip()
+        for original, stored in _RECEIPT_FILE.findall(text)
+        if stored.strip().startswith(start)
+    }
+    return (who[1].strip(), who[2], originals) if who else ("", "", originals)

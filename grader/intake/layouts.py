@@ -178,16 +178,27 @@ def _recognise(nodes: list[TreeNode]) -> tuple[str, Labelled]:
     real = len(might_be_students(nodes))
     for layout, labeller in LABELLERS.items():
         labelled = [(node, label) for node in nodes if (label := labeller(node.name, node.is_folder))]
-        if labelled and (layout != "canvas" or _is_canvas(labelled, real)):
+        makes_sense = {"canvas": _is_canvas, "blackboard": _is_blackboard}.get(layout)
+        if labelled and (not makes_sense or makes_sense(labelled, real)):
             return layout, labelled
     return "folders", []
+
+
+def _is_blackboard(labelled: Labelled, real: int) -> bool:
+    """A student may put any word before a time in a file's name, so a word other than "attempt" needs more to go on."""
+    labels = [label for _, label in labelled]
+    if any(label.attempt_word == "attempt" for label in labels):
+        return True
+    heads = {label.id for label in labels}
+    shares_a_title = len(heads) > 1 and blackboard_title(heads, {}) != ""
+    return real < 2 * len(labels) and (shares_a_title or any(label.is_receipt for label in labels))
 
 
 def _is_canvas(labelled: Labelled, real: int) -> bool:
     """Names such as `s01_2025_10_lists.py` or `lab_1_900123_s01.py` fit Canvas's pattern, but not its sense."""
     files = [(node, label) for node, label in labelled if not node.is_folder]
     ids, names = {label.id for _, label in files}, {label.name for _, label in files}
-    attachments = {found[1] for node, _ in files if (found := re.search(r"_\d+_(\d+)_", node.name))}
+    attachments = {label.attachment or node.name for node, label in files}
     if not 0 < real <= 2 * len(files) or len({(label.id, label.name) for _, label in files}) > len(ids):
         return False
     # One name throughout is an assignment's, unless the download is of a single student or two namesakes.
@@ -199,7 +210,7 @@ def _with_receipts(labelled: Labelled) -> Labelled:
     names, usernames, originals = {}, {}, {}
     for node, label in labelled:
         if label.is_receipt:
-            name, username, files = read_receipt(_receipt_text(node))
+            name, username, files = read_receipt(_receipt_text(node), node.name)
             originals.update(files)
             if username:
                 names[label.id], usernames[label.id] = name, username

@@ -10,7 +10,7 @@ from datetime import timedelta
 from fractions import Fraction
 
 from grader.marks.attempts import attempt_penalty
-from grader.marks.lateness import late_penalty, lateness, own_deadline, show_lateness
+from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own_deadline, show_lateness
 from grader.marks.overrides import known_mark, override_task, override_total
 from grader.marks.tasks import total
 from grader.model.overrides import Override
@@ -23,6 +23,7 @@ _HOW_LATE = (
     "The LMS marks this as late but doesn't say when it was handed in. "
     "Give the time as `submitted` in the overrides file."
 )
+_WHEN_DUE = "Give the student's deadline as `extension` in the overrides file, or `0 days` if it is the spec's."
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,21 @@ def final_result(
         if override.submitted:
             results[-1] = replace(results[-1], submitted_at=override.submitted)
     graded = [_weigh(spec, deadline, number, result) for number, result in enumerate(results, 1)]
+    doubted = deadline_in_doubt(overrides)
+    held = doubted and (doubted.chose_the_commit or any(each.late_penalty for each in graded))
+    if doubted:
+        graded = [_weigh(spec, None, each.number, each.result) for each in graded]
     counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
 
     result = replace(counted.result, tasks=tuple(override_task(task, overrides) for task in counted.result.tasks))
     result = _penalise(total(result), counted)
     if len(graded) > 1:
         result = replace(result, attempts=tuple(_attempt(each, each is counted) for each in graded))
-    if attempts[counted.number - 1][0].flagged_late and result.submitted_at is None:
-        result = _ask_how_late(result, deadline)
+    untimed_and_late = attempts[counted.number - 1][0].flagged_late and result.submitted_at is None
+    if untimed_and_late and deadline and deadline.penalty_percent:
+        result = _hold(result, _HOW_LATE)
+    if doubted and held:
+        result = _hold(result, f"{doubted.doubt} {_WHEN_DUE}")
     return override_total(result, overrides)
 
 
@@ -103,8 +111,7 @@ def _attempt(graded: _Graded, counted: bool) -> Attempt:
     return Attempt(graded.number, raw, graded.multiplier, mark, counted, graded.result.submitted_at)
 
 
-def _ask_how_late(result: SubmissionResult, deadline: Deadline | None) -> SubmissionResult:
-    if deadline is None or not deadline.penalty_percent:
-        return result
+def _hold(result: SubmissionResult, question: str) -> SubmissionResult:
+    """Leave the student with no mark until a person has answered."""
     status = Status.NEEDS_REVIEW if result.status is Status.GRADED else result.status
-    return replace(result, status=status, mark=None, review=(*result.review, _HOW_LATE))
+    return replace(result, status=status, mark=None, review=(*result.review, question))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
-from grader.model.overrides import Override
+from grader.model.overrides import LmsDeadline, Override
 from grader.model.spec import Deadline
 from grader.model.text import plural
 
@@ -14,8 +14,20 @@ _PERIODS = {"hour": timedelta(hours=1), "day": timedelta(hours=24)}
 
 def own_deadline(deadline: Deadline | None, overrides: Iterable[Override]) -> Deadline | None:
     """The deadline of the student whose overrides these are."""
-    due = next((override.due for override in overrides if override.due), None)
-    return replace(deadline, due=due) if deadline and due else deadline
+    word = _word_on_deadline(overrides)
+    return replace(deadline, due=word.due) if deadline and word and word.due else deadline
+
+
+def deadline_in_doubt(overrides: Iterable[Override]) -> LmsDeadline | None:
+    """The LMS's deadline for this student, if it is not clear and the staff have not settled it."""
+    word = _word_on_deadline(overrides)
+    return word if isinstance(word, LmsDeadline) and word.doubt else None
+
+
+def _word_on_deadline(overrides: Iterable[Override]) -> Override | None:
+    """The staff's word comes before the LMS's."""
+    words = (each for each in overrides if each.due or isinstance(each, LmsDeadline))
+    return min(words, key=lambda each: isinstance(each, LmsDeadline), default=None)
 
 
 def last_moment(deadline: Deadline) -> datetime:

@@ -29,3 +29,13 @@ class Override:
     reason: str = ""
     # An entry is known by its repr, and is the same entry after it has moved to another line.
     place: Place = field(default=Place(), repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class LmsDeadline(Override):
+    """A student's own `due`, as it was set in the LMS. It gives way to one in the overrides file."""
+
+    doubt: str = ""
+    """Why their deadline may be later than `due`, or than the spec's if there is none."""
+    chose_the_commit: bool = False
+    """The deadline decided which work was graded, so a doubt matters even though that work is on time."""

@@ -74,7 +74,7 @@ def test_canvas_late_waits_for_a_time(tmp_path):
         "s01,11,a,a,A,1,\ns02,12,b,b,A,0,\n",
     )
     course.grade(roster=gradebook, column="Week 3")
-    assert [row["Week 3 (5)"] for row in course.table("canvas-gradebook.csv")[1:]] == ["5.00", ""]
+    assert [row["Week 3 (5)"] for row in course.table("canvas-gradebook.csv")[1:]] == ["5.00"]
     course.override("- {student: 12, submitted: 2026-03-28 17:01, reason: From SpeedGrader.}")
     course.grade(roster=gradebook, column="Week 3")
     assert [row["Week 3 (5)"] for row in course.table("canvas-gradebook.csv")[1:]] == ["5.00", "4.00"]

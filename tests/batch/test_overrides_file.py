@@ -13,7 +13,7 @@ from grader.model.overrides import Override
 from grader.spec.load import load_spec
 from grader.spec.overrides import KEYS
 from grader.spec.overrides_file import load_overrides
-from tests.batch.course import DEADLINE, MANUAL_TASK, SPEC, Course
+from tests.batch.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, Course
 
 YAML = """\
 format: 1
@@ -70,6 +70,21 @@ def test_a_sheet_from_a_european_spreadsheet(load):
     assert load("CSV", text) == (Override("s01", task="style", mark=Fraction(5, 2), reason="Tidy"),)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("csv", "student,task,mark,reason\ns01,style,4,\n"),
+        ("yaml", "format: 1\noverrides: [{student: s01, task: style, mark: 4}]\n"),
+    ],
+)
+def test_a_manual_mark_needs_no_reason(tmp_path, suffix, text):
+    course = Course(tmp_path, {"s01": RIGHT}, SPEC + MANUAL_TASK)
+    course.write(f"sums.overrides.{suffix}", text)
+    course.grade()
+    assert course.marks() == {"s01": 9}
+    assert "The staff gave 4 out of 5.<" in course.read("students/s01.html")
+
+
 def test_both_files_beside_the_spec_are_read(load):
     load("csv", "student,mark,reason\ns09,1,Agreed\n")
     assert len(load("yaml", YAML)) == 5
@@ -79,6 +94,8 @@ def test_both_files_beside_the_spec_are_read(load):
     ("entry", "message"),
     [
         ("{student: s01, mark: 1}", 'needs a "reason"'),
+        ("{student: s01, task: double, mark: 1}", 'needs a "reason"'),
+        ("{student: s01, task: style, mark: 1, extension: 1 day}", 'needs a "reason"'),
         ("{mark: 1, reason: x}", 'needs a "student"'),
         ("{student: s01, reason: x}", "decides nothing"),
         ("{student: s01, makr: 1, reason: x}", 'Did you mean "mark"?'),

@@ -164,6 +164,12 @@ def test_bad_xml_is_refused(write, xml, message, encoding):
         read_quiz(write({"q.xml": xml.encode(encoding), "canary.txt": "secret"}) / "q.xml")
 
 
+def test_an_export_that_was_saved_in_another_encoding_is_refused_for_that(write):
+    data = quiz(question("Café")).decode().encode("cp1252")
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_quiz(write({"q.xml": data}) / "q.xml")
+
+
 def test_size_limits(write, monkeypatch):
     path = write({"q.xml": quiz(question("q"))}) / "q.xml"
     monkeypatch.setattr(moodle_xml, "MAX_ELEMENTS", 10)

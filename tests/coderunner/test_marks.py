@@ -77,3 +77,24 @@ def test_marks_are_shared_by_weight_and_only_printed_text_counts(marks):
 @pytest.mark.parametrize("name", [name for name in RIGHT if name != "square"])
 def test_right_and_wrong_answers(marks, name):
     assert marks[name] == {"right": 1, "wrong": 0}
+
+
+@pytest.mark.parametrize("display", ["SHOW", "HIDE"])
+def test_a_test_can_read_the_students_source(write, run, display):
+    uses_source = case('print("**" in __student_answer__, "é" in __student_answer__)', "False True", display=display)
+    export = quiz(question("Square", case("print(sqr(3))", "9"), uses_source, answer=f"{SQUARE}# é\n"))
+    answers = {
+        "right": "def open(door): pass\ndef sqr(x): return x * x  # é\n".encode("cp1252"),
+        "power": "def sqr(x): return x ** 2  # é\n",
+    }
+    root = write({"export.xml": export} | {f"class/{name}/square.py": text for name, text in answers.items()})
+    assert run("import", "coderunner", "export.xml", "--out", ".").returncode == 0
+    assert run("grade", "specs/square.yaml", "class", "--out", "out").returncode == 0
+    results = json.loads((root / "out/results.json").read_bytes())["submissions"]
+    assert {each["id"]: each["mark"] for each in results} == {"right": 1, "power": 0}
+
+    exported = run("export", "student", "specs/square.yaml", "--out", "bundle")
+    assert exported.returncode == 0
+    for name, code in {"right": 0, "power": int(display == "SHOW")}.items():
+        write({"bundle/square.py": answers[name]})
+        assert run("check", cwd=root / "bundle").returncode == code

@@ -80,6 +80,12 @@ def changed(rows, cells):
     return [[cells.get((down, across), cell) for across, cell in enumerate(row)] for down, row in enumerate(rows)]
 
 
+def upload(grades, rows=CANVAS, column=6):
+    """What Canvas should be given: `grades` are by the row's position."""
+    above = [[*row[:5], row[column]] for row in rows[:3] if row[column]]
+    return above + [[*rows[down][:5], grade] for down, grade in grades.items()]
+
+
 def ids(entries):
     return [entry.id for entry in entries]
 
@@ -133,7 +139,7 @@ def test_a_groups_mark_goes_to_its_members_and_not_to_whoever_has_its_number(ros
 
 def test_folders_named_by_login_fill_either_sheet(roster):
     assert fill(roster(saved(MOODLE), FROM_FOLDERS), {"S02": 1})[0] == changed(MOODLE, {(2, 4): "4.00"})
-    assert fill(roster(saved(CANVAS), FROM_FOLDERS), {"s01": 1})[0] == changed(CANVAS, {(3, 6): "2.00"})
+    assert fill(roster(saved(CANVAS), FROM_FOLDERS), {"s01": 1})[0] == upload({3: "2.00"})
 
 
 def test_an_absent_student_can_be_given_a_mark(roster):
@@ -159,22 +165,28 @@ def test_a_formula_in_the_download_is_kept_and_pointed_out(roster):
     assert "formula (line 5)" in filled.warnings[0]
 
 
-def test_canvas_keeps_what_is_excused_or_not_yet_marked(roster):
+def test_canvas_is_given_no_row_that_is_excused_or_not_yet_marked(roster):
     found = roster(saved(CANVAS), FROM_CANVAS)
     rows, filled = fill(found, {"11": "4.25", "12": None, "13": 5})
-    assert (rows, filled.count, len(filled.warnings)) == (changed(CANVAS, {(3, 6): "8.50"}), 1, 2)
+    assert (rows, filled.count, len(filled.warnings)) == (upload({3: "8.50"}), 1, 2)
     assert (found.entries[0].name, found.absent) == ("One, s01", ())
+
+
+def test_canvas_is_not_given_a_courses_own_columns(roster):
+    rows = [[*row[:5], note, *row[5:]] for row, note in zip(CANVAS, ["Notes", "", "", "=Ill", "", ""], strict=True)]
+    written, filled = fill(roster(saved(rows), FROM_CANVAS), {"11": 0})
+    assert (written, filled.warnings) == (upload({3: "0.00"}), ())
 
 
 def test_canvas_with_decimal_commas_and_other_headings(roster):
     rows = [[cell.replace(".00", ",00") for cell in row] for row in CANVAS]
     rows = changed(rows, {(0, 0): "Étudiant", (2, 0): "Points possibles"})
-    assert fill(roster(saved(rows, ";"), FROM_CANVAS), {"11": "4.25"}, ";")[0] == changed(rows, {(3, 6): "8,50"})
+    assert fill(roster(saved(rows, ";"), FROM_CANVAS), {"11": "4.25"}, ";")[0] == upload({3: "8,50"}, rows)
 
 
 @pytest.mark.parametrize("column", ["lab 0", "100", "Lab 0 (100)"])
 def test_a_canvas_column_can_be_named(roster, column):
-    assert fill(roster(saved(CANVAS), FROM_CANVAS, column=column), {"11": 1})[0] == changed(CANVAS, {(3, 5): "1.00"})
+    assert fill(roster(saved(CANVAS), FROM_CANVAS, column=column), {"11": 1})[0] == upload({3: "1.00"}, column=5)
 
 
 def test_a_canvas_column_is_not_guessed(roster):

@@ -78,6 +78,22 @@ def test_canvas(download):
     assert {id for id, (it,) in found.items() if it.flagged_late} == {"1234", "aB3xZ"}
 
 
+@pytest.mark.parametrize("others", [{}, {"s09_99_900_lists.py": RIGHT}], ids=["alone", "in a class"])
+@pytest.mark.parametrize(
+    ("file", "id", "name", "late"),
+    [
+        ("s01_1234_text.html", "1234", "s01", False),
+        ("2ndname_LATE_1234_link.html", "1234", "2ndname", True),
+        ("s_01_1234_text.html", "1234", "s_01", False),
+        ("s01_1234_98765_text.html", "1234", "s01", False),
+        ("LATE_anon_aB3xZ_text.html", "aB3xZ", "", True),
+    ],
+)
+def test_a_canvas_text_entry_waits_for_a_person(write, others, file, id, name, late):
+    (attempt,) = attempts_in(write({file: f"<pre>{RIGHT}</pre>"} | others))[id]
+    assert (attempt.name, attempt.flagged_late, bool(attempt.review)) == (name, late, True)
+
+
 def test_canvas_keeps_a_number_that_matters(write):
     root = write(
         {"a_1_11_lab-1.py": RIGHT, "a_1_12_lab-2-1.py": WRONG, "b_2_13_lab-1.py": RIGHT, "b_2_14_lab-1-1.py": WRONG}
@@ -96,16 +112,25 @@ def test_dated_names_are_not_canvas(write, names):
     assert (layout, tuple(students)) == ("folders", names)
 
 
-def test_blackboard(download):
-    first, second = "Lab_1_s_01_attempt_2025-10-09-09-00-00", "Lab_1_s_01_attempt_2025-10-10-14-37-05"
-    receipt = (
-        f"Name: s01 Ünï (s_01)\r\n\r\nFiles:\r\n\tOriginal filename: lists (1).py\r\n\tFilename: {second}_l281.py\r\n"
-    )
+@pytest.mark.parametrize(
+    ("word", "labels"),
+    [
+        ("attempt", ("Name: ", "Files:", "Original filename: ", "Filename: ")),
+        ("poging", ("Naam: ", "Bestanden:", "Oorspronkelijke bestandsnaam: ", "Bestandsnaam: ")),
+        ("tentative", ("Nom\xa0: ", "Fichiers :", "Nom d'origine : ", "Nom du fichier : ")),
+        ("尝试", ("名称：", "文件：", "原始文件名：", "文件名：")),
+        ("lần thử", ("Tên: ", "Tệp:", "Tên gốc: ", "Tên tệp: ")),
+    ],
+)
+def test_blackboard(download, word, labels):
+    first, second = f"Lab_1_s_01_{word}_2025-10-09-09-00-00", f"Lab_1_s_01_{word}_2025-10-10-14-37-05"
+    name, heading, original, stored = labels
+    receipt = f"{name}s01 Ünï (s_01)\r\n\r\n{heading}\r\n\t{original}lists (1).py\r\n\t{stored}{second}_l281.py\r\n"
     files = {
         f"{first}_lists.py": WRONG,
         f"{second}.txt": receipt.encode(),
         f"{second}_l281.py": RIGHT,
-        "Lab_1_s_02_attempt_2025-10-10-10-00-00_lists.py": RIGHT,
+        f"Lab_1_s_02_{word}_2025-10-10-10-00-00_lists.py": RIGHT,
     }
     path = download(files)
     assert summary(path) == ("blackboard", {"s_01": ("s01 Ünï", WRONG, RIGHT), "s_02": ("", RIGHT)})
@@ -113,6 +138,11 @@ def test_blackboard(download):
     last = attempts_in(path, spec)["s_01"][1]
     assert last.submitted_at == datetime(2025, 10, 10, 20, 37, 5, tzinfo=UTC)
     assert last.sources[0].name == "lists (1).py"
+
+
+def test_a_time_in_a_students_own_file_name_is_not_blackboard(download):
+    files = {f"s0{n}_1{n}_90{n}_lists.py": RIGHT for n in (1, 2)} | {"s01_11_905_log_2025-10-09-09-00-00.txt": ""}
+    assert summary(download(files)) == ("canvas", {"11": ("s01", RIGHT), "12": ("s02", RIGHT)})
 
 
 def test_blackboard_text_without_a_file_waits_for_a_person(write):

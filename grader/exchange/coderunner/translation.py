@@ -4,15 +4,19 @@ import ast
 import re
 import sys
 import warnings
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
 import yaml
 
 from grader.exchange.coderunner.questions import NotCarried, Question, QuestionTest
-from grader.judge.parsing import parse
+from grader.judge.parsing import parse, statements_of
 from grader.spec.keys import FORMAT
 
+_SOURCE = "__student_answer__"
+# This runs in the student's module, where `open` may be a function of theirs.
+_DEFINE_SOURCE = f'{_SOURCE} = __import__("pathlib").Path(__file__).read_text(encoding="utf-8")\n'
 _CHECKER = """
 
 def {name}(args, result, expected):
@@ -57,12 +61,34 @@ def file_stem(question: Question, taken: set[str]) -> str:
     """A name for its files that every system allows, and that hides no module which its code may import."""
     stem = re.sub(r"[\W_]+", "_", question.title.casefold())[:50].strip("_") or "question"
     supporting = {file.name.casefold().removesuffix(".py") for file in question.files}
-    imported = re.search(rf"(import|from) +{stem}\b", "\n".join([question.answer, *(t.code for t in question.tests)]))
+    imported = stem in _imported(_nodes(question.answer, *(test.code for test in question.tests)))
     reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d|overrides", stem)
     if reserved or imported or stem in supporting or stem in sys.stdlib_module_names:
         stem += "_answer"
     candidates = (stem if number == 1 else f"{stem}_{number}" for number in range(1, sys.maxsize))
     return next(each for each in candidates if each not in taken and each not in supporting)
+
+
+def _nodes(*sources: str) -> Iterator[ast.AST]:
+    return (node for source in sources for statement in statements_of(source) for node in ast.walk(statement))
+
+
+def _imported(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """The top-level names of the modules that are imported."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module.partition(".")[0]
+
+
+def _uses_the_source(question: Question) -> bool:
+    """By its name, or as in `globals()["__student_answer__"]`."""
+    return any(
+        (isinstance(node, ast.Name) and node.id == _SOURCE)
+        or (isinstance(node, ast.Constant) and node.value == _SOURCE)
+        for node in _nodes(*(test.code for test in question.tests))
+    )
 
 
 def translate(question: Question, stem: str, as_program: bool) -> tuple[str, dict[str, bytes]]:
@@ -87,6 +113,7 @@ def translate(question: Question, stem: str, as_program: bool) -> tuple[str, dic
         "limits": _given(seconds=question.seconds, memory_mb=question.memory_mb or None),
         "compare": {"text": "loose"} if question.grader == "NearEqualityGrader" else None,
         "echo": question.echo,
+        "setup": _Block(_DEFINE_SOURCE) if _uses_the_source(question) else None,
         "tasks": [_task(question, stem, as_program)],
     }
     sources = _given(**{reference: (question.answer and answer) or None, starter: question.starter or None})
