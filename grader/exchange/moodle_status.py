@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 
 from grader.exchange.roster_forms import Form, Member
 from grader.intake.dates import read_date, zone_of
@@ -18,6 +19,7 @@ from grader.model.tables import Row, heading_key
 from grader.spec.scalars import quoted
 
 _STATUS = {"status", "statut", "état", "estado", "estat", "stato", "статус", "状态", "狀態", "ステータス"}
+_OTHER_DATES = {"lastmodifiedsubmission", "lastmodifiedgrade"}
 _BLANK = ("", "-")
 _BETWEEN_PARTS = " - "
 _LIKE_A_DATE = re.compile(r"(?=.*\d{4}).*\d[:.h]\d\d")
@@ -48,13 +50,14 @@ def find_deadlines(form: Form, students: Students, spec: Spec) -> tuple[list[Lms
 
 def _status_column(form: Form) -> int | None:
     columns, table = range(form.grade_column - 1, 0, -1), form.table
-    headed = (at for at in columns if heading_key(table.header.text(at)) in _STATUS)
+    # A profile's field of the same name would stand further left. A person may have moved the column to the right.
+    headed = (at for at in (*columns, *range(len(table.header.cells))) if heading_key(table.header.text(at)) in _STATUS)
     extended = (
         at
         for at in columns
         if any(_LIKE_A_DATE.match(row.text(at)[:500].partition(_BETWEEN_PARTS)[2]) for row in table.rows)
     )
-    return next(headed, None) or next(extended, None)
+    return next(chain(headed, extended), None)
 
 
 def _might_be_an_extension(part: str, member: Member) -> bool:
@@ -99,9 +102,10 @@ class _Dates:
     def _due_columns(self) -> list[int]:
         """Those that may hold the due date. If there are several, it is not known which does."""
         table, status = self._form.table, self._status
-        before = [at for at in range(1, self._form.grade_column) if at != status]
-        if headed := [at for at in before if heading_key(table.header.text(at)) == "duedate"]:
+        headings = list(map(heading_key, table.header.cells))
+        if headed := [at for at, heading in enumerate(headings) if heading == "duedate"]:
             return headed
+        before = [at for at in range(1, self._form.grade_column) if at != status and headings[at] not in _OTHER_DATES]
         dated = [at for at in before if any(_LIKE_A_DATE.match(row.text(at)[:100]) for row in table.rows)]
         blank = [at for at in before if all(row.text(at) in _BLANK for row in table.rows)]
         if status and {status + 1, status + 2, status + 3} <= {*dated, *blank}:

@@ -107,6 +107,15 @@ def test_a_date_that_cannot_be_read_holds_only_those_whom_it_could_spare(course,
         assert grade(course, *students)[0] == [mark, 5, 4.5]
 
 
+@pytest.mark.parametrize("dropped", [(), (3, 4, 5)], ids=["with due dates", "without"])
+def test_columns_that_a_person_has_moved(course, dropped):
+    students = (EXTENDED, DUE, DAYS_LATE), (SUBMITTED, DUE, DAY_LATE), (SUBMITTED, LATER, DAY_LATE)
+    assert grade(course, *students)[0] == [5, 4.5, 5]
+    rows = list(csv.reader((course.root / "worksheet.csv").read_text(encoding="utf-8").splitlines()))
+    course.grade(roster=save(course, [[row[at] for at in range(9, -1, -1) if at not in dropped] for row in rows]))
+    assert course.marks() == {"1": 5, "2": 4.5, "3": 4.5 if dropped else 5}
+
+
 def test_the_staffs_extension_wins(course):
     course.override("- {student: 1, extension: 5 days, reason: Agreed.}")
     marks, notices = grade(course, (EXTENDED, DUE, DAYS_LATE))
