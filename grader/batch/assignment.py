@@ -39,6 +39,8 @@ class Assignment:
     group_comments: Sequence[Override]
     new_key: str
     """The stamp under which to cache the key; empty if it came from the cache."""
+    warnings: Sequence[str] = ()
+    """About the spec's own files, and the overrides."""
 
     @cached_property
     def stamp(self) -> str:
@@ -69,6 +71,10 @@ class Batch:
     unlisted: Sequence[Entry] = ()
     """Those who handed in, and are not on the roster."""
     gradebook: "Gradebook | None" = None
+    drafts: Sequence[Entry] = ()
+    """Those whose work the LMS holds as a draft."""
+    by_group: bool = False
+    """The roster shows that each entry is a group's."""
 
 
 def is_absent(student: Summary) -> bool:
