@@ -2,18 +2,17 @@
 
 import difflib
 import json
-import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.authoring.audit import Audit, Survivor
-from grader.model.decoding import decode_text
 from grader.model.results import CaseResult, Verdict
 from grader.model.spec import Spec
 from grader.model.text import clip, plural
 from grader.report.wording import compared
-from grader.spec.parsing import read_yaml_bytes
+from grader.spec.nodes import Sequence
+from grader.spec.parsing import parse_yaml, read_yaml_bytes
 
 FORMAT = 1
 _CHECK = "# Derived from a written case. Check that the task allows this input.\n"
@@ -36,9 +35,10 @@ def audit_text(spec: Spec, audit: Audit) -> str:
 def _margin(spec: Spec, task: str) -> str:
     """The indentation of the task's own cases, which pasted ones must share."""
     place = next(each for each in spec.tasks if each.id == task).cases[-1].place
-    lines = decode_text(read_yaml_bytes(Path(spec.path)))[0].split("\n")[: place.line]
-    items = (re.match(r"( *)-(\s|$)", line) for line in reversed(lines))
-    return next((item[1] for item in items if item), "")
+    nodes = parse_yaml(read_yaml_bytes(Path(spec.path)), spec.path).walk()
+    lists = (node for node in nodes if isinstance(node, Sequence) and any(it.place == place for it in node.items))
+    columns = (it.start - it.document.text.rfind("\n", 0, it.start) - 1 for it in lists if not it.flow)
+    return " " * next(columns, 0)
 
 
 def _is_catchable(survivor: Survivor) -> bool:

@@ -1,5 +1,6 @@
 """Trying a solution out in the sandbox, on guessed arguments and typed lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
@@ -15,6 +16,8 @@ from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Mode, Program, Step
 
 _LIMITS = Limits(seconds=0.1, wall_seconds=2)
+# How Python prints an object that has no `repr` of its own. It differs from run to run.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _MOST_GUESSES = 60
 _MOST_OVERRUNS = 12
 MODEST = Bounds(1, 9, 1)
@@ -72,7 +75,7 @@ class Bench:
 
 def ends_well(outcome: Outcome) -> bool:
     ended = outcome.ending is Ending.RETURNED or (outcome.ending is Ending.EXITED and not outcome.exit_code)
-    return ended and " at 0x" not in outcome.printed
+    return ended and not _ADDRESS.search(outcome.printed)
 
 
 def call_text(callee: str, parameters: Sequence[Parameter], arguments: Sequence[str]) -> str:

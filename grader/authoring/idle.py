@@ -17,7 +17,8 @@ from grader.model.spec import CaseKind, Task
 from grader.model.text import clip, plural
 from grader.sandbox.sandbox import Sandbox
 
-_BODIES = ("pass", "return True", "return False", "return 0", "return ''", "return []", "return {first}")
+_RETURN_FIRST = "return {first}"
+_BODIES = ("pass", "return True", "return False", "return 0", "return ''", "return []", _RETURN_FIRST)
 _TOO_MUCH = Fraction(1, 2)
 
 
@@ -58,7 +59,7 @@ def _idle_answers(task: Task) -> Iterator[tuple[str, Source]]:
         # A pytest file takes long to run.
         for body in _BODIES[:1] if task.pytest else _BODIES:
             text = ast.unparse(ast.Module([*imports, *(_doing(each, body) for each in definitions)], []))
-            label = "returning the first argument" if "{" in body else f"a do-nothing `{body}`"
+            label = "returning the first argument" if body == _RETURN_FIRST else f"a do-nothing `{body}`"
             yield label, Source("idle.py", text)
     else:
         yield "an empty file", Source("idle.py", "")

@@ -42,15 +42,20 @@ _SYNONYMS = {
     **dict.fromkeys(("mapping", "mutablemapping"), "dict"),
     "union": "either",
 }
+# What a parameter's name suggests.
 _CLUES = (
-    (_GRID, r"grid|matrix|board|table|rows", r"{0}\[[^]]+\]\[|for (\w+) in {0}\b[\s\S]*\b\1\["),
-    (_COUNTS, r"dict|^d$|mapping|counts", r"{0}\.(items|keys|values|get)\("),
-    (_WORDS, r"words|names|strings|lines", r"\.join\({0}\)"),
-    (STR, r"^s\d?$|str|text|word|name|sentence|char|letter", r"{0}\.(split|lower|upper|strip|replace|is\w+|\w+with)\("),
-    (_NUMBERS, r"list|lst|seq|arr|..s$|^xs$|data", r"{0}\.(append|sort|pop)\(|{0}\[|(len|sum)\({0}\)|in {0}:"),
+    (_GRID, r"grid|matrix|board|table|rows"),
+    (_COUNTS, r"dict|^d$|mapping|counts"),
+    (_WORDS, r"words|names|strings|lines"),
+    (STR, r"^s\d?$|str|text|word|name|sentence|char|letter"),
+    (_NUMBERS, r"list|lst|seq|arr|..s$|^xs$|data"),
 )
+_BY_METHOD = {
+    **{name: STR for name in dir(str) if not name.startswith("_") and not hasattr(list, name)},
+    **dict.fromkeys(("items", "keys", "values", "get"), _COUNTS),
+    **dict.fromkeys(("append", "sort", "pop"), _NUMBERS),
+}
 _COUNTING = re.compile(r"^[nkij]$|^(n|num)_|count|len|size|index|pos|times|width|height|sides|steps|move|age$|year")
-_MINDS_SIGN = re.compile(r"abs\(|[<>]=? 0\b|\b0 [<>]")
 _LETTERS = "abeAE1 "
 _SAMPLE_WORDS = ("a", "level", "Python", "to be or not to be", "Hello World", "banana", "abc123", "aA")
 
@@ -96,19 +101,66 @@ def _generic(name: str, arguments: Sequence[ast.expr], aliases: Mapping[str, ast
     return [InputShape(name, parts) for parts in islice(product(*options), 8)]
 
 
-def guessed(parameter: str, code: str) -> list[InputShape]:
-    """Every usual shape, the likeliest first, by how the code uses the parameter and what it is called."""
-    by_use = [shape for shape, _, use in _CLUES if re.search(use.format(rf"\b{parameter}"), code)]
-    by_name = [shape for shape, name, _ in _CLUES if re.search(name, parameter.lower())]
+def guessed(parameter: str, function: ast.FunctionDef) -> list[InputShape]:
+    """Every usual shape, the likeliest first, by how the function uses the parameter and what it is called."""
+    uses = {_shape_used(node, parameter) for node in ast.walk(function)}
+    by_use = [shape for shape, _ in _CLUES if shape in uses]
+    by_name = [shape for shape, name in _CLUES if re.search(name, parameter.lower())]
     certain = [shape for shape in by_use if shape != _NUMBERS]
-    compares_text = [STR] if re.search(r"(==|!=| in) [\[({]*'", code) else []
+    compares_text = [STR] if any(map(_compares_with_text, ast.walk(function))) else []
     return list(dict.fromkeys([*certain, *by_name, *by_use, *compares_text, *_USUAL]))
 
 
-def narrowed(shape: InputShape, parameter: str, code: str) -> InputShape:
+def _shape_used(node: ast.AST, parameter: str) -> InputShape | None:
+    """What this use of the parameter takes it for."""
+    match node:
+        case ast.Subscript(ast.Subscript(ast.Name(name))) if name == parameter:
+            return _GRID
+        case ast.For(ast.Name(row), ast.Name(name)) if name == parameter:
+            return _GRID if _is_indexed(row, node) else _NUMBERS
+        case ast.ListComp() | ast.GeneratorExp() | ast.SetComp() | ast.DictComp():
+            loops = [each for each in node.generators if isinstance(each.iter, ast.Name) and each.iter.id == parameter]
+            rows = [each.target.id for each in loops if isinstance(each.target, ast.Name)]
+            return _GRID if any(_is_indexed(row, node) for row in rows) else None
+        case ast.Call(ast.Attribute(_, "join"), [ast.Name(name)]) if name == parameter:
+            return _WORDS
+        case ast.Call(ast.Attribute(ast.Name(name), method)) if name == parameter:
+            return _BY_METHOD.get(method)
+        case ast.Call(ast.Name("len" | "sum"), [ast.Name(name)]) | ast.Subscript(ast.Name(name)) if name == parameter:
+            return _NUMBERS
+        case ast.For(_, ast.Name(name)) | ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Name(name)]):
+            return _NUMBERS if name == parameter else None
+    return None
+
+
+def _is_indexed(name: str, within: ast.AST) -> bool:
+    indexed = (node.value for node in ast.walk(within) if isinstance(node, ast.Subscript))
+    return any(isinstance(each, ast.Name) and each.id == name for each in indexed)
+
+
+def _compares_with_text(node: ast.AST) -> bool:
+    match node:
+        case ast.Compare(_, [ast.Eq() | ast.NotEq() | ast.In() | ast.NotIn()], [other]):
+            holders = ast.List | ast.Tuple | ast.Set | ast.Dict
+            first = next((each for each in ast.walk(other) if not isinstance(each, holders)), None)
+            return isinstance(first, ast.Constant) and isinstance(first.value, str)
+    return False
+
+
+def narrowed(shape: InputShape, parameter: str, function: ast.FunctionDef) -> InputShape:
     """A count or a position isn't negative, unless the code shows that it may be."""
-    is_count = shape == INT and _COUNTING.search(parameter.lower()) and not _MINDS_SIGN.search(code)
+    is_count = shape == INT and _COUNTING.search(parameter.lower()) and not any(map(_minds_sign, ast.walk(function)))
     return InputShape("natural") if is_count else shape
+
+
+def _minds_sign(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("abs" | "fabs") | ast.Attribute(_, "abs" | "fabs")):
+            return True
+        case ast.Compare(left, operators, others):
+            has_zero = any(isinstance(each, ast.Constant) and each.value == 0 for each in (left, *others))
+            return has_zero and any(isinstance(each, ast.Lt | ast.LtE | ast.Gt | ast.GtE) for each in operators)
+    return False
 
 
 def shape_of(value: object) -> Iterator[InputShape]:

@@ -5,6 +5,7 @@ import doctest
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 from grader.authoring.shapes import InputShape, guessed, hinted, narrowed, shape_of
@@ -74,13 +75,12 @@ class Solution:
             each for each, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if not default
         ]
         examples = [values for _, values in self._calls(function.name)]
-        code = ast.unparse(function)
         found = []
         for index, each in enumerate([*positional, *keywords]):
             seen = [shape for values in examples if index < len(values) for shape in shape_of(values[index])]
             hints = hinted(each.annotation, self._aliases()) if each.annotation else []
-            shapes = hints if each.annotation else [*seen, *guessed(each.arg, code)]
-            shapes = [narrowed(shape, each.arg, code) for shape in shapes]
+            shapes = hints if each.annotation else [*seen, *guessed(each.arg, function)]
+            shapes = [narrowed(shape, each.arg, function) for shape in shapes]
             found.append(Parameter(each.arg, tuple(dict.fromkeys(shapes)), bool(hints), each in keywords))
         return found
 
@@ -96,7 +96,7 @@ class Solution:
         """The calls that have only literals as arguments: in its doctests, then in its code."""
         doctests = filter(None, (parse(example.source) for group in self._doctests() for example in group))
         for node in (node for tree in (*doctests, self.tree) for node in ast.walk(tree)):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) == name:
+            if isinstance(node, ast.Call) and _is_call_of(node, name):
                 try:
                     values = [
                         read_literal(ast.unparse(each)) for each in (*node.args, *(k.value for k in node.keywords))
@@ -117,28 +117,37 @@ class Solution:
     def examples(self, name: str) -> list[Case]:
         """Cases from the doctests that use a definition, and from the solution's own calls to it."""
         cases: dict[str, Case] = {}
-        in_scripts = ""
+        in_scripts: set[str] = set()
         for group in self._doctests():
             statements = [ast.parse(example.source).body[0] for example in group]
-            if not any(re.search(rf"\b{name}\(", example.source) for example in group):
+            calls = [[node for node in ast.walk(each) if _is_call_of(node, name)] for each in statements]
+            if not any(calls):
                 continue
             if all(isinstance(each, ast.Expr) for each in statements):
-                for example, statement in zip(group, statements, strict=True):
-                    if re.search(rf"\b{name}\(", source := ast.unparse(statement)):
-                        cases[source] = Case("", CaseKind.CALL, source, stated=_stated(source, example.want))
+                for example, statement in compress(zip(group, statements, strict=True), calls):
+                    source = ast.unparse(statement)
+                    cases[source] = Case("", CaseKind.CALL, source, stated=_stated(statement, example.want))
             else:
                 script = "\n".join(map(_shown, group, statements))
                 cases[script] = Case("", CaseKind.CODE, script)
-                in_scripts += script
+                in_scripts.update(ast.unparse(call) for each in calls for call in each)
         for source, _ in self._calls(name):
             if source not in in_scripts:
                 cases.setdefault(source, Case("", CaseKind.CALL, source))
         return list(cases.values())[:12]
 
 
-def _stated(source: str, want: str) -> Stated:
+def _is_call_of(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
+
+
+def _prints(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and _is_call_of(statement.value, "print")
+
+
+def _stated(statement: ast.stmt, want: str) -> Stated:
     try:
-        return Stated() if source.startswith("print(") else Stated(returns=write_literal(read_literal(want)))
+        return Stated() if _prints(statement) else Stated(returns=write_literal(read_literal(want)))
     except ValueError:
         return Stated()
 
@@ -149,7 +158,7 @@ def _shown(example: doctest.Example, statement: ast.stmt) -> str:
     if example.exc_msg:
         caught = example.exc_msg.partition(":")[0].strip().rpartition(".")[2]
         return f"try:\n    {ast.unparse(statement)}\nexcept {caught}:\n    print({caught!r})"
-    echoed = isinstance(statement, ast.Expr) and example.want and not source.startswith("print(")
+    echoed = isinstance(statement, ast.Expr) and example.want and not _prints(statement)
     return f"print({ast.unparse(statement)})" if echoed else source
 
 

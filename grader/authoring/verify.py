@@ -18,6 +18,7 @@ from grader.key.lock import lock_path
 from grader.key.plan import steps_of
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
+from grader.model.outline import names_in_code
 from grader.model.results import SubmissionResult, TaskResult, Verdict
 from grader.model.rounding import round_mark, show_mark
 from grader.model.spec import Case, CaseKind, Example, Spec, Task
@@ -83,7 +84,7 @@ def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sa
 def _rests_on_the_seed(task_key: TaskKey, case_key: CaseKey, reference: Source, sandbox: Sandbox) -> bool:
     case, task = case_key.case, task_key.task
     modules = [each.data.decode(errors="replace") for each in (*task.files, *case.files) if each.name.endswith(".py")]
-    if case.check or not any("random" in text for text in (reference.text, task.setup, case.source, *modules)):
+    if case.check or "random" not in names_in_code(reference.text, task.setup, case.source, *modules):
         return False
     steps = steps_of(task_key, case_key)[-_MOST_RUNS_RESEEDED:]
     reseeded = [replace(step, seed=step.seed + 7919 * turn, fresh=True) for step in steps for turn in range(_SEEDS)]

@@ -3,12 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 
+from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
 from grader.intake.items import Item, Listing, Unreadable
 from grader.intake.sources import Reader, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
+from grader.intake.written import written_files
 from grader.model.files import Location
 from grader.model.results import Note
 from grader.model.spec import Spec
@@ -32,13 +34,16 @@ def assemble(
     items = _distinctly_named([item for item in listing.items if item.base not in _FROM_THE_BUNDLE])
     given = {file.name for want in wanted for task in want.tasks for file in task.files}
     given -= {want.pattern for want in wanted}
-    files = Candidates([only] if only else [item for item in items if item.base not in given], wanted, reader)
+    written = written_files(items, wanted, reader)
+    offered = [only, *(it for it in written if it.written_by is only)] if only else items + written
+    files = Candidates([item for item in offered if item is only or item.base not in given], wanted, reader)
     choice = Chooser(files, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader)
     if not use:
         review += _rescuable(choice, files, listing.unread, own)
-    gathered = gather(choice.chosen, items, reader, named_only=only is not None)
+    gathered = gather(choice.chosen, items + written, reader, named_only=only is not None)
     notes = [Note("file", message) for message in choice.notes] + _reading_notes(gathered, reader)
+    notes += _settle_broken_cells(gathered, choice, reader, spec)
     notes += [Note("file", _absence(want, [only] if only else items)) for want in choice.unanswered]
     if not review and not own:
         notes += [Note("file", reason) for reason in listing.unread[:_MOST_REASONS]]
@@ -50,7 +55,9 @@ def assemble(
         notes=tuple(dict.fromkeys(notes)),
         review=tuple(dict.fromkeys(review + gathered.review)),
         digest=_digest(gathered),
-        paths=tuple((name, item.name) for item, name in gathered.names.items() if name != item.name),
+        paths=tuple(
+            (name, path) for item, name in gathered.names.items() if name != (path := (item.written_by or item).name)
+        ),
     )
 
 
@@ -89,8 +96,21 @@ def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
         if cells := decoded.cells_with_magics:
             where = f"cell{'s' * (len(cells) > 1)} {names_of(list(map(str, cells)))}"
             line = next(line for line, cell in decoded.source.cells if cell == cells[0])
-            message = f"Magics and shell commands (% and !) are not run. They were left out of {where} of {name}."
-            notes.append(Note("notebook", message, Location(name, line)))
+            message = "Magics, shell commands (% and !) and Colab's tools are not run."
+            notes.append(Note("notebook", f"{message} They were left out of {where} of {name}.", Location(name, line)))
+    return notes
+
+
+def _settle_broken_cells(gathered: Gathered, choice: Choice, reader: Reader, spec: Spec) -> list[Note]:
+    """Put back each cell with a syntax error that the cases should report, and give a note for each of the rest."""
+    items = {name: item for item, name in gathered.names.items()}
+    notes = []
+    for at, source in enumerate(gathered.sources):
+        if broken := reader.decoded(items[source.name]).broken_cells:
+            wants = [want for want, item in choice.chosen.items() if item is items[source.name]]
+            restored = cells_to_report(source, broken, wants, spec) if wants else []
+            gathered.sources[at] = with_cells_restored(source, restored)
+            notes += [broken_cell_note(source, cell) for cell in broken if cell not in restored][:_MOST_REASONS]
     return notes
 
 

@@ -1,12 +1,15 @@
-"""What can be told about a hand-in's files as answers, from their names and their text."""
+"""What can be told about a hand-in's files as answers, from their names and their code."""
 
-import re
+import ast
 from collections.abc import Callable, Iterable
 
 from grader.intake import limits
+from grader.intake.effort import Effort, effort_on, new_statements
 from grader.intake.items import Item
 from grader.intake.sources import Reader
 from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of, words_of
+from grader.model.outline import Statement, defined_names
+from grader.model.tokens import code_tokens
 
 _SET_ASIDE = {"old", "bak", "backup", "backups", "archive", "draft", "starter", "template", "skeleton", "build"}
 
@@ -14,6 +17,9 @@ _SET_ASIDE = {"old", "bak", "backup", "backups", "archive", "draft", "starter", 
 class Candidates:
     def __init__(self, items: list[Item], wanted: list[Wanted], reader: Reader) -> None:
         self.items, self.wanted, self._text = items, wanted, reader.text
+        self._reader = reader
+        self._outlines: dict[Item, tuple[Statement, ...]] = {}
+        self._modules = {stem_of(item.base) for item in items if looks_like_python(item.base)}
 
     def claimants(self, item: Item) -> list[Wanted]:
         """What the file's name says that it answers."""
@@ -39,35 +45,75 @@ class Candidates:
         return self._text(item) is None
 
     def defines(self, item: Item, want: Wanted) -> bool:
-        return want.is_defined_in(self._text(item) or "")
+        """It has one of the wanted functions or classes itself, not by an import; or, for a file of tests, a test."""
+        if want.is_tests:
+            return any(name.text.startswith("test") for name in defined_names(code_tokens(self._text(item) or "")))
+        return any(not want.names.isdisjoint(_own_functions(each)) for each in self._statements(item))
 
     def is_work(self, item: Item, want: Wanted) -> bool:
-        """Not empty, and not the untouched starter. What can't be read may well be work."""
-        text = self._text(item)
-        return text is None or (bool(text.strip()) and not want.is_starter(text))
+        """It has code that the starter lacks, and does more than `%run` a file. What can't be read may well be work."""
+        if self.is_unreadable(item):
+            return True
+        statements = self._statements(item)
+        if self._reader.decoded(item).runs:
+            statements = tuple(each for each in statements if not isinstance(each.tree, ast.Import | ast.ImportFrom))
+        return new_statements(statements, want.starter) > 0
 
     def is_attempt(self, item: Item, want: Wanted) -> bool:
-        """Work, and on this task."""
-        text = self._text(item)
-        return text is None or (self.is_work(item, want) and want.is_mentioned_in(text))
+        """Work, and on this task: not a starter that was touched only outside the functions that are asked for."""
+        if self.is_unreadable(item):
+            return True
+        if not self.is_work(item, want):
+            return False
+        if not want.names or any(self._efforts(item, want)):
+            return True
+        # It may misspell the function, have it out of reach, or be a program that leaves the given functions alone.
+        statements = self._statements(item)
+        bound = {name for each in statements for name in each.binds}
+        spelt = {_plain(name) for each in statements for name in each.names - (want.names & bound)}
+        return not spelt.isdisjoint(map(_plain, want.names)) or (want.is_judged_whole and bool(want.names & bound))
+
+    def is_finished(self, item: Item, want: Wanted) -> bool:
+        """It has written every function that is asked for, so that no other file can outdo it."""
+        return bool(want.names) and min(self._efforts(item, want)) is Effort.WRITTEN
+
+    def outdoes(self, item: Item, other: Item, want: Wanted) -> bool:
+        """It has written a function that the other has not; or, as a whole program, more than twice as much."""
+        if want.names:
+            pairs = zip(self._efforts(item, want), self._efforts(other, want), strict=True)
+            return self.defines(item, want) and any(mine > theirs for mine, theirs in pairs)
+        mine, theirs = (new_statements(self._statements(each), want.starter) for each in (item, other))
+        return mine > 2 * theirs
+
+    def _efforts(self, item: Item, want: Wanted) -> list[Effort]:
+        modules = self._modules - {stem_of(item.base)}
+        return [effort_on(name, self._statements(item), want.starter, modules) for name in sorted(want.names)]
+
+    def _statements(self, item: Item) -> tuple[Statement, ...]:
+        if item not in self._outlines:
+            self._outlines[item] = self._reader.statements(item)
+        return self._outlines[item]
 
     def identity(self, item: Item) -> object:
         """Equal for two files that don't differ."""
         text = self._text(item)
+        if text is not None and item.written_by:
+            magics = {line for line, _ in self._reader.decoded(item).source.cells}
+            text = "\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in magics)
         return item if text is None else text.rstrip()
 
     def imported_by(self, items: Iterable[Item]) -> set[str]:
-        texts = "\n".join(self._text(item) or "" for item in items)
-        return set(re.findall(r"\w+", " ".join(re.findall(r"^[ \t]*(?:import|from) .*", texts, re.MULTILINE))))
+        return {name for item in items for each in self._statements(item) for name in each.imports}
 
     def narrow(self, want: Wanted, items: list[Item]) -> list[Item]:
         """Without those that are plainly not the answer, and with one of each set of copies."""
         if len(items) < 2:
             return items
         items = _preferring(items, lambda it: self.is_work(it, want))
+        items = _preferring(items, lambda it: self.is_attempt(it, want))
         items.sort(key=lambda it: (not want.matches(it.name), len(it.name), it.name))
         first = items[0]
-        items = [item for item in items if not _is_set_aside(item, first, want)]
+        items = [it for it in items if not _is_set_aside(it, first, want) or self.outdoes(it, first, want)]
         items = _preferring(items, lambda it: not is_test(it.base))
         if any(self.defines(item, want) for item in items):
             items = [it for it in items if want.is_named(it.base) or self.defines(it, want) or self.is_unreadable(it)]
@@ -79,6 +125,17 @@ class Candidates:
 
 def _preferring(items: list[Item], is_better: Callable[[Item], bool]) -> list[Item]:
     return list(filter(is_better, items)) or list(items)
+
+
+def _own_functions(statement: Statement) -> frozenset[str]:
+    match statement.tree:
+        case ast.Assign(value=ast.Lambda()) | ast.AnnAssign(value=ast.Lambda()):
+            return statement.binds
+    return statement.defines
+
+
+def _plain(name: str) -> str:
+    return name.casefold().replace("_", "")
 
 
 def _may_be_source(item: Item) -> bool:

@@ -1,7 +1,8 @@
 """Which file answers each `file` of the spec.
 
 In order: a person's word, the right name, a near name, the only file that defines the task's function. A file whose
-name fits one `file` is never taken for another, and between two that differ nothing is guessed.
+name fits one `file` is never taken for another, and between two that differ nothing is guessed. A name counts only
+if the file is an attempt: a starter gives way to a file that has the work.
 """
 
 import re
@@ -68,35 +69,69 @@ class Chooser:
         return f"`use` names {text}, which is not one file of this hand-in. It has {there}."
 
     def _by_name(self, want: Wanted) -> list[Item]:
-        """The differing files that could be the answer by their names."""
+        """The differing attempts that could be the answer by their names."""
         files = self._files
         if len(files.items) == 1 and len(files.wanted) == 1 and want.is_named(files.items[0].name):
             return files.items
-        exact, near = files.named(want)
-        best, rivals = ([it for it in items if files.is_attempt(it, want)] for items in (exact, near))
+        best, rivals = ([it for it in items if files.is_attempt(it, want)] for items in files.named(want))
         if not best:
-            return files.narrow(want, rivals if rivals or self._spare_definers(want) else exact or near)
-        if self._own:
+            found = files.narrow(want, rivals)
+        elif self._own:
             found = files.narrow(want, [it for it in best if want.matches(it.name, whole=True)] or best)
         else:
             found = files.narrow(want, best + [it for it in rivals if _may_be_later(it, best[0], want)])
-        if len(found) == 1:
-            graded = files.identity(found[0])
-            if others := [it.name for it in best + rivals if files.defines(it, want) and files.identity(it) != graded]:
-                self._choice.notes.append(f"{found[0].name} was graded, not {names_of(others)}.")
+        if len(found) != 1:
+            return found
+        fuller = self._fuller_than(found[0], best + rivals, want)
+        if fuller and not self._own:
+            return found + fuller
+        versions = [it for it in best + rivals if files.defines(it, want) or (not want.names and it.suffix == ".ipynb")]
+        graded = files.identity(found[0])
+        if others := [it.name for it in dict.fromkeys(versions + fuller) if files.identity(it) != graded]:
+            self._choice.notes.append(f"{found[0].name} was graded, not {names_of(others)}.")
         return found
 
+    def _fuller_than(self, item: Item, named: list[Item], want: Wanted) -> list[Item]:
+        """The files that have work which this one lacks, and doesn't import."""
+        files = self._files
+        if files.is_unreadable(item) or files.is_finished(item, want):
+            return []
+        # A working folder holds other weeks' work too, and a spare program may be anything.
+        spare = files.spare(self._choice.chosen.values()) if want.names and not self._own else []
+        helpers = files.imported_by([item]) - {stem_of(item.base)}
+        others = [
+            it for it in named + spare if stem_of(it.base) not in helpers and (want.is_tests or not is_test(it.base))
+        ]
+        # A notebook that writes a program goes on to try it out, perhaps at length.
+        return [it for it in others if (want.names or it is not item.written_by) and files.outdoes(it, item, want)]
+
     def _by_contents(self, wants: list[Wanted]) -> None:
-        found = {want: self._files.narrow(want, self._spare_definers(want) or self._leftovers(want)) for want in wants}
+        """For each `file` that no attempt is named for. Failing all else, a starter with that name is graded."""
+        files = self._files
+        starters = {want: files.narrow(want, next(filter(None, files.named(want)), [])) for want in wants}
+        found = {want: files.narrow(want, self._unnamed_answers(want, starters[want])) for want in wants}
         for want, items in found.items():
             rivals = [it for it in wants if found[it] == items]
-            if not items:
+            if not items and starters[want]:
+                self._settle(want, starters[want])
+            elif not items:
                 self._choice.unanswered.append(want)
-            elif len(items) > 1 or self._own or len(self._files.wanted) == 1 or _asks_for_its_own(want, rivals):
+            elif len(items) > 1 or self._own or len(files.wanted) == 1 or _asks_for_its_own(want, rivals):
                 self._settle(want, items)
             else:
                 patterns = " or ".join(rival.pattern for rival in rivals)
                 self._choice.review.append(f"{items[0].name} could be {patterns}, and its name doesn't say. {_USE}")
+
+    def _unnamed_answers(self, want: Wanted, starters: list[Item]) -> list[Item]:
+        files, definers = self._files, self._spare_definers(want)
+        if not starters:
+            return definers or self._leftovers(want)
+        if want.names or want.is_tests:
+            has_stubs = any(files.defines(item, want) for item in starters)
+            return [item for item in definers if files.is_attempt(item, want) or not has_stubs]
+        helpers = files.imported_by(item for item in starters if item.suffix != ".ipynb")
+        left = [item for item in self._leftovers(want) if stem_of(item.base) not in helpers]
+        return [item for item in left if item.written_by or not self._own]
 
     def _spare_definers(self, want: Wanted) -> list[Item]:
         files, chosen = self._files, self._choice.chosen.values()
@@ -128,8 +163,17 @@ class Chooser:
             self._choice.review.append(f"{names} could each be {want.pattern}, and they differ. {remedy}")
             return
         self._choice.chosen[want] = item = items[0]
-        if not want.matches(item.name):
-            self._choice.notes.append(f"{item.name} was graded as {want.pattern}, which is the name asked for.")
+        name = f"The {item.base} that {item.written_by.name} writes" if item.written_by else item.name
+        exact = self._files.named(want)[0] if len(self._files.items) > 1 else []
+        starters = [it.name for it in exact if it is not item and not self._files.is_attempt(it, want)]
+        if starters and self._files.is_attempt(item, want):
+            self._choice.notes.append(
+                f"{name} was graded as {want.pattern}, because {starters[0]} has no answer in it."
+            )
+        elif not want.matches(item.name):
+            self._choice.notes.append(f"{name} was graded as {want.pattern}, which is the name asked for.")
+        elif item.written_by:
+            self._choice.notes.append(f"{name} was graded.")
 
 
 def files_named(text: str, items: list[Item]) -> list[Item]:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from grader.intake import limits
@@ -9,11 +10,13 @@ from grader.intake.items import Item, Unreadable
 from grader.intake.sources import Reader
 from grader.intake.wanted import Wanted
 from grader.model.files import File, Source
+from grader.model.outline import Statement, outline
 from grader.model.text import names_of
 
 # Anything else, such as a report or a screenshot, goes along only if the code names it.
 _DATA = frozenset({".txt", ".csv", ".tsv", ".json", ".dat", ".xml", ".in", ".yaml", ".yml"})
 _UNNAMED_BYTES = 256 * 1024
+_IMPORTING_BY_STRING = frozenset({"sys", "import_module", "__import__"})
 # What some file system can't hold.
 _AWKWARD = re.compile(r'[\x00-\x1f<>:"|?*]|[^/]{200}|.{800}|[. ](?:/|$)|(?i:(?:^|/)(?:con|prn|aux|nul)(?:[./]|$))')
 
@@ -33,8 +36,8 @@ def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, nam
     for want, item in chosen.items():
         if item not in gathered.names:
             depth = want.pattern.count("/") if want.matches(item.name) else 0
-            name = "/".join(item.name.split("/")[-1 - depth :])
-            roots.add(item.name.removesuffix(name))
+            name = "/".join(item.path.split("/")[-1 - depth :])
+            roots.add(item.path.removesuffix(name))
             if _AWKWARD.search(name):
                 name = re.sub(r"[^\w.]", "_", name)[-60:].rstrip(".")
             while name in gathered.names.values():
@@ -45,9 +48,8 @@ def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, nam
         longest_first = sorted(roots, key=len, reverse=True)
         beside = {
             item: name
-            for item in items
-            if item not in gathered.names
-            and (name := next((item.name[len(root) :] for root in longest_first if item.name.startswith(root)), ""))
+            for item in _one_at_each_path(items, list(gathered.names))
+            if (name := next((item.path[len(root) :] for root in longest_first if item.path.startswith(root)), ""))
             and ".zip/" not in name.lower()
             and not _AWKWARD.search(name)
         }
@@ -55,13 +57,28 @@ def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, nam
     return gathered
 
 
+def _one_at_each_path(items: list[Item], chosen: list[Item]) -> list[Item]:
+    """Without the chosen. What a graded notebook writes replaces a file; what another writes only fills a gap."""
+    notebooks = {item.written_by or item for item in chosen}
+    found = {item.path: item for item in items if item.written_by}
+    found |= {item.path: item for item in items if not item.written_by}
+    found |= {item.path: item for item in items if item.written_by in notebooks}
+    taken = {item.path for item in chosen}
+    return [item for path, item in found.items() if path not in taken]
+
+
 class _Gatherer:
     def __init__(self, gathered: Gathered, beside: dict[Item, str], reader: Reader, chosen: dict[Wanted, Item]) -> None:
         self._gathered, self._beside, self._reader = gathered, beside, reader
         tasks = [task for want in chosen for task in want.tasks]
-        code = [task.setup + " " + (task.pytest.text if task.pytest else "") for task in tasks]
-        code += [" ".join((case.source, *case.input, *case.argv)) for task in tasks for case in task.cases]
-        self._words = _words(" ".join(code + [source.text for source in gathered.sources]))
+        cases = [case for task in tasks for case in task.cases]
+        self._mentions = _Mentions()
+        self._mentions.add_text(text for case in cases for text in (*case.input, *case.argv))
+        code = [text for task in tasks for text in (task.setup, task.pytest.text if task.pytest else "")]
+        for text in dict.fromkeys(code + [case.source for case in cases]):
+            self._mentions.add_code(outline(text))
+        for item in gathered.names:
+            self._mention_all_in(item)
         self._taken = {name.casefold(): item for item, name in gathered.names.items()}
         self._folders = {folder for name in self._taken for folder in _folders_of(name)}
         self._count, self._bytes = 0, 0
@@ -82,11 +99,16 @@ class _Gatherer:
             elif is_module or (item.suffix in _DATA and self._bytes + item.size <= _UNNAMED_BYTES):
                 self._take(item, needed=False)
 
+    def _mention_all_in(self, item: Item) -> None:
+        self._mentions.add_code(self._reader.statements(item))
+        self._mentions.runs.update(self._reader.decoded(item).runs)
+
     def _is_named(self, item: Item, name: str) -> bool:
+        mentions = self._mentions
         if item.suffix == ".py":
             top, _, rest = name.removesuffix(".py").partition("/")
-            return top in self._words and (not rest or f"import {top}" in self._words)
-        return item.suffix != ".ipynb" and item.base.rpartition(" ")[2] in self._words
+            return top in mentions.modules or name in mentions.runs or (not rest and top in mentions.words)
+        return name in mentions.runs if item.suffix == ".ipynb" else item.base.rpartition(" ")[2] in mentions.words
 
     def _take(self, item: Item, *, needed: bool) -> bool:
         """False if there is no room."""
@@ -97,12 +119,15 @@ class _Gatherer:
             if needed and other and other.base == item.base and self._differ(item, other):
                 self._gathered.review.append(f"The code uses {name}, but {other.name} and {item.name} differ.")
             return True
-        if self._count >= limits.COMPANIONS or self._bytes + item.size > limits.COMPANION_BYTES:
+        # A notebook's outputs don't go along.
+        size = len(self._reader.text(item) or "") if item.suffix == ".ipynb" else item.size
+        if self._count >= limits.COMPANIONS or self._bytes + size > limits.COMPANION_BYTES:
             return False
         try:
-            if item.suffix == ".py":
-                self._gathered.sources.append(source := replace(self._reader.decoded(item).source, name=name))
-                self._words |= _words(source.text) if needed else set()
+            if item.suffix in (".py", ".ipynb"):
+                self._gathered.sources.append(replace(self._reader.decoded(item).source, name=name))
+                if needed:
+                    self._mention_all_in(item)
             else:
                 self._gathered.files.append(File(name, item.read()))
         except Unreadable as error:
@@ -110,7 +135,7 @@ class _Gatherer:
             return True
         self._gathered.names[item], self._taken[key] = name, item
         self._folders.update(_folders_of(key))
-        self._count, self._bytes = self._count + 1, self._bytes + item.size
+        self._count, self._bytes = self._count + 1, self._bytes + size
         return True
 
     def _differ(self, item: Item, other: Item) -> bool:
@@ -122,11 +147,29 @@ class _Gatherer:
             return True
 
 
-def _words(code: str) -> set[str]:
-    """What code may be naming: its words, its dotted names, and `import NAME` for each word of an import."""
-    imports = " ".join(re.findall(r"\b(?:import|from|import_module|sys\.path)\b.*", code))
-    words = {word for kind in (r"\w+", r"[\w.-]+", r"[\w.()-]+") for word in re.findall(kind, code)}
-    return words | {f"import {word}" for word in re.findall(r"\w+", imports)}
+@dataclass
+class _Mentions:
+    """What the code may be naming."""
+
+    modules: set[str] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
+    """The parts of its strings, any of which may be a file's name."""
+    runs: set[str] = field(default_factory=set)
+
+    def add_code(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            self.add_text(statement.strings)
+            self.modules |= statement.imports
+            if statement.names & _IMPORTING_BY_STRING:
+                self.modules |= _words(statement.strings)
+
+    def add_text(self, texts: Iterable[str]) -> None:
+        self.words |= _words(texts)
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    text = " ".join(texts)
+    return {word for kind in (r"\w+", r"[\w.-]+", r"[\w.()-]+") for word in re.findall(kind, text)}
 
 
 def _folders_of(name: str) -> list[str]:

@@ -29,6 +29,14 @@ class Item:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    written_by: "Item | None" = None
+    """The notebook whose `%%writefile` makes it. That counts as a folder too."""
+
+    @property
+    def path(self) -> str:
+        """Where it lies when the student's code runs."""
+        notebook = self.written_by
+        return notebook.folder + self.name.removeprefix(f"{notebook.name}/") if notebook else self.name
 
     @property
     def base(self) -> str:

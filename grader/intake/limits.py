@@ -21,6 +21,7 @@ SEARCHED_FILES = 500
 SOURCE_FILES = 1_000
 SOURCE_BYTES = 64 * MB
 NOTEBOOK_BYTES = 32 * MB
+SEARCHED_NOTEBOOKS = 100
 """With its outputs. `limits.source_kb` holds for its code alone."""
 
 COMPANIONS = 200

@@ -1,39 +1,35 @@
-"""A Jupyter notebook as one module: its code cells in order, line for line.
+"""A Jupyter notebook as one module: its code cells in order, line for line, each doing what it does in Jupyter."""
 
-Magics and shell lines are not run. `%time`, `%%time`, `%%capture` and `%%writefile` only wrap Python, so that is
-kept; any other line magic becomes `pass`, and any other cell magic's cell becomes comments.
-"""
-
+import ast
 import json
-import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Unreadable
+from grader.intake.magics import commented, translate
 from grader.model.files import Source
+from grader.model.outline import UNCOMPILABLE, Statement, first_line, outside_definitions
+
+Cell = tuple[int, str]
+"""A code cell's number and text. Cells of every kind count, from 1."""
 
 _IS_CODE = {"code": True, "markdown": False, "raw": False, "heading": False}
-_WRAPPING_CELLS = frozenset({"time", "timeit", "capture", "prun", "writefile", "file", "python", "python3"})
-_CELL_MAGIC = re.compile(r"\s*%%(\w*)")
-_TIMED = re.compile(r"(\s*(?:[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*)?)%time\s+(?=[^-\s])")
-_MAGIC = re.compile(r"\s*(?:[%!?]|[\w.]+(?:\s*,\s*[\w.]+)*\s*=\s*[%!]|[\w.]+\?\??\s*$|(?:pip|conda) install\b)")
-# Jupyter also runs its commonest magics without their `%`.
-_BARE_MAGIC = re.compile(r"(?:cd|ls|cat|mkdir|run) +(?![(\[,:]|[^\w\s]*=|\.\w|(?:if|in|is|and|or|not)\b)\S")
-_TOKEN = re.compile(r"""\\.|\\$|'''|\"\"\"|['"#()\[\]{}]""")
+_COLAB = "google.colab"
 
 
-def read_notebook(name: str, text: str) -> tuple[Source, list[int]]:
-    """The module, and the numbers of the cells in which something was left out. Cells of every kind count, from 1."""
-    lines: list[str] = []
-    starts, changed = [], []
-    for number, code in _code_cells(name, text):
-        python, left_out = _as_python(code.split("\n"))
-        starts.append((len(lines) + 1, number))
-        lines += python
-        if left_out:
-            changed.append(number)
-    return Source(name, "".join(line + "\n" for line in lines), tuple(starts)), changed
+@dataclass(frozen=True)
+class Notebook:
+    source: Source
+    cells_with_magics: tuple[int, ...]
+    """Those in which something was left out."""
+    broken: tuple[BrokenCell, ...]
+    runs: tuple[str, ...]
+    """The files that `%run` names."""
 
 
-def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
+def code_cells(name: str, text: str) -> list[Cell]:
     try:
         notebook = json.loads(text)
         old = "cells" not in notebook
@@ -49,59 +45,103 @@ def _code_cells(name: str, text: str) -> list[tuple[int, str]]:
         raise Unreadable(f"{name} is not a Jupyter notebook: its cells are not as Jupyter writes them.") from error
 
 
+def read_notebook(name: str, cells: Sequence[Cell]) -> Notebook:
+    module = _Module()
+    with warnings.catch_warnings(action="ignore"):
+        for number, text in cells:
+            module.add(number, text)
+    return module.finished(name)
+
+
 def _plain(code: str) -> str:
     # JSON can spell half a surrogate pair, which no file can hold.
     return code.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
 
 
-def _as_python(lines: list[str]) -> tuple[list[str], bool]:
-    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if magic := _CELL_MAGIC.match(lines[first]):
-        if magic[1] not in _WRAPPING_CELLS:
-            return [f"# {line}" for line in lines], True
-        lines[first] = f"# {lines[first]}"
-    # Jupyter forgives a cell that is indented as a whole.
-    code = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
-    indent = code.removesuffix(code.lstrip())
-    lines = [line.removeprefix(indent) for line in lines]
-    scanner, in_magic, left_out = _Scanner(), False, False
-    for index, line in enumerate(lines):
-        if scanner.at_statement and (timed := _TIMED.match(line)):
-            line = lines[index] = timed[1] + line[timed.end() :]
-        if in_magic or (scanner.at_statement and (_MAGIC.match(line) or _BARE_MAGIC.match(line))):
-            code = line.lstrip()
-            lines[index] = f"# {line}" if in_magic else f"{line[: -len(code)]}pass  # {code}"
-            in_magic, left_out = line.endswith("\\"), True
-        else:
-            scanner.feed(line)
-    return lines, left_out
-
-
-class _Scanner:
-    """Knows whether the next line starts a statement: in a string or in brackets, `%` and `!` are Python's own."""
-
+class _Module:
     def __init__(self) -> None:
-        self.quote, self.depth, self.continued = "", 0, False
+        self._lines: list[str] = []
+        self._starts: list[tuple[int, int]] = []
+        self._with_magics: dict[int, None] = {}
+        self._broken: list[BrokenCell] = []
+        self._runs: list[str] = []
+        self._variables: set[str] = set()
+        self._from_colab: set[str] = set()
+        self._postpones_annotations = False
 
-    @property
-    def at_statement(self) -> bool:
-        return not (self.quote or self.depth or self.continued)
+    def add(self, number: int, text: str) -> None:
+        cell = translate(text, self._variables)
+        lines, above = cell.lines, len(self._lines)
+        self._starts.append((above + 1, number))
+        self._runs += cell.runs
+        if cell.left_out:
+            self._with_magics[number] = None
+        statements, error = _what_runs(lines)
+        if error:
+            kept = first_line(error[0]) - 1 if statements and error[0] else 0
+            line = above + min(max(error[1], kept + 1), len(lines))
+            self._broken.append(BrokenCell(above + kept + 1, "\n".join(lines[kept:]), line))
+            lines[kept:] = commented(lines[kept:])
+        nodes = [node for each in statements for node in outside_definitions(each) if isinstance(node, ast.stmt)]
+        nodes.sort(key=lambda node: (node.lineno, node.col_offset))
+        for node in reversed([node for node in nodes if self._is_left_out(node, number)]):
+            _replace_by_pass(lines, node)
+        self._variables.update(name for each in statements for name in Statement(0, 0, each).binds)
+        self._lines += lines
 
-    def feed(self, line: str) -> None:
-        self.continued = False
-        position = 0
-        while found := _TOKEN.search(line, position):
-            token, position = found[0], found.end()
-            if token == "\\":
-                self.continued = True
-            elif self.quote:
-                if token.startswith(self.quote):
-                    self.quote, position = "", found.start() + len(self.quote)
-            elif token == "#":
-                break
-            elif token[0] in "'\"":
-                self.quote = token
-            elif token[0] != "\\":
-                self.depth = self.depth + 1 if token in "([{" else max(0, self.depth - 1)
-        if len(self.quote) == 1 and not self.continued:
-            self.quote = ""
+    def _is_left_out(self, node: ast.stmt, number: int) -> bool:
+        """What a cell may hold, but would stop a module: a late `__future__` or `global`, and Colab's own library."""
+        match node:
+            case ast.Global():
+                return True
+            case ast.ImportFrom("__future__", aliases):
+                self._postpones_annotations |= any(alias.name == "annotations" for alias in aliases)
+                return True
+            case ast.ImportFrom(str(module), aliases) if f"{module}.".startswith(f"{_COLAB}."):
+                self._from_colab.update(alias.asname or alias.name for alias in aliases)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if name in self._from_colab:
+                pass
+            case ast.Assign(_, ast.Call(ast.Attribute(ast.Name(name)))) if name in self._from_colab:
+                pass
+            case _:
+                if self._from_colab and not hasattr(node, "body"):
+                    self._from_colab -= Statement(0, 0, node).binds
+                return False
+        self._with_magics[number] = None
+        return True
+
+    def finished(self, name: str) -> Notebook:
+        head = ["from __future__ import annotations"] if self._postpones_annotations else []
+        text = "".join(line + "\n" for line in head + self._lines)
+        starts = tuple((line + len(head), number) for line, number in self._starts)
+        broken = tuple(BrokenCell(it.first + len(head), it.text, it.line + len(head)) for it in self._broken)
+        return Notebook(Source(name, text, starts), tuple(self._with_magics), broken, tuple(self._runs))
+
+
+def _what_runs(lines: list[str]) -> tuple[list[ast.stmt], tuple[ast.stmt | None, int] | None]:
+    """The statements that Jupyter runs; and if it meets a syntax error, the statement that it stops at and the line.
+
+    It parses a cell whole, and then compiles each statement in its turn. Neither runs any code.
+    """
+    statements: list[ast.stmt] = []
+    node = None
+    try:
+        for node in ast.parse("\n".join(lines) + "\n").body:
+            compile(ast.Module([node], []), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+            statements.append(node)
+    except UNCOMPILABLE as error:
+        shares_a_line = node and statements and statements[-1].end_lineno == node.lineno
+        return [] if shares_a_line else statements, (node, getattr(error, "lineno", None) or 1)
+    return statements, None
+
+
+def _replace_by_pass(lines: list[str], node: ast.stmt) -> None:
+    """What shares its first or last line stays on that line. Columns count bytes."""
+    first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+    before = lines[first].encode()[: node.col_offset].decode()
+    after = lines[last].encode()[node.end_col_offset :].decode()
+    if after.strip():
+        lines[first : last + 1] = (f"{before}pass" + " \\\n" * (last - first) + after).split("\n")
+    else:
+        written = commented([line.strip() for line in lines[first : last + 1]])
+        lines[first : last + 1] = [f"{before}pass  {written[0]}", *written[1:]]

@@ -1,11 +1,16 @@
 """A handed-in file as Python source."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from grader.intake import limits
+from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Item, Unreadable
+from grader.intake.notebooks import Cell, code_cells, read_notebook
 from grader.model.decoding import decode_source, decode_text
 from grader.model.files import Source
+from grader.model.outline import Statement, outline
+from grader.model.tokens import code_tokens
 
 _OTHER_FORMATS = (
     (b"PK\x03\x04", "a zip or a word processor's document"),
@@ -24,6 +29,9 @@ class Decoded:
     source: Source
     guessed_encoding: str = ""
     cells_with_magics: tuple[int, ...] = ()
+    broken_cells: tuple[BrokenCell, ...] = ()
+    runs: tuple[str, ...] = ()
+    """The files that a notebook's `%run` names."""
 
 
 class Reader:
@@ -31,20 +39,24 @@ class Reader:
 
     def __init__(self, source_kb: int) -> None:
         self._source_kb = source_kb
-        self._known: dict[Item, Decoded | Unreadable] = {}
+        self._contents: dict[Item, tuple[str | list[Cell], str] | Unreadable] = {}
+        self._decoded: dict[Item, Decoded] = {}
         self._bytes = 0
 
     def decoded(self, item: Item) -> Decoded:
         """Raises Unreadable."""
-        if item not in self._known:
-            try:
-                self._known[item] = self._decode(item)
-            except Unreadable as error:
-                self._known[item] = error
-        known = self._known[item]
-        if isinstance(known, Unreadable):
-            raise known
-        return known
+        if item not in self._decoded:
+            contents, guessed = self._contents_of(item)
+            if isinstance(contents, str):
+                self._decoded[item] = Decoded(Source(item.name, contents), guessed)
+            else:
+                it = read_notebook(item.name, contents)
+                self._decoded[item] = Decoded(it.source, guessed, it.cells_with_magics, it.broken, it.runs)
+        return self._decoded[item]
+
+    def remember(self, item: Item, source: Source) -> None:
+        """Take this as the source of a file that needs no decoding."""
+        self._decoded[item] = Decoded(source)
 
     def text(self, item: Item) -> str | None:
         try:
@@ -52,34 +64,69 @@ class Reader:
         except Unreadable:
             return None
 
-    def _decode(self, item: Item) -> Decoded:
-        is_notebook = ".ipynb" in item.base.lower()
-        if not is_notebook:
+    def statements(self, item: Item) -> tuple[Statement, ...]:
+        """None, if it can't be read. Those of broken cells come first, because they replace nothing."""
+        if (text := self.text(item)) is None:
+            return ()
+        return (*(each for cell in self.decoded(item).broken_cells for each in cell.statements), *outline(text))
+
+    def cells(self, item: Item) -> list[Cell]:
+        """None, unless it is a notebook that can be read."""
+        try:
+            contents, _ = self._contents_of(item)
+        except Unreadable:
+            return []
+        return [] if isinstance(contents, str) else contents
+
+    def _contents_of(self, item: Item) -> tuple[str | list[Cell], str]:
+        """Its text or a notebook's code cells, and its encoding if that was guessed."""
+        if item not in self._contents:
+            try:
+                self._contents[item] = self._read(item)
+            except Unreadable as error:
+                self._contents[item] = error
+        known = self._contents[item]
+        if isinstance(known, Unreadable):
+            raise known
+        return known
+
+    def _read(self, item: Item) -> tuple[str | list[Cell], str]:
+        is_named = is_named_as_notebook(item)
+        if not is_named:
             check_size(item.name, item.size, self._source_kb)
         elif item.size > limits.NOTEBOOK_BYTES:
             most = f"{limits.NOTEBOOK_BYTES // limits.MB} MB"
             raise Unreadable(f"{item.name} is past the limit of {most} for a notebook. Clear its outputs.")
         self._bytes += item.size
-        if self._bytes > limits.SOURCE_BYTES + self._source_kb * 1024 or len(self._known) >= limits.SOURCE_FILES:
+        if self._bytes > limits.SOURCE_BYTES + self._source_kb * 1024 or len(self._contents) >= limits.SOURCE_FILES:
             most = f"{limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES // limits.MB} MB"
             raise Unreadable(f"{item.name} is past the limit of {most} of source.")
         data = item.read()
         for start, kind in _OTHER_FORMATS:
             if data.startswith(start):
                 raise Unreadable(f"{item.name} is {kind}, not Python source. Save the code as plain text.")
-        text, guessed = decode_text(data) if is_notebook else decode_source(data)
+        text, guessed = decode_text(data) if is_named else decode_source(data)
         # Browsers save notebooks under other names, and students rename scripts to .ipynb.
-        signs = is_notebook + text.lstrip().startswith("{") + ('"nbformat"' in text)
-        if signs < 2:
-            if is_notebook and text.lstrip().startswith("<"):
+        first = text.lstrip()[:1]
+        if not (is_named and first == "{"):
+            if is_named and first == "<":
                 raise Unreadable(f"{item.name} is a web page, not a notebook. Download the notebook itself.")
             check_size(item.name, item.size, self._source_kb)
-            return Decoded(Source(item.name, text), guessed)
-        from grader.intake.notebooks import read_notebook
+            if not ((is_named or first == "{") and _is_notebook_json(text)):
+                return text, guessed
+        cells = code_cells(item.name, text)
+        check_size(f"The code in {item.name}", sum(len(code.encode()) + 1 for _, code in cells), self._source_kb)
+        return cells, guessed
 
-        source, changed = read_notebook(item.name, text)
-        check_size(f"The code in {item.name}", len(source.text.encode()), self._source_kb)
-        return Decoded(source, guessed, tuple(changed))
+
+def is_named_as_notebook(item: Item) -> bool:
+    return ".ipynb" in item.base.lower()
+
+
+def _is_notebook_json(text: str) -> bool:
+    """Whole or damaged: it has a notebook's key, and is not a script that merely holds such a dict."""
+    has_key = any((key.text, colon.text) == ('"nbformat"', ":") for key, colon in pairwise(code_tokens(text)))
+    return has_key and not any(statement.tree and statement.binds for statement in outline(text))
 
 
 def check_size(name: str, size: int, source_kb: int) -> None:

@@ -1,15 +1,15 @@
-"""What a spec asks to be handed in, and how well a file's name or contents fit it."""
+"""What a spec asks to be handed in, and how well a file's name fits it."""
 
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
-from grader.model.spec import Spec, Task
+from grader.model.outline import Statement, outline
+from grader.model.spec import CaseKind, Spec, Task
 
 _PYTHON_ENDING = re.compile(r"(?:\.(?:py[w3]?|ipynb))(?: ?\(\d+\)|-\d+)?(?:\.(?:py|ipynb|txt|json))*$", re.IGNORECASE)
 _TEST_NAME = re.compile(r"^(?:tests?[\W_]|(?:conftest|setup|__init__|tests?)$)|[\W_]tests?$", re.IGNORECASE)
-_DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 _WILDCARD = re.compile(r"\[[^]]+]|[*?]")
 
 
@@ -44,9 +44,23 @@ class Wanted:
         for task in self.tasks:
             if not task.function and not task.own_tests:
                 code = [task.setup, task.pytest.text if task.pytest else "", *(case.source for case in task.cases)]
-                used = set(re.findall(r"\w+", " ".join(code)))
-                names |= {name for source in task.references for name in _DEFINITION.findall(source.text)} & used
+                statements = [statement for text in code for statement in outline(text)]
+                # A test may look a name up by a string, as in `getattr(work, "Bank")` or `patch("work.Bank")`.
+                used = {string.rpartition(".")[2] for each in statements for string in each.strings}
+                used.update(name for each in statements for name in each.names)
+                references = (each for source in task.references for each in outline(source.text))
+                names |= {name for each in references for name in each.defines} & used
         return frozenset(names)
+
+    @cached_property
+    def starter(self) -> tuple[Statement, ...]:
+        texts = dict.fromkeys(task.starter.text for task in self.tasks if task.starter)
+        return tuple(statement for text in texts for statement in outline(text))
+
+    @cached_property
+    def is_judged_whole(self) -> bool:
+        """Whether code outside the named functions earns marks too."""
+        return not self.names or any(case.kind is CaseKind.PROGRAM for task in self.tasks for case in task.cases)
 
     def matches(self, path: str, *, whole: bool = False) -> bool:
         """By its last parts, since people wrap their work in folders; or with no folder around it."""
@@ -64,23 +78,6 @@ class Wanted:
         if is_test(base) and not is_test(self.pattern.rpartition("/")[2]):
             return False
         return bool(self.stem) and _near(self.stem).search(" ".join(words_of(stem))) is not None
-
-    def is_defined_in(self, text: str) -> bool:
-        if self.is_tests:
-            return re.search(r"^[ \t]*def test", text, re.MULTILINE) is not None
-        names = "|".join(map(re.escape, self.names))
-        found = names and re.search(
-            rf"^(?:(?:async )?def|class)[ \t]+(?:{names})\b|^(?:{names}) *= *lambda", text, re.M
-        )
-        return bool(found)
-
-    def is_mentioned_in(self, text: str) -> bool:
-        """Whether the text may be an attempt, though it misspells the function or imports it."""
-        plain = text.casefold().replace("_", "")
-        return not self.names or any(it.casefold().replace("_", "") in plain for it in (*self.names, "import *"))
-
-    def is_starter(self, text: str) -> bool:
-        return any(task.starter and task.starter.text.split() == text.split() for task in self.tasks)
 
 
 def wanted_by(spec: Spec) -> list[Wanted]:

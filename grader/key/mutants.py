@@ -125,8 +125,12 @@ def _changes(node: ast.AST) -> Iterator[Change]:
     elif isinstance(node, ast.AugAssign):
         yield from ((node, new, kind) for new, kind in _operators(node))
         yield node, f"{ast.unparse(node.target)} = {ast.unparse(node.value)}", "operator"
-    elif isinstance(node, ast.If) and not node.orelse and "__name__" not in ast.unparse(node.test):
+    elif isinstance(node, ast.If) and not node.orelse and not _asks_if_main(node.test):
         yield node.test, ast.Constant(True), "dropped condition"
+
+
+def _asks_if_main(test: ast.expr) -> bool:
+    return any(isinstance(node, ast.Name) and node.id == "__name__" for node in ast.walk(test))
 
 
 def _but(node: ast.AST, **fields: object) -> ast.AST:

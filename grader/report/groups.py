@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.model.files import Location, Source
+from grader.model.outline import outline
 from grader.model.results import Adjustment, CaseResult, Shown, TaskResult, Verdict
 from grader.model.text import clip
+from grader.model.tokens import code_tokens
 from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
 
 _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
 _SAMPLE_CHARACTERS = 1000
 _PLACE = re.compile(r"(cell \d+, )?line \d+( of \S+)?", re.IGNORECASE)
-_DEFINITION = re.compile(r"^(?:async +def|def|class) +(\w+)", re.MULTILINE)
-_NEXT_STATEMENT = re.compile(r"\n[^\s#)]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,14 +106,12 @@ def _sample(source: Source, test: str, locations: Sequence[Location | None]) -> 
     """The definition that the test calls, or else the lines around the fault; and the fault's line within them."""
     text = source.text
     line = next((each.line for each in locations if each and each.file == source.name), 0)
-    names = set(re.findall(r"\w+", test[:300]))
-    start, end = 0, len(text)
-    for found in _DEFINITION.finditer(text):
-        if found[1] in names:
-            following = _NEXT_STATEMENT.search(text, found.end())
-            start, end = found.start(), following.start() if following else len(text)
-    first = text.count("\n", 0, start) + 1
-    lines = text[start:end].rstrip().split("\n")
+    names = {token.text for token in code_tokens(test[:300])}
+    first, lines = 1, text.rstrip().split("\n")
+    # The last definition of a name is the one that runs.
+    called = {statement.defines: statement for statement in outline(text) if statement.defines & names}
+    if definition := next(iter(called.values()), None):
+        first, lines = definition.first, lines[definition.first - 1 : definition.last]
     if line and not first <= line < first + len(lines):
         first, lines = 1, text.rstrip().split("\n")
     skipped = max(line - first - _SAMPLE_LINES + 4, 0) if line else 0

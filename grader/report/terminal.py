@@ -90,7 +90,8 @@ class _Printer:
             colour = "red" if wording.is_loss(adjustment) else None
             yield from self._say(f"{wording.amount_text(adjustment)}: {message}", indent, colour=colour)
         for note in owner.notes:
-            yield from self._say(self._placed(note.message, note.location), f"{indent}Note: ", colour="yellow")
+            location = None if note.kind in ("notebook", "shadowed_module") else note.location  # These name the file.
+            yield from self._say(self._placed(note.message, location), f"{indent}Note: ", colour="yellow")
         for comment in owner.comments:
             yield from self._say(comment, f"{indent}Comment: ")
 
@@ -154,7 +155,7 @@ class _Printer:
             yield from self._say(unchecked)
 
     def _placed(self, message: str, location: Location | None) -> str:
-        if location is None or not location.line or location.file in message:
+        if location is None or not location.line:
             return message
         return f"{message} ({wording.file_and_line(location, self.sources)})"
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from grader.model.spec import Case, CaseKind, Compare, Generate, Stated
+from grader.model.tokens import code_tokens
 from grader.spec.keys import CASE
 from grader.spec.nodes import Scalar
 from grader.spec.scalars import quoted
@@ -92,13 +93,20 @@ def _check_keys(fields: Fields, kind: CaseKind, task: Fields) -> None:
         fields.refuse(["message"], 'needs "raises", to name the exception. For printed text, use "prints".')
 
 
+def _outside_strings(code: str) -> list[str]:
+    """The lines that don't start inside a string."""
+    quoted_lines = {at for token in code_tokens(code) for at in range(token.line, token.last_line)}
+    return [line for at, line in enumerate(code.split("\n")) if at not in quoted_lines]
+
+
 def _check_blocks(fields: Fields) -> None:
     """A key or case that is indented too far joins the block above, and a hidden case would then be public."""
     for key, value in pairwise(fields.node.children):
         for name, stray in _STRAYS.items():
             if key is not fields.keys.get(name) or not (isinstance(value, Scalar) and value.is_block):
                 continue
-            if found := re.search(rf"^({stray}) *(#.*)?$", value.text, re.MULTILINE):
+            lines = _outside_strings(value.text) if name == "code" else value.text.split("\n")
+            if found := next(filter(None, (re.fullmatch(rf"({stray}) *(#.*)?", line) for line in lines)), None):
                 key.report(
                     f'{quoted(found[0].strip())} is indented so far that it is part of this "{name}" block. Move it '
                     "to the left. If it does belong, write the value in double quotes, with \\n between its lines."

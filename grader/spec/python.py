@@ -4,9 +4,11 @@ import ast
 import keyword
 import re
 import warnings
+from itertools import pairwise
 
 from grader.model.errors import InputError, Place, Problem
 from grader.model.literals import read_literal
+from grader.model.tokens import TokenKind, code_tokens
 from grader.spec.maps import entries
 from grader.spec.nodes import Collection, Mapping, Scalar, Sequence, YamlNode
 from grader.spec.scalars import CURLY_QUOTES, quoted, read_word
@@ -166,12 +168,18 @@ def _not_a_literal(node: YamlNode, source: str, tree: ast.AST) -> str:
     if source.isidentifier():
         other = f", or write {_MEANT[source.lower()]}" if source.lower() in _MEANT else ""
         return f"{quoted(source)} is not a Python value. If it is text, put it in quotes: {source!r}{other}."
-    if isinstance(node, Collection) and words and "(" not in source.replace(" (", ""):
+    if isinstance(node, Collection) and words and not _has_call(source):
         return f"{quoted(words[0])} is not a Python value. Put each string in quotes, as in {words[0]!r}."
     return (
         f"this is not a Python literal. If it is text, put it in quotes: {source[:200]!r}. "
         f"To have Python work it out, use a block:{as_block(_key_before(node), source)}"
     )
+
+
+def _has_call(source: str) -> bool:
+    """A bracket straight after a name. After a space it is more likely prose, as in `[red (dark), blue]`."""
+    pairs = pairwise(code_tokens(source))
+    return any(name.kind is TokenKind.NAME and (it.text, it.start) == ("(", name.end) for name, it in pairs)
 
 
 def _key_before(node: YamlNode) -> str:

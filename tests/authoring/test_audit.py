@@ -167,3 +167,9 @@ def test_an_example_spec_needs_no_more_cases(sandbox, request):
     found = audit(build_key(load_spec(request.config.rootpath / "specs/lists.yaml"), sandbox), sandbox)
     assert found.caught > 0.9 * found.mutants
     assert not any(each.suggestion or each.contract for each in found.survivors)
+
+
+def test_the_margin_is_that_of_the_list_of_cases(write, sandbox):
+    task = "- function: grade\n  cases: &cases\n      -\n        call: grade(80)\n      -   call: grade(20)\n"
+    spec = load_spec(write({"spec.yaml": HEAD + task, "reference.py": GRADE}) / "spec.yaml")
+    assert "\n      - call: grade(50)\n" in audit_text(spec, audit(build_key(spec, sandbox), sandbox))

@@ -76,3 +76,8 @@ def test_variants_of_real_code_are_distinct_and_compile():
     assert len({text, *(each.source.text for each in mutants)}) == len(mutants) + 1 > 10
     for each in mutants:
         compile(each.source.text, "a.py", "exec")
+
+
+def test_only_the_test_for_main_keeps_its_condition():
+    assert "if True:" in changes("def f(x):\n    if x.__name__ == '__name__':\n        x = 1\n    return x")
+    assert "if True:" not in changes("def f(x):\n    if __name__ == '__main__':\n        x = 1\n    return x")

@@ -145,3 +145,41 @@ def test_a_solution_that_is_of_no_use(new, tmp_path, solution, said):
     with pytest.raises(InputError, match=said):
         new(solution)
     assert not (tmp_path / "specs").exists()
+
+
+def test_a_doctest_is_known_by_its_calls(write):
+    text = """
+        def f(a):
+            '''
+            >>> f (1)
+            1
+            >>> len('f(2)')
+            4
+            >>> print (f(3))
+            3
+            '''
+    """
+    cases = read_solution(write({"a.py": text}) / "a.py").examples("f")
+    assert [(case.source, case.stated.returns) for case in cases[:2]] == [("f(1)", "1"), ("print(f(3))", None)]
+    assert not any("len" in case.source for case in cases)
+
+
+@pytest.mark.parametrize(
+    ("parameter", "body", "shape"),
+    [
+        ("a", "'Not a.split() or a[0][0].'; return a + 1", "int"),
+        ("a", "return b.a.split(), a + 1", "int"),
+        ("a", "return a.split()", "str"),
+        ("a", "return a[b[0]][0]", "list"),
+        ("n", "'For n > 0.'; return tabs(n)", "natural"),
+        ("n", "return abs(n)", "int"),
+    ],
+)
+def test_a_parameter_is_guessed_from_code_and_not_from_text(write, parameter, body, shape):
+    solution = read_solution(write({"a.py": f"def f({parameter}): {body}"}) / "a.py")
+    assert solution.parameters(solution.definitions()[0])[0].shapes[0].name == shape
+
+
+def test_text_that_only_looks_like_an_address_is_kept(new):
+    tasks, _ = new("def where(n: int): print(n, 'is at 0x10')")
+    assert tasks["where"].cases

@@ -205,6 +205,9 @@ MISTAKES = [
     ("is_long", "\ndef isLong(a): return True", "near_miss_name", 2, "you define `isLong`"),
     ("total", "def totla(a): return 7", "near_miss_name", 1, "exactly `total`"),
     ("total", "def main():\n def total(a): return 7", "nested_definition", 2, "left margin"),
+    ("total", "# def total(a):\ndef main():\n def  total(a): return 7", "nested_definition", 3, "left margin"),
+    ("total", "x = 1\n'''def total(a):\n return 7'''", "commented_out", 2, "string"),
+    ("total", "x = 1  # def total is below\ny = 1  #def\ttotal (a):", "commented_out", 2, "comment"),
     ("total", "x = 1\n# def total(a): return 7", "commented_out", 2, "comment"),
     ("total", "def total(): return 7", "wrong_parameters", 1, "`def total(xs):`"),
     ("total", "def add(a, b): pass\n" + total("return add(xs)"), "wrong_parameters", 3, "2 parameters"),
@@ -272,6 +275,9 @@ MISTAKES = [
     ("total", total("return\xa07"), "invisible_character", 2, "non-breaking space"),
     ("total", total("return 8 – 1"), "odd_character", 2, "Type `-`"),
     ("total", total("s = 7") + "\treturn s", "tabs_and_spaces", 3, "tabs and spaces"),
+    ("total", total("print'total'"), "python2_print", 2, "brackets"),
+    ("total", total("if xs: return 1", "else\tif xs: return 2"), "syntax", 3, "elif"),
+    ("total", total("x = '''", "a && b''' <> 1"), "syntax", 3, "comparisons"),
     ("total", total("print 'total'"), "python2_print", 2, "brackets"),
     ("total", total("return 7") + ">>> total([])", "pasted_prompt", 3, "`>>>`"),
     ("total", "def total(xs):\n\ndef other(): pass", "empty_def", 1, "`pass`"),
@@ -343,6 +349,12 @@ def test_a_notebook_names_the_cell(failed_case):
     cells = [{"cell_type": "code", "source": text} for text in ("x = 1\n", total("print(sum(xs))"))]
     case = failed_case("total", json.dumps({"nbformat": 4, "metadata": {}, "cells": cells}), "work.ipynb")
     assert "In cell 2, line 2" in case.diagnoses[0].message
+
+
+def test_a_students_own_words_are_not_reworded_in_a_notebook(failed_case):
+    cells = [{"cell_type": "code", "source": total("'put on cell 1'.upper().size")}]
+    case = failed_case("total", json.dumps({"cells": cells}), "work.ipynb")
+    assert "In cell 1, line 2, `'put on cell 1'.upper()`" in case.diagnoses[0].message
 
 
 def test_a_very_deep_function_still_gets_its_verdict(graded_case):

@@ -79,6 +79,119 @@ def test_an_untouched_starter_loses(hand_in, name, untouched):
     assert answer(hand_in({"lists.py": untouched, name: RIGHT}, WITH_STARTER)) == RIGHT
 
 
+ZERO = "def double(x):\n    return 0\n"
+ELSEWHERE = ["lists.ipynb", "Untitled.ipynb", "lists (1).py", "work/lists.py", "mine.py", "backup/lists.py"]
+
+
+def saved(name, text):
+    return {name: notebook(text) if name.endswith(".ipynb") else text}
+
+
+def starting_from(text, *functions):
+    return spec_of(*(("lists.py", function, {"starter": Source("lists.py", text)}) for function in functions))
+
+
+@pytest.mark.parametrize("name", ELSEWHERE)
+@pytest.mark.parametrize(
+    ("starter", "touched"),
+    [
+        (ZERO, ZERO + "print('hello', double(1))\n"),
+        (ZERO, "# s01\nimport math\ndef  double( x ):\n  'Doubles.'\n  return (0)  # to do\n"),
+        (ZERO, ZERO + "see my notebook (\n"),
+        (ZERO, "def double(n):\n    raise NotImplementedError\n"),
+        (ZERO, "# double is in the other file\nprint('double', redouble)\n"),
+        ("def double(x):\n    # Here.\n", "x = 1\ndef double(y):\n    # Here.\n"),
+        ("def double(x): return by(x)\ndef by(x): pass\n", "def double(x): return by(x)\ndef by(x): ...\nby(1)\n"),
+    ],
+    ids=range(7),
+)
+def test_a_touched_starter_gives_way_to_the_work(hand_in, starter, touched, name):
+    submission = hand_in({"lists.py": touched} | saved(name, RIGHT), starting_from(starter, "double"))
+    assert answer(submission) == RIGHT
+    assert f"{name} was graded as lists.py, because lists.py has no answer" in notes(submission)
+
+
+def test_a_self_check_passes_over_a_touched_starter_too(write):
+    root = write({"lists.py": ZERO + "print(1)\n", "lists.ipynb": notebook(RIGHT)})
+    assert answer(read_submission(root, starting_from(ZERO, "double"))) == RIGHT
+
+
+def test_a_touched_starter_beats_an_untouched_copy_and_is_graded_alone(hand_in):
+    files = {"lists.py": ZERO + "print(1)\n", "copy.py": ZERO + "print(2)\n", "lists.ipynb": notebook(ZERO)}
+    assert answer(hand_in(files, starting_from(ZERO, "double"))) == files["lists.py"]
+
+
+def test_work_in_a_starters_helper_is_work(hand_in):
+    given = "def double(x): return by(x)\n"
+    files = {"lists.py": given + "def by(x): return x * 2\n", "lists.ipynb": notebook(WRONG + "    x += 1")}
+    assert answer(hand_in(files, starting_from(given + "def by(x): pass\n", "double"))) == files["lists.py"]
+
+
+@pytest.mark.parametrize("name", ELSEWHERE)
+@pytest.mark.parametrize("rest", ["", "def half(x): pass\n", "def half(x):\n    result = []\n    return result\n"])
+def test_a_file_with_more_of_the_work_waits_for_a_person(hand_in, rest, name):
+    spec = spec_of(("lists.py", "double"), ("lists.py", "half"))
+    (reason,) = hand_in({"lists.py": RIGHT + rest} | saved(name, RIGHT + "def half(x): return x / 2\n"), spec).review
+    assert name in reason
+
+
+def test_a_fixed_answer_is_not_passed_over_on_a_guess(hand_in):
+    assert "lists.py and lists.ipynb" in hand_in({"lists.py": ZERO, "lists.ipynb": notebook(RIGHT)}).review[0]
+    assert answer(hand_in({"lists.py": ZERO, "lists.ipynb": notebook(ZERO, "double(1)")})) == ZERO
+
+
+def test_a_touched_starter_of_a_whole_program(hand_in):
+    spec, program = starting_from("import sys\n", ""), "a = input()\nb = a * 2\nprint(b)\n"
+    for name in ("lists.ipynb", "Untitled.ipynb"):
+        assert (
+            answer(hand_in({"lists.py": "# s01\nimport sys\n", "w.zip": zipped(saved(name, program))}, spec)) == program
+        )
+    files = {"lists.py": "import sys\nprint('hello')\n", "w.zip": zipped(saved("lists.ipynb", program))}
+    assert "lists.ipynb" in hand_in(files, spec).review[0]
+    assert "was graded, not w.zip/lists.ipynb" in notes(hand_in(files | {"lists.py": program + "b\n"}, spec))
+
+
+def test_a_written_file_and_its_copy_on_disk_are_one(hand_in):
+    assert answer(hand_in({"lists.py": RIGHT, "lab.ipynb": notebook("%%writefile lists.py\n" + RIGHT)})) == RIGHT
+    assert "lab.ipynb/lists.py" in hand_in({"lists.py": WRONG}).review[0]
+    assert answer(hand_in({}, use=["lab.ipynb/lists.py"])).endswith(RIGHT)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def \\\n double(x): return x + x\n",
+        "async  def double(x): return x + x\n",
+        "if True:\n    def double(x): return x + x\n",
+        "double\t= (lambda x: x + x)\n",
+        "print((1\ndef double(x) return x + x\n",
+    ],
+)
+def test_a_definition_is_found_however_it_is_spelt(hand_in, text):
+    assert answer(hand_in({"a.py": text, "b.py": '"""\ndef double(x):\n"""\nx = 1\n'})) == text
+
+
+def test_only_real_imports_make_a_helper(hand_in):
+    files = {"game.py": "import math  # not board\n", "board.py": "x = 1\n"}
+    assert hand_in(files, spec_of(("*.py", ""))).review
+    assert (
+        answer(hand_in({"game.py": "x = 1; import board\n"}, spec_of(("*.py", ""))), "*.py") == "x = 1; import board\n"
+    )
+
+
+def test_a_comment_names_no_file_and_a_long_import_does(hand_in):
+    text = RIGHT + "# import it from big.bin\nimport math, \\\n  shapes.circle\n"
+    submission = hand_in({"lists.py": text, "big.bin": bytes(9 << 20), "shapes/circle.py": "", "it/a.py": ""})
+    assert ([source.name for source in submission.sources], submission.review) == (["lists.py", "shapes/circle.py"], ())
+
+
+def test_a_name_in_a_cases_comment_is_not_wanted(hand_in):
+    keys = {"references": (Source("r.py", "class Bank: x = 1\ndef main(): pass\n"),)}
+    keys["cases"] = (Case("1", CaseKind.CODE, "Bank()  # not main"),)
+    files = {"x.py": "class Bank: x = 1\n", "y.py": "def main(): Bank().x\n"}
+    assert answer(hand_in(files, spec_of(("bank.py", "", keys))), "bank.py") == files["x.py"]
+
+
 def test_an_untouched_starter_alone_is_graded(hand_in):
     assert answer(hand_in({"lists.py": STARTER, "other.py": "x = 1\n"}, WITH_STARTER)) == STARTER
 

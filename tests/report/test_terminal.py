@@ -9,7 +9,7 @@ from fractions import Fraction
 import pytest
 
 from grader.model.files import Location
-from grader.model.results import Adjustment, Channel, Finding, Shown, Status, Verdict
+from grader.model.results import Adjustment, Channel, Finding, Note, Shown, Status, Verdict
 from grader.report.console import Console, columns
 from grader.report.terminal import case_text, print_check
 from grader.report.view import student_view
@@ -162,3 +162,8 @@ def test_it_imports_nothing_heavy():
     code = "import sys, grader.report.terminal, grader.report.json_results; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", check=True).stdout
     assert not {"jinja2", "pygments", "rich", "pydantic"} & set(loaded.split())
+
+
+def test_a_note_that_spells_a_longer_file_name_still_gets_its_place(check):
+    note = Note("top_level", "It can't open data.py.", Location("a.py", 3))
+    assert "(a.py, line 3)" in check(replace(RESULT, notes=(note,)))

@@ -267,8 +267,14 @@ def test_a_key_or_case_that_slipped_into_a_block_is_refused(load_case, problems,
     assert "is indented so far that it is part of this" in problem
 
 
+def test_a_bracket_in_a_string_is_not_taken_for_a_call(load_case, problems):
+    (problem,) = problems(load_case, "call: f(1)\nreturns: ['a(', b]")
+    assert "Put each string in quotes" in problem
+
+
 def test_text_that_only_looks_like_a_key_is_kept(load_case):
     assert load_case("input: |\n  weight: 70\n  - milk: 2").input == ("weight: 70", "- milk: 2")
+    assert "weight: 70" in load_case("code: |\n  f('''\n  weight: 70\n  ''')").source
     assert load_case('input: "a\\nhidden: true"').input == ("a", "hidden: true")
 
 

@@ -59,13 +59,19 @@ class ParsedFile:
     def place(self, at: ast.AST | int) -> str:
         return line_name(self.source, line_of(at)) + self._suffix
 
+    def on_place(self, at: ast.AST | int) -> str:
+        """The place with its preposition: "on line 7", or "in cell 3, line 2"."""
+        return f"{'in' if self.source.cells else 'on'} {self.place(at)}"
+
+    def opening(self, at: ast.AST | int) -> str:
+        """The same, to start a sentence."""
+        return f"{'In' if self.source.cells else 'On'} {self.place(at)}"
+
     def note(self, kind: str, at: ast.AST | int, message: str) -> Note:
-        if self.source.cells:
-            message = message.replace("On cell ", "In cell ").replace(" on cell ", " in cell ")
         return Note(kind, message, Location(self.source.name, line_of(at)))
 
     def on_line(self, kind: str, at: ast.AST | int, message: str) -> Note:
-        return self.note(kind, at, f"On {self.place(at)}, {message}")
+        return self.note(kind, at, f"{self.opening(at)}, {message}")
 
 
 class Block:

@@ -168,9 +168,7 @@ def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
         return note
     if raised.type == "ValueError" and (note := _split_too_short(raised)):
         return note
-    if raised.type == "IndexError" and any(
-        quote(each.value) == "`sys.argv`" for each in block.on(raised.line, ast.Subscript)
-    ):
+    if raised.type == "IndexError" and any(_is_argv(each.value) for each in block.on(raised.line, ast.Subscript)):
         words = "this case gives fewer command-line arguments than that. Check `len(sys.argv)` first."
         return block.file.on_line("exception", raised.line, words)
     if raised.type != "TypeError":
@@ -180,6 +178,10 @@ def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
     if "is not callable" in message:
         return _hidden_function(raised)
     return _iterated_number(raised) if message == "'int' object is not iterable" else None
+
+
+def _is_argv(node: ast.expr) -> bool:
+    return isinstance(node, ast.Attribute) and node.attr == "argv" and is_name(node.value, "sys")
 
 
 def _opened_to_read(failure: FailedCase, raised: Raised) -> bool:

@@ -73,7 +73,7 @@ def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
     for loop in sorted((each for each in loops if spans(each, raised.line)), key=line_of, reverse=True):
         inside = within(loop.body)
         if _indexed_by_item(loop, name, indexes):
-            message = f"{quote(indexes[0])} is an item of `{name}`, not an index: the loop on {file.place(loop)} gives"
+            message = f"{quote(indexes[0])} is an item of `{name}`, not an index: the loop {file.on_place(loop)} gives"
             advice = f"the items themselves. Use it as it is, or loop over `range(len({name}))`."
             return file.on_line("item_as_index", raised.line, f"{message} {advice}")
         if not (counter := _counter(block, loop, name)) or not (steps := _steps(indexes, counter[0])):
@@ -93,7 +93,7 @@ def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
 def _one_too_far(raised: Raised, loop: ast.stmt, name: str, variable: str, last: int) -> Note:
     index = f"{variable} {'+' if last < 0 else '-'} {abs(last)}" if last else variable
     message = (
-        f"`{name}[{index}]` goes one past the end: the loop on {raised.block.file.place(loop)} lets `{index}` reach "
+        f"`{name}[{index}]` goes one past the end: the loop {raised.block.file.on_place(loop)} lets `{index}` reach "
         f"`len({name})`, but the last index is `len({name}) - 1`. Stop the loop one step sooner."
     )
     return raised.block.file.on_line("off_by_one", raised.line, message)
@@ -101,7 +101,7 @@ def _one_too_far(raised: Raised, loop: ast.stmt, name: str, variable: str, last:
 
 def _shrank(raised: Raised, loop: ast.stmt, name: str, removal: ast.AST) -> Note:
     message = (
-        f"{quote(removal)} makes `{name}` shorter, but the `range` on {raised.block.file.place(loop)} was worked out "
+        f"{quote(removal)} makes `{name}` shorter, but the `range` {raised.block.file.on_place(loop)} was worked out "
         "before that, so the index runs past the new end. Use a `while` loop, or build a new list."
     )
     return raised.block.file.on_line("removed_while_iterating", removal, message)

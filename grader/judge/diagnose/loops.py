@@ -29,7 +29,7 @@ def removed_while_iterating(failure: FailedCase) -> Note | None:
     if not any(_shows_skipping(function, name, wanted, got) for wanted, got in _wrong_lists(failure)):
         return None
     message = (
-        f"{quote(removal)} removes from `{name}` while the loop on {function.file.place(loop)} is going through it. "
+        f"{quote(removal)} removes from `{name}` while the loop {function.file.on_place(loop)} is going through it. "
         "The later items move up, so the loop skips some. Loop over a copy, or use a `while` loop with an index."
     )
     return function.file.on_line("removed_while_iterating", removal, message)
@@ -41,7 +41,7 @@ def grew_while_iterating(failure: FailedCase) -> Note | None:
         return None
     loop, name, addition = found
     message = (
-        f"{quote(addition)} adds to `{name}` while the loop on {function.file.place(loop)} is going through it, "
+        f"{quote(addition)} adds to `{name}` while the loop {function.file.on_place(loop)} is going through it, "
         "so the loop never gets to the end. Loop over a copy, or add to another list."
     )
     return function.file.on_line("endless_loop", addition, message)
@@ -61,8 +61,8 @@ def returned_too_early(failure: FailedCase) -> Note | None:
         if isinstance(loop, ast.For) and _always_returns(loop) and _has_more_rounds(failure, function, loop):
             last = [node for node in within(loop.body) if isinstance(node, ast.Return)][-1]
             message = (
-                f"The loop on {function.file.place(loop)} never gets past its first round, because every way "
-                f"through it ends in a `return`. Should the one on {function.file.place(last)} come after the loop?"
+                f"The loop {function.file.on_place(loop)} never gets past its first round, because every way "
+                f"through it ends in a `return`. Should the one {function.file.on_place(last)} come after the loop?"
             )
             return function.file.note("returned_too_early", last, message)
     return None
@@ -170,7 +170,7 @@ def _why_stalled(block: Block, loop: ast.While) -> Note | None:
             path = [*before, choice.test, *branch, *([] if skips else after)]
             if not _can_progress(block, path, watched | names_in(choice.test) - _PURE_FUNCTIONS):
                 message = (
-                    f"the loop gets stuck: when the test on {file.place(choice)} is {outcome}, nothing changes, so "
+                    f"the loop gets stuck: when the test {file.on_place(choice)} is {outcome}, nothing changes, so "
                     "the same round repeats for ever. Every way through the loop must move it on."
                 )
                 return file.on_line("endless_loop", loop, message)

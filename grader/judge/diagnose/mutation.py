@@ -65,7 +65,7 @@ def _returned_instead(function: Block, name: str, noun: str, cause: Note | None)
     returns = function.all(ast.Return)
     if len(returns) != 1:
         return Note("returned_new", f"{start} {_how_to_change(name, noun)}")
-    middle = f"On {function.file.place(returns[0])}, {quote(returns[0])} hands back a new one."
+    middle = f"{function.file.opening(returns[0])}, {quote(returns[0])} hands back a new one."
     return function.file.note("returned_new", returns[0], f"{start} {middle} {_how_to_change(name, noun)}")
 
 
@@ -99,13 +99,13 @@ def _how_to_change(name: str, noun: str) -> str:
 
 
 def _why_changed(change: Mutation, name: str, noun: str) -> Note:
-    file, link, place = change.block.file, change.link, change.block.file.place(change.node)
+    file, link, place = change.block.file, change.link, change.block.file.on_place(change.node)
     statement = change.block.on(line_of(change.node), ast.stmt)[-1:]
     code = quote(statement[0] if statement and not hasattr(statement[0], "body") else change.node)
     if link.copy:
         message = (
             f"{quote(link.copy)} copies only the outside: the items in the copy are still the caller's own. "
-            f"So {code} on {place} changes them. Copy the items too, as `copy.deepcopy({name})` does."
+            f"So {code} {place} changes them. Copy the items too, as `copy.deepcopy({name})` does."
         )
         return file.on_line("changed_through_copy", link.copy, message)
     shallow_will_do = link.share is Share.WHOLE and noun in ("list", "dict", "set")
@@ -113,7 +113,7 @@ def _why_changed(change: Mutation, name: str, noun: str) -> Note:
     if link.alias:
         message = f"{quote(link.alias)} makes no copy, only a second name for the same {noun}."
         return file.on_line(
-            "changed_through_alias", link.alias, f"{message} So {code} on {place} changes it. Use {copying}."
+            "changed_through_alias", link.alias, f"{message} So {code} {place} changes it. Use {copying}."
         )
     message = f"{code} changes the {noun} that the caller gave you. Work on a copy, such as {copying}."
     return file.on_line("changed_argument", change.node, message)

@@ -3,14 +3,18 @@
 import ast
 import builtins
 import re
+from itertools import islice
 
 from grader.judge.diagnose.classes import member_meant
 from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.failure import FailedCase, Raised
 from grader.judge.diagnose.returns import assigned_none
 from grader.judge.diagnose.spelling import near_miss
+from grader.judge.parsing import parse
+from grader.model.files import Source
 from grader.model.results import Note
 from grader.model.text import plural
+from grader.model.tokens import TokenKind, code_tokens, tokens
 
 _BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_"))
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}
@@ -27,8 +31,7 @@ def missing_name(failure: FailedCase) -> Note | None:
         message = f"you define `{written}`, but the name must be exactly `{name}`."
         reason = " Capital letters count." if written.lower() == name.lower() else " Check the spelling."
         return file.on_line("near_miss_name", file.definitions[written], message + reason)
-    found = re.search(rf"^([ \t]*)(#[# \t]*)?(?:def|class) +{re.escape(name)}\b", file.source.text, re.MULTILINE)
-    return _out_of_reach(file, name, found) if found else None
+    return _out_of_reach(file, name) or _only_in_text(file, name)
 
 
 def wrong_parameters(failure: FailedCase) -> Note | None:
@@ -42,7 +45,7 @@ def wrong_parameters(failure: FailedCase) -> Note | None:
         return None
     has = f"`{name}` has {plural(len(function.parameters), 'parameter')}"
     if raised := failure.raised:
-        message = f"the call doesn't fit the `def` on {function.file.place(function.node)}, where {has}."
+        message = f"the call doesn't fit the `def` {function.file.on_place(function.node)}, where {has}."
         return raised.block.file.on_line("wrong_parameters", raised.line, f"{message} Give one value for each.")
     wanted = failure.expected.parameters if name == failure.evidence.task.function else ()
     advice = f"Start it with `def {name}({', '.join(wanted)}):`." if wanted else "Make them match the task's call."
@@ -86,17 +89,44 @@ def no_such_attribute(failure: FailedCase) -> Note | None:
     return block.file.on_line("no_such_attribute", raised.line, message)
 
 
-def _out_of_reach(file: ParsedFile, name: str, found: re.Match[str]) -> Note | None:
-    line = file.source.text.count("\n", 0, found.start()) + 1
-    if found[2]:
-        return file.on_line("commented_out", line, f"`{name}` is in a comment. Remove the `#` from its lines.")
-    definitions = (node for node in ast.walk(file.top.node) if isinstance(node, ast.FunctionDef | ast.ClassDef))
-    if not any(node.lineno == line for node in definitions):
-        return file.on_line("commented_out", line, f"`{name}` is inside a string, so Python takes it for text.")
-    if not found[1]:
-        return None
-    message = f"`{name}` is indented inside other code, where it can't be called. Start it at the left margin."
-    return file.on_line("nested_definition", line, message)
+def _out_of_reach(file: ParsedFile, name: str) -> Note | None:
+    for node in ast.walk(file.top.node):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
+            message = f"`{name}` is indented inside other code, where it can't be called. Start it at the left margin."
+            return file.on_line("nested_definition", node, message)
+    return None
+
+
+def _only_in_text(file: ParsedFile, name: str) -> Note | None:
+    """Its definition starts a line of a comment or a string."""
+    for token in tokens(file.source.text):
+        if token.kind is TokenKind.COMMENT and _starts_definition(token.text.lstrip("# \t"), name):
+            if _is_left_out(file.source, token.line):
+                return None
+            return file.on_line(
+                "commented_out", token.line, f"`{name}` is in a comment. Remove the `#` from its lines."
+            )
+        for line, text in enumerate(token.text.split("\n") if token.kind is TokenKind.STRING else (), token.line):
+            if _starts_definition(text.lstrip("'\""), name):
+                return file.on_line("commented_out", line, f"`{name}` is inside a string, so Python takes it for text.")
+    return None
+
+
+def _starts_definition(text: str, name: str) -> bool:
+    match [token.text for token in islice(code_tokens(text), 3)]:
+        case ["def" | "class", defined, "(" | ":"]:
+            return defined == name
+    return False
+
+
+def _is_left_out(source: Source, line: int) -> bool:
+    """Whether it is in a notebook's cell that is not Python, which we made into comments. That has a note already."""
+    if not source.cells:
+        return False
+    start = max((first for first, _ in source.cells if first <= line), default=1)
+    end = next((first - 1 for first, _ in source.cells if first > line), None)
+    cell = source.text.split("\n")[start - 1 : end]
+    return all(text.startswith("# ") for text in cell if text) and not parse("\n".join(text[2:] for text in cell))
 
 
 def _method_without_self(file: ParsedFile, owner: str, name: str) -> Note | None:
@@ -131,10 +161,10 @@ def _why_undefined(raised: Raised, name: str) -> str:
 
 def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
     if stores := file.top.stores.get(name):
-        return f"`{name}` has no value yet: the top-level code that sets it on {file.place(stores[0])} had not run."
+        return f"`{name}` has no value yet: the top-level code that sets it {file.on_place(stores[0])} had not run."
     for alias in file.top.all(ast.alias):
         if name == (alias.asname or alias.name).partition(".")[0]:
-            return f"`{name}` is unknown, because the `import` on {file.place(alias)} failed or had not run."
+            return f"`{name}` is unknown, because the `import` {file.on_place(alias)} failed or had not run."
     return f"`{name}` is used before its definition has run. Move the definition above the code that uses it."
 
 
@@ -152,8 +182,8 @@ def _why_unset(raised: Raised, name: str) -> str:
         return f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
     if len(stores) == 1 and (loop := _loop_of(block, stores[0])):
         if raised.line > (loop.end_lineno or 0):
-            return f"`{name}` has no value, because the loop on {file.place(loop)} that sets it didn't run even once."
-        return f"`{name}` belongs to the loop on {file.place(loop)}, which has not started. Did you mean another name?"
+            return f"`{name}` has no value, because the loop {file.on_place(loop)} that sets it didn't run even once."
+        return f"`{name}` belongs to the loop {file.on_place(loop)}, which has not started. Did you mean another name?"
     if len(stores) == 1:
         return f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
     return f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value."

@@ -49,8 +49,8 @@ def opposite_order(failure: FailedCase) -> Note | None:
     calls = [call for call in function.all(ast.Call) if _sets_order(call)]
     if len(calls) != 1 or not failure.same(wanted, Node(got.kind, got.type, items=got.items[::-1])):
         return None
-    message = f"You have the right items in the opposite order. Look at {quote(calls[0])} on"
-    return function.file.note("opposite_order", calls[0], f"{message} {function.file.place(calls[0])}.")
+    message = f"You have the right items in the opposite order. Look at {quote(calls[0])}"
+    return function.file.note("opposite_order", calls[0], f"{message} {function.file.on_place(calls[0])}.")
 
 
 def _sets_order(call: ast.Call) -> bool:
@@ -64,7 +64,7 @@ def _string_for_value(function: Block, wanted: Value, got: str) -> Note:
     start = f"{show(got)} is a string, which is not the same as the {type_name(wanted)} {show(wanted)}."
     spelt = [node for node in function.all(ast.Constant) if node.value == got]
     if len(spelt) == 1:
-        advice = f"On {function.file.place(spelt[0])}, write {show(wanted)} with no quotes."
+        advice = f"{function.file.opening(spelt[0])}, write {show(wanted)} with no quotes."
         return function.file.note("string_for_value", spelt[0], f"{start} {advice}")
     return _about_result(function, "string_for_value", f"{start} Return the value itself, with no quotes or `str(…)`.")
 
@@ -82,4 +82,4 @@ def _about_result(function: Block, kind: str, message: str) -> Note:
     returns = function.all(ast.Return)
     if len(returns) != 1:
         return Note(kind, message)
-    return function.file.note(kind, returns[0], f"{message} The `return` is on {function.file.place(returns[0])}.")
+    return function.file.note(kind, returns[0], f"{message} The `return` is {function.file.on_place(returns[0])}.")

@@ -93,7 +93,7 @@ def returned_not_printed(failure: FailedCase) -> Note | None:
     message = "You return the right text, but this task asks you to print it. Use `print(…)` in place of `return`"
     if len(returns) == 1:
         return function.file.note(
-            "returned_not_printed", returns[0], f"{message} on {function.file.place(returns[0])}."
+            "returned_not_printed", returns[0], f"{message} {function.file.on_place(returns[0])}."
         )
     return function.file.note("returned_not_printed", function.node, f"{message}.")
 
@@ -124,7 +124,7 @@ def _none_was_used(failure: FailedCase) -> bool:
     """The function gave None where the case wanted a value, whether to compare it or to print it."""
     if failure.wrong_result:
         return failure.outcome.value is None and failure.expected.value is not None
-    if not failure.failed_on(Channel.OUTPUT) or "None" in (failure.expected.printed or ""):
+    if not failure.failed_on(Channel.OUTPUT) or "None" in (failure.expected.printed or "").split():
         return False
     printed_results = [
         argument

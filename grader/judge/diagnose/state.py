@@ -72,7 +72,7 @@ def _in_global(function: Block) -> Note | None:
     for name in outer:
         if changes := _changes(function, name) or function.stores.get(name):
             message = (
-                f"you change `{name}`, which is made outside the function, on {file.place(file.top.stores[name][0])}, "
+                f"you change `{name}`, which is made outside the function, {file.on_place(file.top.stores[name][0])}, "
                 "and so keeps its value from one call to the next. Make it inside the function."
             )
             return file.on_line("kept_state", changes[0], message)

@@ -3,18 +3,18 @@
 import keyword
 import re
 import unicodedata
+from itertools import takewhile
 
 from grader.judge.diagnose.code import ParsedFile
 from grader.judge.diagnose.failure import FailedCase
-from grader.judge.parsing import line_text
 from grader.model.results import Note
+from grader.model.tokens import TokenKind, code_tokens
 
-_STRING_OR_COMMENT = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|#.*""")
 _CURLY_QUOTES = "‘’“”„‚"
 _TYPED_AS = {"–": "-", "—": "-", "−": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
 _KEYWORDS = "|".join(word for word in keyword.kwlist if word.islower())
 
-# (a pattern for the line with its strings emptied and its comment removed, the kind, the words)
+# (a pattern for the line's tokens as `_code_on` spells them, the kind, the words)
 _BY_LINE = (
     (
         r"\s*(>>>|\.\.\. +\S|In \[\d*\]:)",
@@ -108,19 +108,28 @@ def syntax_error(failure: FailedCase) -> Note | None:
     if not error or not error.traceback or not (file := failure.file(error.traceback[-1].location.file)):
         return None
     line = error.traceback[-1].location.line
-    text = line_text(file.source, line)[:500]
     if error.types[0] == "TabError" or ("indent" in error.message and _mixes_tabs(file, line)):
         message = "the indentation mixes tabs and spaces, which look alike but differ. Indent with spaces only."
         return file.on_line("tabs_and_spaces", line, message)
-    code = _STRING_OR_COMMENT.sub(_emptied, text).rstrip()
+    code = _code_on(file, line)[:500]
     cause = _odd_character(error.message) or _first_match(_BY_MESSAGE, error.message) or _first_match(_BY_LINE, code)
     if not cause and error.message == "expected ':'" and not code.endswith(":"):
         cause = "missing_colon", "the line starts a block, so it must end with a colon, `:`."
     return _empty_block(file, error.message) or (file.on_line(cause[0], line, cause[1]) if cause else None)
 
 
-def _emptied(found: re.Match[str]) -> str:
-    return "" if found[0].startswith("#") else "''"
+def _code_on(file: ParsedFile, line: int) -> str:
+    """The line's tokens, with each string emptied, and one space wherever there is a gap."""
+    parts, end = [], None
+    for token in takewhile(lambda each: each.line <= line, code_tokens(file.source.text)):
+        if token.last_line >= line:
+            is_string = token.kind is TokenKind.STRING
+            parts += [
+                " " if end is not None and (is_string or token.start > end) else "",
+                "''" if is_string else token.text,
+            ]
+            end = token.end
+    return "".join(parts)
 
 
 def _first_match(causes: tuple[tuple[str, str, str], ...], text: str) -> tuple[str, str] | None:
