@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable
+from operator import gt
 
 from grader.intake import limits
 from grader.intake.effort import Effort, effort_on, new_statements
@@ -17,8 +18,7 @@ _SET_ASIDE = {"old", "bak", "backup", "backups", "archive", "draft", "starter", 
 class Candidates:
     def __init__(self, items: list[Item], wanted: list[Wanted], reader: Reader) -> None:
         self.items, self.wanted, self._text = items, wanted, reader.text
-        self._reader = reader
-        self._outlines: dict[Item, tuple[Statement, ...]] = {}
+        self._reader, self._statements = reader, reader.statements
         self._modules = {stem_of(item.base) for item in items if looks_like_python(item.base)}
 
     def claimants(self, item: Item) -> list[Wanted]:
@@ -46,8 +46,12 @@ class Candidates:
 
     def defines(self, item: Item, want: Wanted) -> bool:
         """It has one of the wanted functions or classes itself, not by an import; or, for a file of tests, a test."""
+        text = self._text(item) or ""
+        # Only a shortcut: a hand-in may hold hundreds of files, and one that never spells a name can't define it.
+        if text.isascii() and not any(name in text for name in (["test"] if want.is_tests else want.names)):
+            return False
         if want.is_tests:
-            return any(name.text.startswith("test") for name in defined_names(code_tokens(self._text(item) or "")))
+            return any(name.text.startswith("test") for name in defined_names(code_tokens(text)))
         return any(not want.names.isdisjoint(_own_functions(each)) for each in self._statements(item))
 
     def is_work(self, item: Item, want: Wanted) -> bool:
@@ -80,19 +84,13 @@ class Candidates:
     def outdoes(self, item: Item, other: Item, want: Wanted) -> bool:
         """It has written a function that the other has not; or, as a whole program, more than twice as much."""
         if want.names:
-            pairs = zip(self._efforts(item, want), self._efforts(other, want), strict=True)
-            return self.defines(item, want) and any(mine > theirs for mine, theirs in pairs)
+            return self.defines(item, want) and any(map(gt, self._efforts(item, want), self._efforts(other, want)))
         mine, theirs = (new_statements(self._statements(each), want.starter) for each in (item, other))
         return mine > 2 * theirs
 
     def _efforts(self, item: Item, want: Wanted) -> list[Effort]:
         modules = self._modules - {stem_of(item.base)}
         return [effort_on(name, self._statements(item), want.starter, modules) for name in sorted(want.names)]
-
-    def _statements(self, item: Item) -> tuple[Statement, ...]:
-        if item not in self._outlines:
-            self._outlines[item] = self._reader.statements(item)
-        return self._outlines[item]
 
     def identity(self, item: Item) -> object:
         """Equal for two files that don't differ."""

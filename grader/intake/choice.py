@@ -73,9 +73,13 @@ class Chooser:
         files = self._files
         if len(files.items) == 1 and len(files.wanted) == 1 and want.is_named(files.items[0].name):
             return files.items
-        best, rivals = ([it for it in items if files.is_attempt(it, want)] for items in files.named(want))
+        exact, near = files.named(want)
+        best, rivals = ([it for it in items if files.is_attempt(it, want)] for items in (exact, near))
         if not best:
-            found = files.narrow(want, rivals)
+            # One that only tries out the starter's functions is no answer either.
+            starters = {stem_of(it.base) for it in exact if files.defines(it, want)}
+            drivers = [it for it in rivals if starters & files.imported_by([it]) and not files.defines(it, want)]
+            found = files.narrow(want, [it for it in rivals if it not in drivers])
         elif self._own:
             found = files.narrow(want, [it for it in best if want.matches(it.name, whole=True)] or best)
         else:
@@ -98,6 +102,7 @@ class Chooser:
             return []
         # A working folder holds other weeks' work too, and a spare program may be anything.
         spare = files.spare(self._choice.chosen.values()) if want.names and not self._own else []
+        spare = [it for it in spare if looks_like_python(it.base)]
         helpers = files.imported_by([item]) - {stem_of(item.base)}
         others = [
             it for it in named + spare if stem_of(it.base) not in helpers and (want.is_tests or not is_test(it.base))
@@ -128,7 +133,9 @@ class Chooser:
             return definers or self._leftovers(want)
         if want.names or want.is_tests:
             has_stubs = any(files.defines(item, want) for item in starters)
-            return [item for item in definers if files.is_attempt(item, want) or not has_stubs]
+            attempts = [item for item in definers if files.is_attempt(item, want) or not has_stubs]
+            notebooks = (item for item in files.spare(self._choice.chosen.values()) if item.suffix == ".ipynb")
+            return attempts or ([] if self._own else list(filter(files.is_unreadable, notebooks)))
         helpers = files.imported_by(item for item in starters if item.suffix != ".ipynb")
         left = [item for item in self._leftovers(want) if stem_of(item.base) not in helpers]
         return [item for item in left if item.written_by or not self._own]

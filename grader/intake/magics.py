@@ -167,7 +167,8 @@ class _LineMagics:
         if rest[0].kind in (TokenKind.NAME, TokenKind.STRING):
             return not iskeyword(rest[0].text)
         is_python = rest[0].text in ("(", "[", ",", ":") or any(it.text.endswith("=") for it in rest[:2])
-        if is_python or rest[0].start == name.end or sum(token.nesting for token in rest) or line.endswith("\\"):
+        goes_on = sum(token.nesting for token in rest) > 0
+        if is_python or rest[0].start == name.end or goes_on or line.endswith("\\"):
             return False
         return self._is_alone or not all(statement.tree for statement in outline(line.strip()))
 

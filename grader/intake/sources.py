@@ -65,13 +65,13 @@ class Reader:
             return None
 
     def statements(self, item: Item) -> tuple[Statement, ...]:
-        """None, if it can't be read. Those of broken cells come first, because they replace nothing."""
+        """Empty if it can't be read. Those of broken cells come first, because they replace nothing."""
         if (text := self.text(item)) is None:
             return ()
         return (*(each for cell in self.decoded(item).broken_cells for each in cell.statements), *outline(text))
 
     def cells(self, item: Item) -> list[Cell]:
-        """None, unless it is a notebook that can be read."""
+        """Empty unless it is a notebook that can be read."""
         try:
             contents, _ = self._contents_of(item)
         except Unreadable:

@@ -121,6 +121,16 @@ def test_a_touched_starter_beats_an_untouched_copy_and_is_graded_alone(hand_in):
     assert answer(hand_in(files, starting_from(ZERO, "double"))) == files["lists.py"]
 
 
+def test_a_notebook_that_only_tries_the_starter_is_no_answer(hand_in):
+    files = {"lists.py": STARTER + "x = 1\n", "lists.ipynb": notebook("from lists import double", "double(1)")}
+    assert answer(hand_in(files)) == files["lists.py"]
+    assert answer(hand_in({"mine.py": RIGHT})) == RIGHT
+
+
+def test_a_damaged_notebook_beside_a_starter_waits_for_a_person(hand_in):
+    assert "damaged notebook" in hand_in({"lists.py": STARTER, "Untitled.ipynb": notebook(RIGHT)[:50]}).review[0]
+
+
 def test_work_in_a_starters_helper_is_work(hand_in):
     given = "def double(x): return by(x)\n"
     files = {"lists.py": given + "def by(x): return x * 2\n", "lists.ipynb": notebook(WRONG + "    x += 1")}

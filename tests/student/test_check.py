@@ -83,7 +83,7 @@ def test_outside_an_assignment_it_says_where_to_go(tmp_path, check):
 
 
 def test_the_work_may_be_named_alone_or_lie_elsewhere(bundle, check):
-    lay(bundle.parent, {"elsewhere/sums.py": RIGHT, "my work/second_try.py": RIGHT})
+    lay(bundle.parent, {"elsewhere/sums.py": RIGHT, "my work/second_try.py": RIGHT, "my work/sums.py": WRONG})
     assert check("second_try.py", cwd=bundle)[0] == 0
     assert check("my work", "elsewhere", cwd=bundle.parent)[0] == 0
     assert check("my work", cwd=bundle.parent)[0] == 1

@@ -9,6 +9,7 @@ from grader.judge.parsing import parse
 from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
 from grader.model.text import clip
+from grader.model.tokens import Token, tokens
 
 N = TypeVar("N", bound=ast.AST)
 
@@ -32,6 +33,10 @@ class ParsedFile:
     @cached_property
     def top(self) -> "Block":
         return Block(self, parse(self.source.text) or ast.Module([], []))
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return list(tokens(self.source.text))
 
     @cached_property
     def definitions(self) -> dict[str, ast.FunctionDef | ast.ClassDef]:

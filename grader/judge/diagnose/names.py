@@ -14,7 +14,7 @@ from grader.judge.parsing import parse
 from grader.model.files import Source
 from grader.model.results import Note
 from grader.model.text import plural
-from grader.model.tokens import TokenKind, code_tokens, tokens
+from grader.model.tokens import TokenKind, code_tokens
 
 _BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_"))
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}
@@ -99,7 +99,7 @@ def _out_of_reach(file: ParsedFile, name: str) -> Note | None:
 
 def _only_in_text(file: ParsedFile, name: str) -> Note | None:
     """Its definition starts a line of a comment or a string."""
-    for token in tokens(file.source.text):
+    for token in file.tokens:
         if token.kind is TokenKind.COMMENT and _starts_definition(token.text.lstrip("# \t"), name):
             if _is_left_out(file.source, token.line):
                 return None

@@ -8,7 +8,7 @@ from itertools import takewhile
 from grader.judge.diagnose.code import ParsedFile
 from grader.judge.diagnose.failure import FailedCase
 from grader.model.results import Note
-from grader.model.tokens import TokenKind, code_tokens
+from grader.model.tokens import TokenKind
 
 _CURLY_QUOTES = "‘’“”„‚"
 _TYPED_AS = {"–": "-", "—": "-", "−": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
@@ -121,8 +121,8 @@ def syntax_error(failure: FailedCase) -> Note | None:
 def _code_on(file: ParsedFile, line: int) -> str:
     """The line's tokens, with each string emptied, and one space wherever there is a gap."""
     parts, end = [], None
-    for token in takewhile(lambda each: each.line <= line, code_tokens(file.source.text)):
-        if token.last_line >= line:
+    for token in takewhile(lambda each: each.line <= line, file.tokens):
+        if token.last_line >= line and token.kind not in (TokenKind.COMMENT, TokenKind.NEWLINE):
             is_string = token.kind is TokenKind.STRING
             parts += [
                 " " if end is not None and (is_string or token.start > end) else "",
