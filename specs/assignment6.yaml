@@ -8,6 +8,10 @@ description: |
   `card % 13 + 1`, so an ace is 1 and a king is 13. A hand is a straight if its face values can be put in an order
   that goes up by one each time. Suits don't matter. `isStraight` returns `True` or `False`, and leaves the hand as
   it was.
+
+  Each of the three problems must follow its own method. Breaking a problem's "Use" or "Don't use" rules costs 2
+  marks. A fifth of its marks are for the example that uses `method_watch`, which sees whether your function builds
+  a test list. Only Problem 3 does. So one solution can't earn full marks for two problems.
 file: a6p1*.py
 reference: ../reference/a6p1.py
 limits: {seconds: 0.5}
@@ -15,19 +19,32 @@ limits: {seconds: 0.5}
 tasks:
   - id: line
     title: "Problem 1: line"
-    description: Write `line(length, character)`, which prints one line made of that many copies of the character.
+    description: |
+      Write `line(length, character)`, which prints one line made of that many copies of the character. Whatever is
+      printed next starts on the line below.
     marks: 1
     function: line
     starter: &practice ../reference/starters/a6p1name.py
     cases:
-      - call: line(60, '=')
-        prints: "============================================================"
-        hint: The given code doesn't print what line returns, so line must do the printing.
-      - call: line(60, '-')
-        prints: "------------------------------------------------------------"
-      - call: line(3, '*')
-        prints: "***"
-      - call: line(1, '+')
+      # The usual comparison forgives a last line that is never ended. So this case is exact, and the others print twice.
+      - id: one line
+        call: line(60, '=')
+        compare: {text: exact}
+        prints: |
+          ============================================================
+        hint: The given code doesn't print what line returns, so line must do the printing, and end its line.
+      - id: two lines
+        code: |
+          line(60, '-')
+          line(3, '*')
+        prints: |
+          ------------------------------------------------------------
+          ***
+        hint: Whatever is printed next must start on the line below.
+      - id: shortest lines
+        code: |
+          line(1, '+')
+          line(2, '#')
         hidden: true
 
   - id: ndigits
@@ -131,15 +148,18 @@ tasks:
     title: "Problem 2: compare neighbours"
     description: |
       Make a new list of the face values and sort it. Then use a loop to see whether each value is one more than
-      the value before it. Another method costs 2 marks.
+      the value before it.
     marks: 4
     file: a6p2*.py
     reference: ../reference/a6p2.py
     starter: ../reference/starters/a6p2name.py
     function: isStraight
     arguments: {hand: unchanged}
+    files: &watcher [../reference/method_watch.py]
+    setup: &watch import method_watch
     rules:
-      require: [{any: [sorted, .sort]}, loop]
+      require: [{any: [sorted, .sort]}, {any: [loop, comprehension]}]
+      forbid: [.count]
       cost: 2
     cases: &hands
       - id: in order
@@ -187,6 +207,14 @@ tasks:
         call: isStraight([2, 15, 4, 6, 19])
         returns: False
         hint: The lowest and highest values are the right distance apart, but some values come twice.
+      # `.count` sets Problem 4 apart, and this case Problem 3. Each problem's reference gives its answer.
+      - id: the method
+        call: |
+          method_watch.watch(lambda: isStraight([10, 5, 12, 7, 11]), lowest=6)
+        weight: 5
+        hint: >-
+          Each problem has its own method. Only Problem 3 builds a test list, which for this hand is
+          [6, 7, 8, 9, 10], and compares the face values with it.
       - id: king high
         call: isStraight([8, 9, 10, 11, 12])
         returns: True
@@ -217,33 +245,37 @@ tasks:
   - id: straight_by_range
     title: "Problem 3: compare with a range"
     description: |
-      Make a new list of the face values and sort it. Use `range` to build the list that a straight of that length
-      would be, starting from the lowest value, and compare the two lists. Another method costs 2 marks.
+      Make a new list of the face values and sort it. Use `range` to build a test list: the values that a straight of
+      that length would have, starting from the lowest value. Then compare the two lists.
     marks: 4
     file: a6p3*.py
     reference: ../reference/a6p3.py
     starter: ../reference/starters/a6p3name.py
     function: isStraight
     arguments: {hand: unchanged}
+    files: *watcher
+    setup: *watch
     rules:
       require: [{any: [sorted, .sort]}, range]
+      forbid: [.count]
       cost: 2
     cases: *hands
 
   - id: straight_by_counting
     title: "Problem 4: span and count"
     description: |
-      Make a new list of the face values, and don't sort it. In a straight, `max` minus `min` is one less than the
-      number of cards, and `.count` finds each value exactly once. Another method costs 2 marks.
+      Make a new list of the face values. There is no need to sort it. In a straight, `max` minus `min` is one less
+      than the number of cards, and `.count` finds each value exactly once.
     marks: 4
     file: a6p4*.py
     reference: ../reference/a6p4.py
     starter: ../reference/starters/a6p4name.py
     function: isStraight
     arguments: {hand: unchanged}
+    files: *watcher
+    setup: *watch
     rules:
       require: [min, max, .count]
-      forbid: [sorted, .sort]
       cost: 2
     cases: *hands
 
@@ -254,8 +286,9 @@ examples:
   ../submissions/assignment6/s03: 20
   # Fails -122 and the generated numbers in ndigits (0.8), and -122 in the program (1).
   ../submissions/assignment6/counts_minus_sign: 18.2
-  # Loses line (1) and the program (3).
+  # Each of these two loses line (1) and the program (3).
   ../submissions/assignment6/returns_the_line: 16
+  ../submissions/assignment6/never_ends_the_line: 16
   # The program's output is right, but it breaks the rule (3).
   ../submissions/assignment6/edits_given_code: 17
   # Loses all of Problem 1 (8).
@@ -264,7 +297,10 @@ examples:
   ../submissions/assignment6/changes_the_hand: 16
   ../submissions/assignment6/returns_strings: 16
   ../submissions/assignment6/misspelt_name: 16
-  # Fails three written and both generated cases in each isStraight (1 each).
-  ../submissions/assignment6/ignores_face_values: 17
+  # Fails three written and both generated cases in each isStraight (0.8 each).
+  ../submissions/assignment6/ignores_face_values: 17.6
   # Right answers in Problem 4, without .count (2).
   ../submissions/assignment6/another_method: 18
+  # One file for Problems 2 and 3 fails "the method" in the problem that it doesn't follow (0.8).
+  ../submissions/assignment6/problem_2_twice: 19.2
+  ../submissions/assignment6/problem_3_twice: 19.2

@@ -1,8 +1,8 @@
 format: 1
 title: The coin strip
 description: |
-  A board is a list of squares, each holding a coin, `'$'`, or nothing, `'-'`. Positions count from 1, so position 1
-  is at index 0. Coins only move to the left.
+  A board is a list of nine squares, each holding a coin, `'$'`, or nothing, `'-'`. Positions count from 1 to 9, so
+  position 1 is at index 0. Coins only move to the left.
 
   Your first attempt is free. The second loses 10% of its mark, the third 20%, and so on. Your best attempt counts.
 file: coins.py
@@ -32,22 +32,22 @@ tasks:
           False
         hint: Position 2 is at index 1.
       - id: first square
-        call: validate_index(['$', '-', '-'], 1)
+        call: validate_index(['$', '-', '-', '$', '-', '$', '-', '$', '-'], 1)
         returns: True
       - id: last square
-        call: validate_index(['-', '-', '$'], 3)
+        call: validate_index(['-', '$', '-', '$', '-', '$', '-', '-', '$'], 9)
         returns: True
       - id: before the board
-        call: validate_index(['-', '-', '$'], 0)
+        call: validate_index(['-', '$', '-', '$', '-', '$', '-', '-', '$'], 0)
         returns: False
         hint: Index -1 is the last item of a list, but position 0 is not on the board.
       - id: past the board
-        call: validate_index(['-', '-', '$'], 4)
+        call: validate_index(['-', '$', '-', '$', '-', '$', '-', '-', '$'], 10)
         returns: False
       - id: generated boards
         generate:
-          coins_list: lists(sampled_from('-$'), min_size=1, max_size=9)
-          position_number: integers(-2, len(coins_list) + 2)
+          coins_list: lists(sampled_from('-$'), min_size=9, max_size=9)
+          position_number: integers(-2, 11)
         count: 100
 
   - id: validate_move
@@ -96,17 +96,17 @@ tasks:
         returns: False
         hint: A negative index counts from the end of the list, so Python won't stop a coin from leaving the board.
       - id: over a coin
-        call: validate_move(['-', '$', '-', '-', '$', '-'], 5, 4)
+        call: validate_move(['-', '$', '-', '-', '$', '-', '-', '$', '$'], 5, 4)
         returns: False
         hidden: true
       - id: end to end
-        call: validate_move(['-', '-', '-', '-', '-', '-', '$'], 7, 6)
+        call: validate_move(['-', '-', '-', '-', '-', '-', '-', '-', '$'], 9, 8)
         returns: True
         hidden: true
       - id: generated moves
         generate:
-          coins_list: lists(sampled_from('--$'), min_size=2, max_size=9)
-          position_number: integers(1, len(coins_list))
+          coins_list: lists(sampled_from('--$'), min_size=9, max_size=9)
+          position_number: integers(1, 9)
           to_move: integers(1, position_number + 1)
         where: validate_index(coins_list, position_number)
         count: 200
@@ -120,8 +120,8 @@ tasks:
     marks: 4
     function: move_dollar_to_the_left
     starter: *starter
+    # The quiz's tests never look at the result, so returning the list as well gets a note, and passes every case.
     arguments: {coins_list: in_place}
-    result: none
     cases:
       - id: one square
         code: |
@@ -142,13 +142,13 @@ tasks:
         after:
           coins_list: ['$', '-', '$', '$', '-', '$', '-', '-', '-']
         hint: Position 9 is at index 8.
-      - id: end to end
-        call: move_dollar_to_the_left(['-', '-', '-', '-', '-', '$'], 6, 5)
+      - id: to the first square
+        call: move_dollar_to_the_left(['-', '-', '-', '-', '-', '$', '$', '$', '$'], 6, 5)
         hidden: true
       - id: generated moves
         generate:
-          coins_list: lists(sampled_from('--$'), min_size=2, max_size=9)
-          position_number: integers(2, len(coins_list))
+          coins_list: lists(sampled_from('--$'), min_size=9, max_size=9)
+          position_number: integers(2, 9)
           to_move: integers(1, position_number - 1)
         where: validate_index(coins_list, position_number) and validate_move(coins_list, position_number, to_move)
         count: 50
@@ -159,10 +159,14 @@ examples:
   ../submissions/coins/s01: 10
   ../submissions/coins/s02: 10
   ../submissions/coins/s03: 10
+  # A whole game, which relies on nine squares.
+  ../submissions/coins/s05: 10
+  ../submissions/coins/returns_the_list_too: 10
   # In a class, s04 gets the better of 6 and 90% of 10.
   ../submissions/coins/s04/attempt1: 6
   ../submissions/coins/s04/attempt2: 10
   ../submissions/coins/counts_from_zero: {validate_index: 0, validate_move: 4, move_dollar_to_the_left: 4}
+  ../submissions/coins/misses_the_last_square: {validate_index: 0, validate_move: 4, move_dollar_to_the_left: 4}
   # Fails the two written cases that pass a coin, and the generated moves: 5 of 8.
   ../submissions/coins/jumps_over_coins: {validate_index: 2, validate_move: 2.5, move_dollar_to_the_left: 4}
   # Fails "just off the board" and the generated moves: 6 of 8.

@@ -1,13 +1,16 @@
 """The example course, through the real command."""
 
+import ast
 import json
 import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
+from grader.key.build import build_key
 from grader.spec.load import load_spec
 
 ROOT = Path(__file__).parents[2]
@@ -81,6 +84,66 @@ def explanations(student):
     cases = [case for task in student["tasks"] for case in task["cases"]]
     diagnoses = {note["kind"] for case in cases for note in case.get("diagnoses", ())}
     return diagnoses | {adjustment["kind"] for task in student["tasks"] for adjustment in task["adjustments"]}
+
+
+@pytest.fixture(scope="module")
+def keys(course, sandbox):
+    return {name: build_key(load_spec(course / "specs" / f"{name}.yaml"), sandbox) for name in ("assignment6", "coins")}
+
+
+# The ways in which students write each step of the pseudocode. Each leaves the face values in `v`.
+FACES = [
+    "v = [card % 13 + 1 for card in hand]",
+    "v = list(hand)\nfor i in range(len(v)):\n    v[i] = v[i] % 13 + 1",
+    "v = []\nfor card in hand:\n    v.append(card % 13)",
+    "table = list(range(1, 14)) * 4\nv = [table[card] for card in hand]",
+    "import copy\nv = list(map(lambda card: int(card % 13) + 1, copy.deepcopy(hand)))",
+]
+APPROACHES = {
+    "straight_by_neighbours": [
+        "v.sort()\nok = True\nfor i in range(1, len(v)):\n    if v[i] != v[i - 1] + 1:\n        ok = False\nreturn ok",
+        "v = sorted(v)\nfor i in range(len(v) - 1):\n    if v[i + 1] - v[i] != 1:\n        return False\nreturn True",
+        "v.sort()\nlast = min(v)\nfor x in v[1:]:\n    if x != last + 1:\n        return False\n    last = x\nreturn True",
+        "v.sort()\nwhile len(v) > 1 and v[0] + 1 == v[1]:\n    v.pop(0)\nreturn len(v) == 1",
+        "v.sort()\nreturn all(b == a + 1 for a, b in zip(v, v[1:]))",
+        "v.sort()\nreturn False not in [v[i] == v[i - 1] + 1 for i in range(len(v) - 1, 0, -1)]",
+    ],
+    "straight_by_range": [
+        "v.sort()\nlow = min(v)\ntest = list(range(low, low + len(v)))\nreturn test == v",
+        "v.sort()\nreturn v == [*range(v[0], v[0] + len(hand))]",
+        "return sorted(v) == [min(v) + step for step in range(len(v))]",
+        "v.sort()\ntest = []\nfor i in range(len(v)):\n    test.append(i + v[0])\nreturn v == test",
+        "v.sort()\ntest = [v[0]]\nfor _ in range(len(v) - 1):\n    test += [test[-1] + 1]\nreturn v == test",
+        "v.sort()\nreturn all(a == b for a, b in zip(v, range(v[0], v[0] + len(v))))",
+    ],
+    "straight_by_counting": [
+        "n = 0\nfor x in v:\n    n += v.count(x) == 1\nreturn max(v) - min(v) == len(v) - 1 and n == len(v)",
+        "v.sort()\nreturn max(v) - min(v) == len(v) - 1 and all(v.count(v[i]) == 1 for i in range(len(v)))",
+    ],
+}
+
+
+@pytest.mark.parametrize(("task", "rest"), [(task, rest) for task, ways in APPROACHES.items() for rest in ways])
+def test_a_straight_earns_full_marks_only_in_the_problem_that_it_follows(keys, grade, task, rest):
+    for faces in FACES:
+        source = "def isStraight(hand):\n" + textwrap.indent(f"{faces}\n{rest}\n", "    ")
+        result = grade(keys["assignment6"], {f"a6p{number}name.py": source for number in (2, 3, 4)})
+        assert [each.id for each in result.tasks if each.mark == each.max_mark] == [task], source
+
+
+@pytest.mark.parametrize("answer", ["False", "True", "v == hand + [0]"])
+def test_a_straight_that_never_varies_earns_nothing_for_its_method(keys, grade, answer):
+    source = f"def isStraight(hand):\n    v = sorted([card % 13 for card in hand])\n    return {answer}\n"
+    assert grade(keys["assignment6"], {"a6p2name.py": source}).mark == 0
+
+
+def test_every_board_has_nine_squares(keys):
+    cases = [case for task in keys["coins"].tasks for case in task.cases]
+    sources = [case.case.source for case in cases] + [
+        each for case in cases if case.inputs for each in case.inputs.values
+    ]
+    boards = [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.List)]
+    assert {len(board.elts) for board in boards} == {9}
 
 
 @pytest.mark.parametrize("name", NAMES)
