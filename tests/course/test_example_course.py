@@ -103,7 +103,7 @@ APPROACHES = {
     "straight_by_neighbours": [
         "v.sort()\nok = True\nfor i in range(1, len(v)):\n    if v[i] != v[i - 1] + 1:\n        ok = False\nreturn ok",
         "v = sorted(v)\nfor i in range(len(v) - 1):\n    if v[i + 1] - v[i] != 1:\n        return False\nreturn True",
-        "v.sort()\nlast = min(v)\nfor x in v[1:]:\n    if x != last + 1:\n        return False\n    last = x\nreturn True",
+        "v.sort()\na = min(v)\nfor b in v[1:]:\n    if b != a + 1:\n        return False\n    a = b\nreturn True",
         "v.sort()\nwhile len(v) > 1 and v[0] + 1 == v[1]:\n    v.pop(0)\nreturn len(v) == 1",
         "v.sort()\nreturn all(b == a + 1 for a, b in zip(v, v[1:]))",
         "v.sort()\nreturn False not in [v[i] == v[i - 1] + 1 for i in range(len(v) - 1, 0, -1)]",

@@ -1,4 +1,4 @@
-"""Rules are read from the source alone, so these need no sandbox."""
+"""Rules are read from the source alone, so most of these need no sandbox."""
 
 import random
 import textwrap
@@ -9,16 +9,26 @@ from pathlib import Path
 import pytest
 
 from grader.judge.rules import check_rules
-from grader.model.files import Location, Source
-from grader.model.spec import Rules, Task
+from grader.model.files import File, Location, Source
+from grader.model.spec import Case, CaseKind, Rules, Task
 
 ROOT = Path(__file__).parents[2]
 
 
-def broken(text, function="f", others=None, **rules):
+def broken(text, function="f", others=None, task=None, **rules):
     main = Source("work.py", textwrap.dedent(text).lstrip("\n"))
     sources = [main, *(Source(name, code) for name, code in (others or {}).items())]
-    return check_rules(Task("t", Fraction(1), function=function, rules=Rules(**rules)), main, sources)
+    return check_rules(Task("t", Fraction(1), function=function, rules=Rules(**rules), **task or {}), main, sources)
+
+
+def standing(rule, text, **options):
+    """A use breaks `forbid` and meets `require`. A doubtful one breaks neither."""
+    forbidden, lacking = broken(text, forbid=(rule,), **options), broken(text, require=((rule,),), **options)
+    return {(1, 0): "used", (0, 0): "doubtful", (0, 1): "unused"}[len(forbidden), len(lacking)]
+
+
+def cases(*sources):
+    return {"cases": tuple(Case(str(at), CaseKind.CODE, source) for at, source in enumerate(sources))}
 
 
 USES = [
@@ -145,6 +155,231 @@ def test_helpers_are_followed_across_modules(text):
     assert f"line 3 of {note.location.file}" in note.message
 
 
+TIMES = "def times(a, b): return a * b\n"
+STACK = "class Stack:\n def push(self, x): pass\n def pop(self): pass\n def fill(self): self.push(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        ("times", TIMES + "def f(x): return times(x, x)", "used"),
+        ("times", TIMES + "t = times\ndef g(x): return t(x, x)\ndef f(x): return g(x)", "used"),
+        ("times", TIMES + "def f(x): return list(map(times, x, x))", "used"),
+        ("times", TIMES + "def f(x, how=times): return how(x, x)", "used"),
+        ("times", "times = lambda a, b: a * b\ndef f(x): return times(x, x)", "used"),
+        ("times", "def f(x):\n def times(a): return a\n return times(x)", "used"),
+        ("times", "def times(g): return g\n@times\ndef f(x): return x", "used"),
+        ("work.times", TIMES + "def f(x): return times(x, x)", "used"),
+        ("times", "import operator\ntimes = operator.mul\ndef f(x): return times(x, x)", "doubtful"),
+        ("times", TIMES + "def f(x): return x * x\ndef test(): times(1, 2)\nprint(times(1, 2))", "unused"),
+        ("times", TIMES + "def f(x):\n times = x\n return times", "unused"),
+        ("times", TIMES + "def f(x):\n return x\n return times(x, x)", "unused"),
+        ("times", TIMES + "def f(x):\n if False: times(x, x)", "unused"),
+        ("times", TIMES + "def f(x):\n def unused(): times(x, x)\n g = lambda: times(x, x)", "unused"),
+        ("times", TIMES + "def f(x: times) -> times: pass", "unused"),
+        ("f", "def f(x): return x", "unused"),
+        ("f", "def f(x): return f(x)", "doubtful"),
+        ("Stack", STACK + "def f(x): return Stack()", "used"),
+        ("Stack", STACK + "def f(x): return []", "unused"),
+        *((rule, STACK + "def f(x): Stack().push(x)", "used") for rule in ("push", ".push", "Stack.push")),
+        *((rule, STACK + "def f(x): Stack().fill()", "used") for rule in ("push", ".push", "Stack.push")),
+        *((rule, STACK + "def f(x): Stack().pop()", "unused") for rule in ("push", ".push", "Stack.push")),
+        (".push", STACK + "def g(s): s.push(1)\ndef f(x): g(Stack())", "used"),
+        (".push", STACK + "def f(x): Stack.push(Stack(), x)", "used"),
+        ("Stack.pop", STACK + "def f(x): Stack().pop()", "used"),
+        ("Stack.pop", STACK + "def f(x): Stack(), [x].pop()", "unused"),
+        ("Stack.pop", STACK + "def f(x): Stack(), x.pop()", "doubtful"),
+        ("sqrt", "from math import sqrt as root\ndef f(x): return root(x)", "used"),
+        ("sqrt", "def sqrt(x): return x ** 0.5\ndef f(x): return sqrt(x)", "doubtful"),
+        ("work.sqrt", "def sqrt(x): return x ** 0.5\ndef f(x): return sqrt(x)", "used"),
+        ("work.filter", "def filter(x): return x\ndef f(x): return filter(x)", "used"),
+        ("work.filter", "def filter(x): return x\ndef f(x): return x", "unused"),
+        ("pow", "import math\ndef f(x): return math.pow(x, 2)", "unused"),
+    ],
+)
+def test_a_rule_may_name_the_students_own_code(rule, text, expected):
+    assert standing(rule, text) == expected
+
+
+@pytest.mark.parametrize("rule", ["times", "tools.times", "import tools"])
+@pytest.mark.parametrize("text", ["from tools import times as t\ng = lambda x: t(x)", "import tools\ng = tools.times"])
+@pytest.mark.parametrize("given", [(), (File("tools.py", b""),)])
+def test_a_helper_may_be_in_another_module_or_be_given(rule, text, given):
+    text += "\ndef f(x): return g(x)"
+    assert standing(rule, text, others={"tools.py": TIMES}, task={"files": given}) == "used"
+
+
+def test_what_a_given_module_uses_is_not_the_students_doing():
+    text, others = "from tools import order\ndef f(x): return order(x)", {"tools.py": "def order(x): return sorted(x)"}
+    assert standing("sorted", text, others=others) == "used"
+    assert standing("sorted", text, others=others, task={"files": (File("tools.py", b""),)}) == "unused"
+
+
+def test_a_redefined_builtin_is_named_as_the_cause():
+    (note,) = broken("def max(x): return x[0]\ndef f(x): return max(x)", require=(("max",),))
+    assert "The `max` that you wrote doesn't count" in note.message
+
+
+@pytest.mark.parametrize(
+    ("method", "body", "expected"),
+    [
+        ("go", "return A()", "unused"),
+        ("go", "return A().go()", "used"),
+        ("go", "return B().go()", "used"),
+        ("go", "return B().again()", "used"),
+        ("go", "return getattr(A(), 'go')()", "used"),
+        ("go", "return getattr(A(), x)()", "doubtful"),
+        ("go", "return [each.go() for each in [A()]]", "used"),
+        ("go", "return [each.go() for each in [A(), Other()]]", "doubtful"),
+        ("go", "A(); return Other().go()", "unused"),
+        ("go", "return given(A())", "doubtful"),
+        ("append", "A(); items = []; items.append(1)", "unused"),
+        ("append", "A(); x.append(1)", "doubtful"),
+        ("append", "a = make(); a.append(1)", "used"),
+        *((name, "return B()", "used") for name in ("__init__", "__new__", "__post_init__")),
+        ("__init__", "return isinstance(x, A)", "unused"),
+        ("__init__", "return list(map(A, x))", "doubtful"),
+        ("__call__", "return A()", "unused"),
+        ("__call__", "return A()()", "used"),
+        ("__str__", "return A()", "unused"),
+        ("__str__", "A(); print('here', len(x))", "unused"),
+        ("__str__", "print(A())", "used"),
+        ("__str__", "a = A(); return f'{a}'", "used"),
+        ("__str__", "A(); print(x)", "doubtful"),
+        ("__repr__", "print(A())", "used"),
+        ("__repr__", "print([A()])", "doubtful"),
+        ("__add__", "return A() + A()", "used"),
+        ("__add__", "a = A(); a += 1", "doubtful"),
+        ("__add__", "A(); return x + 1", "doubtful"),
+        ("__add__", "return A() - A(), 1 + 2", "unused"),
+        ("__radd__", "return 1 + A()", "used"),
+        ("__neg__", "return -A()", "used"),
+        ("__eq__", "return A() != x", "used"),
+        ("__eq__", "return x in [A()]", "doubtful"),
+        ("__lt__", "return A() < x", "used"),
+        ("__lt__", "return min([A(), A()])", "doubtful"),
+        ("__len__", "return 1 if A() else 0", "used"),
+        ("__len__", "A(); return len([x])", "unused"),
+        ("__iter__", "return [y for y in A()]", "used"),
+        ("__getitem__", "return list(A())", "used"),
+        ("__setitem__", "return A()[0]", "unused"),
+        ("__setitem__", "A()[0] = 1", "used"),
+        ("__contains__", "return x in A()", "used"),
+        ("__exit__", "with A(): pass", "used"),
+    ],
+)
+def test_a_method_counts_only_if_it_can_be_reached(method, body, expected):
+    text = f"""
+        class A:
+            def {method}(self, *others): return chr(1)
+        class B(A):
+            def again(self): return super().go()
+        class Other:
+            def go(self): pass
+        def make(): return A()
+        def f(x):
+            {body}
+    """
+    assert standing("chr", text) == expected
+
+
+PROPERTY = "class A:\n @property\n def p(self): return 1\n @p.setter\n def p(self, v):\n  while v: pass\n"
+OVERRIDDEN = "class A:\n def go(me): me.step()\n def step(me):\n  while 1: pass\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        ("loop", PROPERTY + "def f(x): return A().p", "unused"),
+        ("loop", PROPERTY + "def f(x): A().p = x", "used"),
+        ("loop", OVERRIDDEN + "def f(x): A().go()", "used"),
+        ("loop", OVERRIDDEN + " def step(me): pass\ndef f(x): A().go()", "unused"),
+        ("loop", OVERRIDDEN + "class B(A):\n def step(me): pass\ndef f(x): B().go()", "doubtful"),
+        ("loop", "class A(Given):\n def run(self):\n  while 1: pass\ndef f(x): A().start()", "doubtful"),
+        ("loop", "class A:\n def __call__(self):\n  while 1: pass\nf = A()", "used"),
+        ("loop", "class A:\n def __next__(self):\n  while 1: pass\ndef f(x): return A()", "doubtful"),
+        ("recursion", "class A:\n def n(self): return self.tail.n()\ndef f(x): return A()", "unused"),
+        ("recursion", "class A:\n def n(self): return self.tail.n()\ndef f(x): return A().n()", "used"),
+        ("recursion", "class A:\n @property\n def n(self): return self.tail.n + 1\ndef f(x): return A().n", "used"),
+        ("recursion", "class A:\n def __init__(self, n): self.tail = A(n - 1)\ndef f(x): return A(x)", "used"),
+        ("recursion", "class A:\n def __len__(self): return len(self.tail)\ndef f(x): return len(A())", "doubtful"),
+        ("recursion", "class f:\n def __init__(self): self.a = []\n def pop(self): self.a.pop()", "unused"),
+    ],
+)
+def test_constructs_are_followed_through_methods(rule, text, expected):
+    assert standing(rule, text) == expected
+
+
+SHELF = """
+class Shelf:
+    def add(self, x): self.x = abs(x)
+    def twice(self, x): self.add(x)
+    def __str__(self): return str(self.x)
+def helper(x): return min(x)
+def best(x): return helper(x)
+def test(): print(sorted([1]))
+for n in [1]:
+    total = max(n, 1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("function", "case", "rule", "expected"),
+    [
+        *(
+            (function, case, rule, expected)
+            for function in ("", "Shelf")
+            for case, rule, expected in [
+                ("s = Shelf()\ns.add(1)", "abs", "used"),
+                ("s = Shelf()\nprint(s.add(1))", "best", "unused"),
+                ("s = Shelf()\nprint(s)", "str", "used"),
+                ("s = Shelf()\ns.add(1)\ns.twice(1)", ".add", "doubtful"),
+            ]
+        ),
+        ("", "s = Shelf()\ns.add(1)", "str", "unused"),
+        ("Shelf", "s = Shelf()\ns.add(1)", "str", "doubtful"),
+        ("best", "s = Shelf()\ns.add(1)\nbest(s)", "abs", "unused"),
+        ("", "best([1])", "min", "used"),
+        ("", "best([1])", "helper", "used"),
+        ("", "helper([1])", "helper", "unused"),
+        ("", "sorted(best([1]))", "sorted", "unused"),
+        ("", "total = best([1])\ntotal", "loop", "unused"),
+        ("", "total", "loop", "used"),
+        ("", "", "min", "doubtful"),
+    ],
+)
+def test_the_cases_show_what_a_task_runs(function, case, rule, expected):
+    assert standing(rule, SHELF, function=function, task=cases(case)) == expected
+
+
+def test_a_program_is_its_top_level_and_what_that_reaches():
+    task = {"cases": (Case("1", CaseKind.PROGRAM),)}
+    assert [standing(rule, SHELF, function="", task=task) for rule in ("max", "sorted")] == ["used", "unused"]
+
+
+@pytest.mark.parametrize("tests", ["from work import best\ndef test_it(): best([1])", "def test_it(m): m.best([1])"])
+def test_a_pytest_file_shows_what_a_task_runs(tests):
+    task = {"pytest": Source("test_work.py", tests), "file": "work*.py"}
+    found = [standing(rule, SHELF, function="", task=task) for rule in ("min", "max", "sorted")]
+    assert found == ["used", "doubtful", "unused"]
+
+
+def test_rules_about_own_helpers_decide_marks(make_key, grade):
+    spec = """
+        tasks:
+          - function: area
+            compare: {fields: [size]}
+            rules: {require: [times], forbid: [str]}
+            cases: [{call: "area(2, 3)"}, {call: "area(1, 5)"}]
+    """
+    right = (
+        TIMES + "class Area:\n def __init__(self, size): self.size = size\n def __str__(self): return str(self.size)\n"
+    )
+    key = make_key(spec, right + "def area(a, b): return Area(times(a, b))")
+    bodies = ["Area(times(b, a))", "Area(a * b)", "Area(int(str(times(a, b))))"]
+    assert [grade(key, f"{right}def area(a, b): return {body}").mark for body in bodies] == [1, 0, 0]
+
+
 def test_recursion_across_modules():
     others = {"other.py": "import work\ndef g(x): return work.f(x)"}
     assert broken("from other import g\ndef f(x): return g(x)", others=others, forbid=("recursion",))
@@ -157,7 +392,7 @@ def test_one_alternative_is_enough():
     assert "`sorted` or the `.sort` method" in broken("def f(x): pass", require=require)[0].message
 
 
-def test_a_task_with_no_function_checks_the_whole_file():
+def test_the_whole_file_counts_if_nothing_shows_what_a_task_runs():
     text = "import heapq\ndef unused(x):\n    return sorted(x)\nwhile input(): pass"
     notes = broken(text, function="", forbid=("import heapq", "sorted", "while", "for"))
     assert [note.location for note in notes] == [Location("work.py", line) for line in (1, 3, 4)]
@@ -213,8 +448,11 @@ def test_no_function_to_read_breaks_no_rule(text):
         "a0 = sorted\n" + "".join(f"a{n + 1} = a{n}\n" for n in range(2000)) + "def f(x): return a2000(x)",
         "def g0(): sorted([])\n" + "".join(f"def g{n + 1}(): g{n}()\n" for n in range(2000)) + "f = g2000",
         "def f(x):\n" + " x = x.a + x\n" * 1000 + " return sorted(x)",
+        "class A0:\n def go(self): sorted([])\n"
+        + "".join(f"class A{n + 1}(A{n}):\n def go(self): A{n}().go(), self.x.pop()\n" for n in range(500))
+        + "def f(x): A500().go()",
     ],
-    ids=["sum", "attributes", "aliases", "helpers", "assignments"],
+    ids=["sum", "attributes", "aliases", "helpers", "assignments", "classes"],
 )
 def test_long_chains_are_followed_quickly(text):
     start = time.process_time()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from grader.exchange.bundle.starters import file_names
 from grader.exchange.markdown import escaped, fenced
-from grader.judge.rules import rule_text
+from grader.judge.rules.vocabulary import rule_text
 from grader.model.key import Key, TaskKey
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
 from grader.model.text import plural

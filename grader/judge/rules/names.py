@@ -29,9 +29,13 @@ Meanings: TypeAlias = tuple[Meaning, ...]
 
 
 class Names:
-    def __init__(self, main: Source, sources: Sequence[Source]) -> None:
+    def __init__(self, main: Source, sources: Sequence[Source], file: str = "") -> None:
+        """`file` is what the task calls the main module, whatever the student has called it."""
         self._sources = {source.name: source for source in (*sources, main)}
         self._folder = posixpath.dirname(main.name)
+        self._main = main
+        self._main_name = posixpath.splitext(file)[0]
+        self._cases: Module | None = None
         self._modules: dict[str, Module | None] = {}
         self._known: dict[object, Meanings] = {}
         self._depth = 0
@@ -40,6 +44,35 @@ class Names:
         if name not in self._modules:
             self._modules[name] = read_module(self._sources[name]) if name in self._sources else None
         return self._modules[name]
+
+    def add_case_code(self, cases: Module) -> None:
+        """Cases run in the student's module, and so see its names."""
+        self._cases = cases
+
+    def is_case_code(self, module: Module) -> bool:
+        return module is self._cases
+
+    def may_have_classes(self) -> bool:
+        main = self.module(self._main.name)
+        return len(self._sources) > 1 or any(
+            isinstance(node, ast.ClassDef) for node in (main.opened_by if main else ())
+        )
+
+    def module_name(self, module: Module) -> str:
+        """The dotted name by which it is imported."""
+        if module.source.name == self._main.name and self._main_name:
+            return self._main_name
+        path = posixpath.splitext(module.source.name)[0].removeprefix(f"{self._folder}/")
+        return path.removesuffix("/__init__").replace("/", ".")
+
+    def spellings(self, code: Code) -> list[str]:
+        """The names by which a rule can mean one of the student's definitions."""
+        if not isinstance(code.node, DEFINITIONS):
+            return []
+        name, module, around = code.node.name, self.module_name(code.module), code.module.scope_of[code.node].node
+        if isinstance(around, ast.ClassDef):
+            return [name, f".{name}", f"{around.name}.{name}", f"{module}.{around.name}.{name}"]
+        return [name, f"{module}.{name}"]
 
     def meanings(self, module: Module, node: ast.AST) -> Meanings:
         """All that an expression may stand for, as far as the source shows."""
@@ -92,6 +125,9 @@ class Names:
 
     def _unbound(self, module: Module, name: str) -> Meanings:
         """A built-in, a name from `import *`, or one that the spec's `setup` provides."""
+        main = self.module(self._main.name)
+        if module is self._cases and main:
+            return self._bound(main, main.top, name) if name in main.top.bindings else self._unbound(main, name)
         if (module, name) not in self._known:
             self._known[module, name] = ()
             starred = self._attribute(_merged(self.imported(module, star) for star in module.starred[:20]), name)
@@ -116,6 +152,8 @@ class Names:
 
     def _module_at(self, path: str) -> Module | None:
         path = posixpath.normpath(path)
+        if self._main_name and path == posixpath.join(self._folder, self._main_name):
+            return self.module(self._main.name)
         return self.module(f"{path}/__init__.py") or self.module(f"{path}.py")
 
 

@@ -1,21 +1,15 @@
-"""Everything that a function uses, itself or through the helpers that it reaches."""
+"""Everything that a task's code uses, itself or through the helpers and methods that it reaches."""
 
 import ast
-from collections import defaultdict, deque
-from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from collections.abc import Hashable
 
-from grader.judge.rules.names import Code, Meanings, Names
-from grader.judge.rules.scopes import (
-    COMPREHENSIONS,
-    DEFINITIONS,
-    FUNCTIONS,
-    Module,
-    evaluated_children,
-    imported_names,
-)
-from grader.model.files import Source
+from grader.judge.rules.classes import Objects, class_of_self, is_class
+from grader.judge.rules.graph import START, Use
+from grader.judge.rules.methods import Methods
+from grader.judge.rules.names import Code, Names
+from grader.judge.rules.scopes import COMPREHENSIONS, Module, imported_names, own_nodes
+from grader.judge.rules.trail import Site, Trail
+from grader.judge.rules.vocabulary import BUILT_IN_METHODS, Spelling, Used
 
 _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.For: ("for", "loop"),
@@ -24,145 +18,130 @@ _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.Global: ("global",),
     **dict.fromkeys(COMPREHENSIONS, ("comprehension",)),
 }
-_BUILT_IN_METHODS = frozenset(name for kind in (list, dict, set, str, deque) for name in dir(kind))
-
-
-@dataclass(frozen=True)
-class Use:
-    source: Source
-    line: int
-    certain: bool = True
-    """False where the source leaves doubt, as over `x.sort()` beside a class with a `sort` method."""
-
-
-@dataclass(frozen=True)
-class _Attribute:
-    name: str
-    receiver: ast.expr
-    function: ast.AST | None
-    use: Use
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 
 
 class Reach:
-    """`uses` maps each thing used, spelt as a rule would spell it, to the places where it is."""
+    def __init__(self, names: Names) -> None:
+        self._names, self._trail = names, Trail(names)
+        self.objects = Objects(names)
+        self.methods = Methods(names, self.objects, self._trail)
+        self._operating: list[Site] = []
+        self._attributes: list[tuple[Site, str, ast.expr]] = []
 
-    def __init__(self, names: Names, main: Module, function: str) -> None:
-        self.uses: dict[str, list[Use]] = defaultdict(list)
-        self._names = names
-        self._whole = None if function else main
-        self._seen: set[ast.AST] = set()
-        self._pending: list[Code] = []
-        self._calls: dict[tuple[ast.AST, ast.AST], Use] = {}
-        self._attributes: list[_Attribute] = []
-        self._members: dict[str, list[ast.AST]] = defaultdict(list)
-        self._receivers: set[ast.AST] = set()
-        if function:
-            self._follow(names.meanings(main, ast.Name(function)), None, Use(main.source, 0))
-        else:
-            self._pending.append(Code(main, main.tree))
-        while self._pending:
-            self._visit(self._pending.pop())
-        self._settle_attributes()
-        self._find_recursion()
+    def enter(self, code: Code, certain: bool = True) -> None:
+        """The task starts here. A class is constructed."""
+        self._trail.graph.add_step(START, code, certain)
+        self._trail.add(code)
+        for name in _CONSTRUCTORS if is_class(code) else ():
+            for member in self.objects.lookup(code, [name]):
+                self.enter(member, certain)
 
-    def _visit(self, code: Code) -> None:
-        module, node = code.module, code.node
-        if node in self._seen:
-            return
-        self._seen.add(node)
-        use = Use(module.source, getattr(node, "lineno", 0))
-        for construct in _CONSTRUCTS.get(type(node), ()):
-            self.uses[construct].append(use)
-        if isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.Lambda):
-            self._visit_expression(module, node, use)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            for dotted in imported_names(node):
-                self._note_import(dotted, use)
-        elif isinstance(node, ast.ClassDef):
-            for name, bindings in module.opened_by[node].bindings.items():
-                self._members[name] += [binding.node for binding in bindings]
-        if not _only_mentions(module, node):
-            runs_definitions = module is self._whole or isinstance(node, ast.ClassDef)
-            children = evaluated_children(node)
-            self._pending += [Code(module, c) for c in children if runs_definitions or not isinstance(c, DEFINITIONS)]
-
-    def _visit_expression(self, module: Module, node: ast.expr, use: Use) -> None:
-        function = _function_around(module, node)
-        match node:
-            case ast.Name(_, ast.Store() | ast.Del()):
-                return
-            case ast.Attribute(receiver, name, ast.Store() | ast.Del()):
-                self._receivers.add(receiver)
-                self._members[name].append(node)
-                return
-            case ast.Lambda():
-                self._follow((Code(module, node),), function, use)
-            case ast.Attribute(receiver, name) | ast.Call(ast.Name("getattr"), [receiver, ast.Constant(str(name)), *_]):
-                self._receivers.add(receiver)
-                if not any(isinstance(each, Code) for each in self._names.meanings(module, node)):
-                    self._attributes.append(_Attribute(name, receiver, function, use))
-        # `count.calls += 1` inside `count` names the function without calling it.
-        self._follow(self._names.meanings(module, node), None if node in self._receivers else function, use)
-
-    def _follow(self, meanings: Meanings, caller: ast.AST | None, use: Use) -> None:
+    def enter_name(self, main: Module, name: str) -> list[Code]:
+        """The task starts at whatever the name stands for in the student's module."""
+        meanings = self._names.meanings(main, ast.Name(name))
         for meaning in meanings:
             if isinstance(meaning, str):
-                self.uses[f"name {meaning}"].append(use)
-                self._note_import(meaning, use)
+                self._note_outside(main, meaning, Use(main.source, 0))
+                self._trail.graph.add_step(START, main, True)
             elif not isinstance(meaning.node, ast.Module):
-                self._pending.append(meaning)
-                if caller and isinstance(meaning.node, FUNCTIONS):
-                    self._calls.setdefault((caller, meaning.node), use)
+                self.enter(meaning)
+        return [meaning for meaning in meanings if isinstance(meaning, Code)]
 
-    def _note_import(self, dotted: str, use: Use) -> None:
+    def enter_cases(self, cases: Module) -> None:
+        """The task starts at all that its cases use. What they do themselves is not the student's doing."""
+        for node in cases.scope_of:
+            self._visit(Site(START, cases, node))
+
+    def read_cases(self, cases: Module) -> None:
+        """Takes note of the cases, without starting anything that they call."""
+        self._names.add_case_code(cases)
+        for node in cases.scope_of:
+            self._trail.note_shape(node)
+            if isinstance(node, ast.Attribute):
+                self.methods.asked_for.add(node.attr)
+
+    def uses(self) -> dict[Used, list[Use]]:
+        """Follows the code from where it was entered, and gives the places of each thing that it uses."""
+        while self._trail.unread or (self.methods.classes and self._operating):
+            if self._trail.unread:
+                self._read(self._trail.unread.pop())
+            else:
+                self.methods.operate(self._operating.pop())
+        self.methods.settle_members()
+        self.methods.settle_attributes(self._attributes)
+        return self._trail.uses()
+
+    def _read(self, part: Code) -> None:
+        if is_class(part):
+            self.methods.meet(part)
+            if self.objects.has_foreign_base(part):
+                self.methods.open_to_others(part)
+        for node in own_nodes(part.node):
+            self._visit(Site(part, part.module, node))
+
+    def _visit(self, site: Site) -> None:
+        node = site.node
+        if isinstance(node, ast.Constant):
+            return
+        self._operating.append(site)
+        self._trail.note_shape(node)
+        for construct in _CONSTRUCTS.get(type(node), ()):
+            self._trail.note(site.part, Spelling.CONSTRUCT, construct, site.use)
+        match node:
+            case ast.Name(name, ast.Load()):
+                self._follow(site, name)
+            case ast.Attribute(receiver, name, ast.Load()) | ast.Call(
+                ast.Name("getattr"), [receiver, ast.Constant(str(name)), *_]
+            ):
+                self._attributes.append((site, name, receiver))
+                self._follow(site, name)
+            case ast.Call(ast.Name(), [ast.Constant(str()), *_]) | ast.Call(ast.Attribute(), [ast.Constant(str()), *_]):
+                self._follow(site, "")  # It may be an import by name.
+            case ast.Import() | ast.ImportFrom():
+                for dotted in imported_names(node):
+                    self._note_import(site.part, dotted, site.use)
+            case ast.Lambda() if site.part is not START and site.part != Code(site.module, node):
+                self._trail.step(site, Code(site.module, node), True)
+            case ast.FunctionDef(decorator_list=[_, *_]) if site.part is not START and not _is_method(site):
+                self._trail.add(Code(site.module, node))  # A decorator may keep it, and call it later.
+
+    def _follow(self, site: Site, spelt: str) -> None:
+        is_called = site.node in self._trail.calls
+        if is_called and not (isinstance(site.node, ast.Attribute) and spelt in BUILT_IN_METHODS):
+            self._trail.note(site.part, Spelling.CALLED, spelt, site.use.only_if(False))
+        if is_called and (own := class_of_self(site.module, site.node)):
+            self._construct(site, own, False)  # `cls(…)`
+        for meaning in self._names.meanings(site.module, site.node):
+            if isinstance(meaning, str):
+                self._note_outside(site.part, meaning, site.use)
+                continue
+            if meaning.module is not site.module:
+                self._note_import(site.part, self._names.module_name(meaning.module), site.use)
+            if isinstance(meaning.node, ast.Module) or self._names.is_case_code(meaning.module):
+                continue
+            self._trail.step(site, meaning, True)
+            if isinstance(meaning.node, ast.Lambda):
+                self._trail.note(site.part, Spelling.OWN, spelt, site.use)
+            if is_class(meaning) and site.node not in self._trail.only_named:
+                self._construct(site, meaning, is_called)
+
+    def _construct(self, site: Site, code: Code, certain: bool) -> None:
+        """A class that is only passed on may be constructed. As a decorator, its object is called too."""
+        for name in _CONSTRUCTORS if certain else (*_CONSTRUCTORS, "__call__"):
+            for member in self.objects.lookup(code, [name]):
+                self._trail.step(site, member, certain)
+
+    def _note_outside(self, part: Hashable, dotted: str, use: Use) -> None:
+        self._trail.note(part, Spelling.OUTSIDE, dotted, use)
+        self._trail.note(part, Spelling.LAST_NAME, dotted.rpartition(".")[2], use)
+        self._note_import(part, dotted, use)
+
+    def _note_import(self, part: Hashable, dotted: str, use: Use) -> None:
         parts = dotted.split(".", 10)
         for length in range(1, len(parts) + 1):
-            self.uses[f"import {'.'.join(parts[:length])}"].append(use)
-
-    def _settle_attributes(self) -> None:
-        """The type of `x` in `x.name` is unknown, so it may be any reached class that has such a member."""
-        for attribute in self._attributes:
-            members, use = self._members.get(attribute.name, []), attribute.use
-            on_self = isinstance(attribute.receiver, ast.Name) and attribute.receiver.id in ("self", "cls")
-            if not (members and on_self):
-                self.uses[f".{attribute.name}"].append(Use(use.source, use.line, not members))
-            match attribute.receiver:
-                case ast.Call(ast.Name("super")):
-                    continue
-            certain = len(members) == 1 and (on_self or attribute.name not in _BUILT_IN_METHODS)
-            for member in members[:20]:
-                if attribute.function and isinstance(member, FUNCTIONS):
-                    self._calls.setdefault((attribute.function, member), Use(use.source, use.line, certain))
-
-    def _find_recursion(self) -> None:
-        certain = {call: use for call, use in self._calls.items() if use.certain}
-        if uses := _cycle(certain) or _cycle(self._calls):
-            self.uses["recursion"].append(min(uses, key=lambda use: (use.certain, use.line)))
+            self._trail.note(part, Spelling.IMPORT, ".".join(parts[:length]), use)
 
 
-def _cycle(calls: dict[tuple[ast.AST, ast.AST], Use]) -> list[Use]:
-    sorter: TopologicalSorter[ast.AST] = TopologicalSorter()
-    for caller, called in calls:
-        sorter.add(called, caller)
-    try:
-        sorter.prepare()
-    except CycleError as error:
-        return [calls[call] for call in pairwise(error.args[1])]
-    return []
-
-
-def _function_around(module: Module, node: ast.AST) -> ast.AST | None:
-    scope = module.scope_of.get(node)
-    while scope and not isinstance(scope.node, FUNCTIONS):
-        scope = scope.parent
-    return scope.node if scope else None
-
-
-def _only_mentions(module: Module, node: ast.AST) -> bool:
-    """`items.sort` alone on a line does nothing, and nor does `order = sorted` until `order` is used."""
-    match node:
-        case ast.Expr(ast.Name() | ast.Attribute(ast.Name())):
-            return True
-        case ast.Assign([ast.Name()], ast.Name() | ast.Attribute(ast.Name())):
-            return not isinstance(module.scope_of[node].node, ast.ClassDef)
-    return False
+def _is_method(site: Site) -> bool:
+    return isinstance(site.module.scope_of[site.node].node, ast.ClassDef)

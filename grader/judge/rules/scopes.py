@@ -11,6 +11,7 @@ from grader.model.files import Source
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_LEAVE_THE_BLOCK = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 
 
 @dataclass(eq=False)
@@ -42,6 +43,8 @@ class Module:
         self.opened_by: dict[ast.AST, Scope] = {}
         self.starred: list[str] = []
         """The modules of its `from … import *` statements."""
+        self.fields: dict[str, list[ast.expr | None]] = {}
+        """The values that are assigned to each attribute, of whatever object. None is one that isn't spelt out."""
         self._unconditional = set(tree.body)
         self._assigned: dict[ast.AST, ast.expr] = {}
         self._read()
@@ -74,6 +77,10 @@ class Module:
         if not isinstance(node, (*DEFINITIONS, ast.Lambda, *COMPREHENSIONS)):
             return [(child, scope) for child in evaluated_children(node)]
         inner = self.opened_by[node] = Scope(node, scope)
+        if isinstance(node, ast.ClassDef):
+            # A decorated `def` may add to an earlier one of its name, as a property's setter does.
+            plain = [each for each in node.body if isinstance(each, ast.FunctionDef) and not each.decorator_list]
+            self._unconditional.update(plain)
         outside = set(_evaluated_outside(node))
         return [(child, scope if child in outside else inner) for child in evaluated_children(node)]
 
@@ -81,6 +88,8 @@ class Module:
         match node:
             case ast.Name(name, ast.Store()):
                 self._bind(scope, name, Binding(node, self._assigned.get(node)))
+            case ast.Attribute(_, name, ast.Store()):
+                self.fields.setdefault(name, []).append(self._assigned.get(node))
             case ast.Assign(targets, value):
                 self._assigned.update(pair for target in targets for pair in _paired(target, value))
             case ast.AnnAssign(target, _, ast.expr() as value) | ast.NamedExpr(target, value):
@@ -140,6 +149,40 @@ def evaluated_children(node: ast.AST) -> list[ast.AST]:
         elif child is not hint and child._fields:
             children.append(child)
     return children
+
+
+def own_nodes(start: ast.AST) -> Iterator[ast.AST]:
+    """The nodes that run when `start` does, parents first. The inside of a nested function or class is left out."""
+    pending = [start]
+    while pending:
+        node = pending.pop()
+        yield node
+        if (node is start or not isinstance(node, (*DEFINITIONS, ast.Lambda))) and not _only_mentions(node):
+            pending += reversed(_live_children(node))
+
+
+def _live_children(node: ast.AST) -> list[ast.AST]:
+    """Students keep earlier tries below a `return`, or under `if False`."""
+    children = evaluated_children(node)
+    if not isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case):
+        return children
+    dead: set[ast.AST] = set()
+    for block in (getattr(node, "body", []), getattr(node, "orelse", [])):
+        ends = (at for at, each in enumerate(block) if isinstance(each, _LEAVE_THE_BLOCK))
+        dead.update(block[next(ends, len(block)) + 1 :])
+    if isinstance(node, ast.If) and isinstance(node.test, ast.Constant):
+        dead.update(node.orelse if node.test.value else node.body)
+    return [child for child in children if child not in dead]
+
+
+def _only_mentions(node: ast.AST) -> bool:
+    """`items.sort` alone on a line does nothing, and nor does `order = sorted` until `order` is used."""
+    match node:
+        case ast.Expr(ast.Name() | ast.Attribute(ast.Name())):
+            return True
+        case ast.Assign([ast.Name()], ast.Name() | ast.Attribute(ast.Name()) | ast.Lambda()):
+            return True
+    return False
 
 
 def _evaluated_outside(node: ast.AST) -> list[ast.AST | None]:

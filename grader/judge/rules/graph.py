@@ -1,0 +1,66 @@
+"""What leads to what in a student's code, and how surely."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from grader.model.files import Source
+
+START = "start"
+
+
+@dataclass(frozen=True)
+class Use:
+    source: Source
+    line: int
+    certain: bool = True
+    """False where the source leaves doubt, as over `x.sort()` beside a class with a `sort` method."""
+
+    def only_if(self, certain: bool) -> "Use":
+        return self if certain else replace(self, certain=False)
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._sure: dict[Hashable, list[Hashable]] = defaultdict(list)
+        self._calls: list[tuple[Hashable, Hashable, Hashable, Use]] = []
+
+    def add_step(self, start: Hashable, end: Hashable, certain: bool) -> None:
+        if certain:
+            self._sure[start].append(end)
+
+    def add_call(self, place: Hashable, caller: Hashable, called: Hashable, use: Use) -> None:
+        """The call is only as certain as its `place`, which is the part of the code that holds it."""
+        self._calls.append((place, caller, called, use))
+
+    def surely_reached(self) -> set[Hashable]:
+        found: set[Hashable] = {START}
+        pending = list(found)
+        while pending:
+            new = set(self._sure[pending.pop()]) - found
+            found |= new
+            pending += new
+        return found
+
+    def recursion(self, reached: set[Hashable]) -> Use | None:
+        """The first line of a circle of calls, which is a certain one if there is any."""
+        calls: dict[tuple[Hashable, Hashable], Use] = {}
+        for place, caller, called, use in self._calls:
+            if (caller, called) not in calls or not calls[caller, called].certain:
+                calls[caller, called] = use.only_if(place in reached)
+        uses = _cycle({call: use for call, use in calls.items() if use.certain}) or _cycle(calls)
+        first = min(uses, key=lambda use: (not use.line, use.line), default=None)
+        return first and first.only_if(all(use.certain for use in uses))
+
+
+def _cycle(calls: dict[tuple[Hashable, Hashable], Use]) -> list[Use]:
+    sorter: TopologicalSorter[Hashable] = TopologicalSorter()
+    for caller, called in calls:
+        sorter.add(called, caller)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return [calls[call] for call in pairwise(error.args[1])]
+    return []
