@@ -72,6 +72,19 @@ def test_given_code_is_the_starter_and_satisfies_its_rule(make_key, export, chec
     assert check(cwd=lay(folder, {"work.py": finished}))[0] == 0
 
 
+def test_a_word_in_a_string_or_comment_neither_asks_for_a_stub_nor_stands_for_one(make_key, export):
+    spec = """
+        tasks:
+          - {id: first, function: first, starter: start.py, cases: [{call: first("helper")}]}
+          - {id: second, function: second, cases: [{call: second()}]}
+    """
+    reference = "def helper(): return 1\ndef first(word): return word\ndef second(): return helper()\n"
+    starter = '"""Later you will write\ndef second():\n"""\ndef  first(word):\n    return <your answer>\n'
+    folder, _ = export(make_key(spec, reference, {"start.py": starter}))
+    added = (folder / "work.py").read_text("utf-8").removeprefix(starter)
+    assert [line for line in added.splitlines() if line.startswith("def")] == ["def second():"]
+
+
 def test_a_notebook_starter_is_a_notebook(make_key, export, check):
     spec = "file: work.ipynb\ntasks: [{id: twice, marks: 1, function: twice, cases: [{call: twice(2)}]}]"
     folder, _ = export(make_key(spec, "def twice(n):\n    return 2 * n\n"))

@@ -3,12 +3,17 @@
 import ast
 import json
 import re
+import tokenize
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from io import StringIO
+from itertools import pairwise
 
+from grader.exchange.bundle.mentions import Mentions, in_code
 from grader.judge.parsing import statements_of
 from grader.model.files import File
 from grader.model.key import Key
-from grader.model.spec import Task
+from grader.model.spec import CaseKind, Task
 
 _BODY = "pass  # Replace this line with your code."
 
@@ -29,7 +34,7 @@ def starter_files(key: Key, public: Key) -> list[File]:
     for task, public_task in zip(key.spec.tasks, public.spec.tasks, strict=True):
         if task.file:
             mine = parts[names[task.file]]
-            mine.extend([part for part in _parts(task, public_task, public, "\n".join(mine)) if part not in mine])
+            mine.extend([part for part in _parts(task, public_task, public, mine) if part not in mine])
     return [File(name, _content(name, texts).encode()) for name, texts in parts.items()]
 
 
@@ -42,29 +47,43 @@ def _name_matching(pattern: str) -> str:
     return name if "." in name or not pattern.endswith("*") else f"{name}.py"
 
 
-def _parts(task: Task, public_task: Task, public: Key, so_far: str) -> list[str]:
+def _parts(task: Task, public_task: Task, public: Key, so_far: list[str]) -> list[str]:
     if public_task.starter:
         return [public_task.starter.text]
     siblings = [each for each in public.spec.tasks if each.file == task.file]
     given = [source.text for each in siblings for source in (each.starter, each.rules.fixed) if source]
-    defined = set(re.findall(r"^(?:async def|def|class) (\w+)", "\n".join([so_far, *given]), re.MULTILINE))
+    defined = {name for text in (*so_far, *given) for name in _defined(text)}
     stubs = [stub for name, stub in _stubs(task, siblings).items() if name not in defined]
     fixed = public_task.rules.fixed
     return [*stubs, fixed.text] if fixed and not any(each.starter for each in siblings) else stubs
 
 
+def _defined(text: str) -> set[str]:
+    """Its top-level functions and classes. It is read as tokens, because a starter may have blanks that don't parse."""
+    found = set()
+    with suppress(SyntaxError, tokenize.TokenError):
+        for keyword, name in pairwise(tokenize.generate_tokens(StringIO(text).readline)):
+            if keyword.string in ("def", "class") and not keyword.line[0].isspace():
+                found.add(name.string)
+    return found
+
+
 def _stubs(task: Task, siblings: list[Task]) -> dict[str, str]:
     if task.own_tests:
         return {}
-    tests = [each.pytest.text for each in siblings if each.pytest]
-    tests += [case.source for each in siblings for case in each.cases]
-    used = {task.function, *re.findall(r"\w+", " ".join(tests))}
+    used = Mentions({task.function})
+    for each in siblings:
+        if each.pytest:
+            tests = in_code(each.pytest.text)
+            used.update(tests).names.update(tests.attributes)  # Tests get at the student's names through a module.
+        for case in (case for case in each.cases if case.kind is not CaseKind.TEST):
+            used.update(in_code(case.source))
     stubs = {task.function: f"def {task.function}({', '.join(task.parameters)}):\n    {_BODY}"} if task.function else {}
     for node in statements_of(task.references[0].text) if task.references else ():
-        if isinstance(node, ast.FunctionDef) and node.name in used:
+        if isinstance(node, ast.FunctionDef) and node.name in used.names:
             stubs[node.name] = _function(node, "")
-        elif isinstance(node, ast.ClassDef) and node.name in used:
-            stubs[node.name] = _class(node, used)
+        elif isinstance(node, ast.ClassDef) and node.name in used.names:
+            stubs[node.name] = _class(node, used.attributes)
     return {name: stub for name, stub in stubs.items() if name.isidentifier()}
 
 
