@@ -151,6 +151,8 @@ tasks:
       `prices` is a dict from each name to its price in pence. Write `spend_voucher(prices, value)`, which returns a
       tuple of two different names whose prices add up to exactly `value`, or `None` if there are none. Any such pair
       is right, in either order. Leave `prices` as it is.
+
+      For example, `spend_voucher({"tea": 120, "jam": 200, "rice": 90}, 210)` may return `('tea', 'rice')`.
     marks: 2
     arguments: {prices: unchanged}
     check: spends_it_all

@@ -198,7 +198,9 @@ def test_usage_names_the_command_that_was_typed(bundle, check, option):
 def test_the_task_text_sets_longer_examples_apart(make_key, export):
     cases = '[{code: "n = 1\\ndouble(n)"}, {code: "n = 2\\ndouble(n)"}, {call: double(3)}, {call: double(4)}]'
     folder, _ = export(make_key(f"tasks: [{{id: double, marks: 1, function: double, cases: {cases}}}]", RIGHT))
-    listed = "```python\nn = 1\ndouble(n)\n\nn = 2\ndouble(n)\n\ndouble(3)\ndouble(4)\n```"
+    listed = (
+        "double(n)  # returns 2\n\nn = 2\ndouble(n)  # returns 4\n\ndouble(3)  # returns 6\ndouble(4)  # returns 8\n"
+    )
     assert listed in (folder / "TASKS.md").read_text("utf-8")
 
 
