@@ -16,7 +16,7 @@ from grader.key.expectation import expectation_of
 from grader.key.generating import reply, validity_step, with_generator
 from grader.key.lock import lock_path
 from grader.key.plan import steps_of
-from grader.model.decoding import guess_warning
+from grader.model.decoding import decode_source, guess_warning
 from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
@@ -86,7 +86,7 @@ def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sa
 
 def _rests_on_the_seed(task_key: TaskKey, case_key: CaseKey, reference: Source, sandbox: Sandbox) -> bool:
     case, task = case_key.case, task_key.task
-    modules = [each.data.decode(errors="replace") for each in (*task.files, *case.files) if each.name.endswith(".py")]
+    modules = [decode_source(each.data)[0] for each in (*task.files, *case.files) if each.name.endswith(".py")]
     if case.check or "random" not in names_in_code(reference.text, task.setup, case.source, *modules):
         return False
     steps = steps_of(task_key, case_key)[-_MOST_RUNS_RESEEDED:]

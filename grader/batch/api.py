@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.batch.options import Options
+from grader.batch.options import Options, as_path, checked, read_options
 from grader.batch.watcher import Watcher
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 
 if TYPE_CHECKING:
     from grader.batch.outcome import BatchOutcome
-
-_PATHS = ("overrides", "roster")
 
 
 def grade(
@@ -24,12 +22,12 @@ def grade(
 ) -> "list[BatchOutcome]":
     """Do what `grader grade` does, printing nothing, and return an outcome for each spec.
 
-    `options` are the command's flags, as in `jobs=4, release_hidden=True, students=["s01"]`. A bad spec or input
-    raises InputError before anyone is marked. As with any use of multiprocessing, a script calls this under
+    `options` are the command's flags, as in `jobs=4, release_hidden=True, student="s01"`. A bad spec, input or
+    option raises InputError before anyone is marked. As with any use of multiprocessing, a script calls this under
     `if __name__ == "__main__":`.
     """
-    options |= {name: Path(options[name]) for name in _PATHS if options.get(name)}
-    return list(batches(Path(spec), Path(submissions), Path(out) if out else None, Options(**options), Watcher()))
+    paths = checked("spec", spec, as_path), checked("submissions", submissions, as_path)
+    return list(batches(*paths, checked("out", out, as_path) if out else None, read_options(options), Watcher()))
 
 
 def batches(

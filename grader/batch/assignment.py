@@ -1,6 +1,6 @@
 """One spec, ready to be marked, and its class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from grader.model.key import Key
 from grader.model.overrides import Override
 from grader.model.results import Run
 from grader.model.submission import Submission
+from grader.report.class_page import Notice
 from grader.report.summary import Summary
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Assignment:
     """The stamp under which to cache the key; empty if it came from the cache."""
     warnings: Sequence[str] = ()
     """About the spec's own files, and the overrides."""
+    on_references: Sequence[Notice] = ()
+    """What went wrong when they were graded as submissions."""
 
     @cached_property
     def stamp(self) -> str:
@@ -76,7 +79,7 @@ class Batch:
     by_group: bool = False
     """The roster shows that each entry is a group's."""
 
-
-def is_absent(student: Summary) -> bool:
-    """They handed in nothing, and no person has given them a mark."""
-    return student.mark is None and _HANDED_IN_NOTHING in student.review
+    def absent(self, students: Iterable[Summary]) -> set[str]:
+        """The ids of those who handed in nothing, and to whom no person has given a mark."""
+        empty_handed = {entry.id for entry in self.entries if not entry.hand_ins}
+        return {student.id for student in students if student.mark is None and student.id in empty_handed}

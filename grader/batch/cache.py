@@ -103,7 +103,9 @@ class Cache:
 
 # Most of a class shares most of its cases' results. Each is converted once, and loads as one object, which the
 # renderers then render once.
-_dump_case = by_identity(1024)(dump_record)
+@by_identity(1024)
+def _dump_case(case: CaseResult) -> bytes:
+    return dump_record(case)
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.batch.stamps import seal, stamp, unseal
 from grader.key.lock import lock_path
 from grader.model.key import Key
-from grader.model.records import dump_record, load_record
+from grader.model.records import Contents, dump_record, load_record
 from grader.model.spec import Spec
 
 
@@ -19,14 +19,19 @@ def key_stamp(spec: Spec, setting: str) -> str:
     return stamp(setting, spec, locked)
 
 
-def read_key(path: Path, wanted: str) -> Key | None:
+def read_key(path: Path, wanted: str, spec: Spec) -> Key | None:
     with suppress(OSError, ValueError):
         label, _, record = (unseal(path.read_bytes()) or b"").partition(b" ")
         if label == wanted.encode():
-            return load_record(Key, record)
+            return load_record(Key, record, _contents(spec))
     return None
 
 
 def write_key(path: Path, label: str, key: Key) -> None:
+    """Without the contents of the spec's files, which whoever reads it has in the spec."""
     with suppress(OSError):
-        path.write_bytes(seal(f"{label} ".encode() + dump_record(key)))
+        path.write_bytes(seal(f"{label} ".encode() + dump_record(key, _contents(key.spec))))
+
+
+def _contents(spec: Spec) -> Contents:
+    return {file.digest: file.data for task in spec.tasks for file in task.all_files}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from grader.batch.assignment import is_absent
 from grader.model.results import Status
 from grader.model.spec import Spec
 from grader.report.spreadsheet import as_text, csv_text
@@ -17,7 +16,7 @@ def marking_sheet(spec: Spec, summaries: Iterable[Summary]) -> str:
     rows = [
         [as_text(student.id), as_text(student.name), as_text(task.id), "", ""]
         for student in summaries
-        if student.status is not Status.GRADED and not is_absent(student)
+        if student.status is not Status.GRADED
         for task in student.tasks
         if task.id in manual and task.mark is None
     ]

@@ -1,6 +1,5 @@
 """What the staff should know of a batch that is about no one submission."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
@@ -52,8 +51,8 @@ def _lms_deadlines(assignment: Assignment) -> Iterator[str]:
 
 
 def _guessed_encodings(tally: Tally) -> Iterator[str]:
-    for result in map(json.loads, tally.results()):
-        yield from (f"{result['id']}: {it['message']}" for it in result.get("notes", ()) if it["kind"] == "encoding")
+    for student, summary in sorted(tally.summaries.items()):
+        yield from (f"{student}: {message}" for message in summary.guessed_encodings)
 
 
 def _untimed(batch: Batch, tally: Tally) -> list[str]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.batch.assignment import is_absent
 from grader.batch.changes import Change
 from grader.model.results import Run
 from grader.report.class_page import Notice
@@ -26,7 +25,7 @@ class BatchOutcome:
     """Its name, if any manual mark is awaited."""
     fault: str
     """Why the class page could not be made, if it could not. All else is written."""
-
-    @property
-    def absent(self) -> list[Summary]:
-        return list(filter(is_absent, self.students))
+    absent: list[Summary]
+    """Those on the roster who handed in nothing."""
+    on_references: tuple[Notice, ...]
+    """What went wrong when the references were graded as submissions."""

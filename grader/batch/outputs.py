@@ -45,7 +45,8 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
     if changes:
         _write(staging / "changes.csv", changes_csv(changes))
         names.append("changes.csv")
-    if sheet := marking_sheet(assignment.key.spec, summaries):
+    absent = batch.absent(summaries)
+    if sheet := marking_sheet(assignment.key.spec, (each for each in summaries if each.id not in absent)):
         _write(staging / MARKING_SHEET, sheet)
         names.append(MARKING_SHEET)
     if xlsx:
@@ -53,14 +54,26 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
 
         (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
     uploads, to_mark = tuple(upload_names(batch)), MARKING_SHEET if sheet else ""
-    outcome = BatchOutcome(run, assignment.folder.path, summaries, tally.ran, changes, notices, uploads, to_mark, fault)
+    outcome = BatchOutcome(
+        run,
+        assignment.folder.path,
+        summaries,
+        tally.ran,
+        changes,
+        notices,
+        uploads,
+        to_mark,
+        fault,
+        [each for each in summaries if each.id in absent],
+        tuple(assignment.on_references),
+    )
     return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
 
 
 def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: Sequence[Notice]) -> tuple[str, str]:
     """The page, and the fault if a bug left only a stand-in for it. No mark depends on this page."""
     try:
-        return class_page(assignment.run, summaries, assignment.key, notices), ""
+        return class_page(assignment.run, summaries, assignment.key, notices, assignment.on_references), ""
     except Exception as error:
         if os.environ.get("GRADER_DEBUG"):
             raise
@@ -68,7 +81,7 @@ def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: S
             f"The class page could not be made, because the grader has a bug: {clip(repr(error), 200)}. "
             "Every other report is written. Run it again with GRADER_DEBUG=1 to see where, and report it."
         )
-        return stand_in_page(fault, notices), fault
+        return stand_in_page(fault, [*assignment.on_references, *notices]), fault
 
 
 def write_course_page(outcomes: Sequence[BatchOutcome]) -> None:

@@ -25,6 +25,7 @@ from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.results import Run
 from grader.model.spec import Spec
+from grader.report.class_page import Notice
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
@@ -121,8 +122,8 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     overrides, warnings = load_overrides(spec, options.overrides)
     warnings += [guess_warning(*each) for each in spec.guessed_encodings]
     spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
-    cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)))
-    key = cached or _build_key(spec, sandbox)
+    cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)), spec)
+    key, on_references = (cached, ()) if cached else _checked_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
     for override in overrides:
         if override.student:
@@ -138,14 +139,18 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
         new_key="" if cached else key_stamp(spec, stamp(setting)),
+        on_references=on_references,
         warnings=warnings,
     )
 
 
-def _build_key(spec: Spec, sandbox: Sandbox) -> Key:
-    from grader.key.build import build_key  # A regrade seldom needs it, nor all that it imports.
+def _checked_key(spec: Spec, sandbox: Sandbox) -> tuple[Key, Sequence[Notice]]:
+    # A regrade seldom needs these, nor all that they import.
+    from grader.batch.reference_check import check_references
+    from grader.key.build import build_key
 
-    return build_key(spec, sandbox)
+    key = build_key(spec, sandbox)
+    return key, check_references(key, sandbox)
 
 
 def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:

@@ -16,13 +16,15 @@ from grader.batch.outputs import write_reports
 from grader.batch.pool import Lost, Pool
 from grader.batch.tally import Tally
 from grader.batch.watcher import Watcher
-from grader.model.errors import InputError
+from grader.model.errors import GraderFault, InputError
+from grader.model.text import names_of
 
 
 def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(watcher.say):
-        if assignment.new_key:
+        # A key that its own reference fails is built and checked again, so that every run says so.
+        if assignment.new_key and not assignment.on_references:
             write_key(folder.key, assignment.new_key, assignment.key)
         last = find_lines(folder.ledger)
         jobs = _jobs(batch, last, options)
@@ -36,6 +38,8 @@ def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
         with (folder.staging / "ledger").open("w+b") as ledger:
             tally = Tally(ledger, run_elsewhere)
             _mark(assignment, jobs, options.jobs or _cores(), tally, watcher)
+            if lost := {job.entry.id for job in jobs} - tally.summaries.keys():
+                raise GraderFault(f"no result came back for {names_of(sorted(lost))}, so no report was changed")
             if options.students:
                 _keep_the_others(assignment, last, tally)
             gone = last.keys() - tally.summaries.keys()

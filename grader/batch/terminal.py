@@ -73,6 +73,8 @@ def _summary(outcome: "BatchOutcome") -> Iterator[str]:
     counts = Counter(student.status for student in students)
     statuses = [f"{counts[status]:,} {_STATUSES[status]}" for status in Status if counts[status]]
     yield f"{outcome.run.name}: {', '.join([plural(len(students), 'student'), *statuses])}"
+    for notice in outcome.on_references:
+        yield from _listed(notice.heading, notice.lines, "index.html")
     if marks := [student.mark for student in students if student.mark is not None]:
         most, mean = students[0].max_mark, sum(marks, Fraction(0)) / len(marks)
         yield f"  Mean {show_mark(mean, most)} out of {show_mark(most)}; {marks.count(most):,} with full marks."

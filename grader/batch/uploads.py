@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.batch.assignment import Batch, is_absent
+from grader.batch.assignment import Batch
 from grader.model.results import Status
 from grader.report.names import page_name
 from grader.report.summary import Summary
@@ -21,7 +21,8 @@ def write_gradebook(batch: Batch, summaries: Sequence[Summary]) -> Sequence[str]
         return ()
     from grader.exchange.gradebook import fill_gradebook
 
-    filled = fill_gradebook(batch.gradebook, [each for each in summaries if not is_absent(each)])
+    absent = batch.absent(summaries)
+    filled = fill_gradebook(batch.gradebook, [each for each in summaries if each.id not in absent])
     (batch.assignment.folder.staging / batch.gradebook.file_name).write_bytes(filled.data)
     return filled.warnings
 

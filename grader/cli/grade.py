@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from grader.batch.api import batches
-from grader.batch.options import Cluster, Options
+from grader.batch.options import MOST_JOBS, read_options
 from grader.batch.signals import STOPPING
 from grader.batch.terminal import Terminal
 from grader.cli import python_option
@@ -24,7 +24,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.argument("spec", type=_PATH)
 @click.argument("submissions", type=_PATH)
 @click.option("--out", type=_PATH, metavar="DIR", help="Where the reports go.  [default: reports/NAME]")
-@click.option("-j", "--jobs", type=click.IntRange(1, 512), metavar="N", help="Worker processes.  [default: one a core]")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Worker processes.  [default: one a core]"
+)
 @click.option("--roster", type=_FILE, help="A CSV of the class. A Moodle worksheet or Canvas gradebook is filled in.")
 @click.option("--column", default="", metavar="NAME", help="The assignment's column in a Canvas gradebook.")
 @click.option("--xlsx", is_flag=True, help="Also write grades.xlsx.")
@@ -39,7 +41,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority.")
 @click.option("--tls-cert", type=_FILE, help="For --cluster: this machine's certificate.")
 @click.option("--tls-key", type=_FILE, help="For --cluster: its private key.")
-def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None, **flags: Any) -> None:
+def command(spec: Path, submissions: Path, out: Path | None, **flags: Any) -> None:
     """Grade a class, and write a page for each student, a class page, grades.csv and results.json.
 
     SUBMISSIONS is an LMS's zip, or a folder with one folder, zip or file for each student. If SPEC is a folder of
@@ -53,10 +55,7 @@ def command(spec: Path, submissions: Path, out: Path | None, cluster: str | None
 
     Exits with 0 when done, 2 for a bad spec or input, and 3 if the grader failed on any student or report.
     """
-    tls = [flags.pop(f"tls_{name}") for name in ("ca_file", "cert", "key")]
-    if any(tls) and not cluster:
-        raise click.UsageError("The --tls options are for --cluster.")
-    options = Options(cluster=Cluster(cluster, *tls) if cluster else None, **flags)
+    options = read_options(flags)
     terminal = Terminal()
     _stop_on_signals()
     gc.set_threshold(20_000)  # Nearly nothing here makes cycles, and looking for them is a tenth of start-up.

@@ -3,41 +3,54 @@
 The file is JSON: `format`, the `grader` and `python` that wrote it, the `key`, and the key's `sha256`. The checksum
 is of the key's canonical JSON and not of the file's bytes, because git and editors change line endings and layout.
 It finds accidents. It is no signature: whoever can edit the key can compute a new one.
+
+From format 2, `files` holds each data file once, compressed and in base64, under the digest by which the key names it.
 """
 
+import binascii
 import hashlib
 import json
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
 from grader.model.errors import InputError
+from grader.model.files import digest_of
 from grader.model.key import Key
-from grader.model.records import dump_record, load_record
+from grader.model.records import Contents, dump_record, load_record
 from grader.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 256 * 2**20
 
 
 def dump_key(key: Key, python: str) -> bytes:
-    record = json.loads(dump_record(_without_repeats(key)))
+    contents = {file.digest: file.data for each in key.tasks for file in each.task.all_files}
+    record = json.loads(dump_record(_without_repeats(key), contents))
     checksum = hashlib.sha256(_canonical(record)).hexdigest()
     document = {"format": FORMAT, "grader": __version__, "python": python, "sha256": checksum, "key": record}
-    return json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    document["files"] = {
+        digest: binascii.b2a_base64(zlib.compress(data), newline=False).decode() for digest, data in contents.items()
+    }
+    data = json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    if len(data) > MOST_BYTES:
+        message = f"with its data files, the key comes to more than {MOST_BYTES >> 20} MB. Give fewer or smaller files."
+        raise InputError.at(key.spec.path or key.spec.name, message)
+    return data
 
 
 def read_key(path: Path) -> Key:
     match _read_document(path):
         case {"format": int(number)} if number > FORMAT:
             raise _too_new(path, f"it has format {number}, and grader {__version__} reads up to format {FORMAT}")
-        case {"format": 1, "grader": str(writer), "sha256": str(checksum), "key": dict(record)}:
-            data = _canonical(record)
+        case {"format": 1 | 2, "grader": str(writer), "sha256": str(checksum), "key": dict(record), **others}:
+            data, contents = _canonical(record), _unpacked(path, others.get("files", {}))
         case _:
             raise _damaged(path, "parts of it are missing")
     if hashlib.sha256(data).hexdigest() != checksum:
         raise _damaged(path, "it has changed since it was made")
     try:
-        return _with_repeats(load_record(Key, data))
+        return _with_repeats(load_record(Key, data, contents))
     except ValueError as error:
         if writer != __version__:
             raise _too_new(path, f"grader {writer} made it, with something that {__version__} doesn't know") from None
@@ -53,6 +66,21 @@ def _read_document(path: Path) -> object:
         raise _damaged(path, f"it can't be read: {error.strerror}") from None
     except (ValueError, RecursionError):
         raise _damaged(path, "it is cut short, or is not JSON") from None
+
+
+def _unpacked(path: Path, files: object) -> Contents:
+    try:
+        if not isinstance(files, dict):
+            raise TypeError
+        contents = {
+            digest: zlib.decompressobj().decompress(binascii.a2b_base64(text, strict_mode=True), MOST_BYTES)
+            for digest, text in files.items()
+        }
+        if all(digest_of(data) == digest for digest, data in contents.items()):
+            return contents
+    except (TypeError, ValueError, zlib.error):
+        pass
+    raise _damaged(path, "a data file in it has changed since it was made")
 
 
 def _canonical(record: object) -> bytes:

@@ -82,6 +82,7 @@ class _Gatherer:
         self._taken = {name.casefold(): item for item, name in gathered.names.items()}
         self._folders = {folder for name in self._taken for folder in _folders_of(name)}
         self._count, self._bytes = 0, 0
+        self._given = {file.name for task in tasks for file in task.all_files}
 
     def run(self, named_only: bool) -> None:
         """What the code names comes first, so that only what it has no use for is left out at the limit."""
@@ -119,6 +120,8 @@ class _Gatherer:
             if needed and other and other.base == item.base and self._differ(item, other):
                 self._gathered.review.append(f"The code uses {name}, but {other.name} and {item.name} differ.")
             return True
+        if name in self._given and item.size > _UNNAMED_BYTES:
+            return True  # The task's own copy is used, so one that was handed back need not even be read.
         # A notebook's outputs don't go along.
         size = len(self._reader.text(item) or "") if item.suffix == ".ipynb" else item.size
         if self._count >= limits.COMPANIONS or self._bytes + size > limits.COMPANION_BYTES:

@@ -38,7 +38,7 @@ def digest_of(data: bytes) -> str:
     return _large_digest(data) if len(data) > 1 << 16 else sha256(data).hexdigest()
 
 
-_large_digest = lru_cache(maxsize=32)(lambda data: sha256(data).hexdigest())
+_large_digest = lru_cache(maxsize=1024)(lambda data: sha256(data).hexdigest())
 
 
 @dataclass(frozen=True)

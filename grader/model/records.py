@@ -6,34 +6,50 @@ Pydantic can do this, but importing it and building a key's schema takes as long
 import binascii
 import dataclasses
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from datetime import datetime
 from enum import Enum
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+
+from grader.model.files import digest_of
 
 T = TypeVar("T")
 _Reader = Callable[[Any], Any]
 
 
-def dump_record(record: object) -> bytes:
-    return json.dumps(record, default=_plain, separators=(",", ":")).encode()
+Contents = Mapping[str, bytes]
+"""Files' contents by their digests. These are kept apart from a record, which only names each, however often."""
+
+_NONE: Contents = {}
+_NAMED = "sha256:"
+_contents: ContextVar[Contents] = ContextVar("contents")
 
 
-def load_record(kind: type[T], data: bytes) -> T:
+def dump_record(record: object, contents: Contents = _NONE) -> bytes:
+    return json.dumps(record, default=partial(_plain, contents), separators=(",", ":")).encode()
+
+
+def load_record(kind: type[T], data: bytes, contents: Contents = _NONE) -> T:
     """Raises ValueError if the data is not such a record. A field that is left out gets its default."""
+    before = _contents.set(contents)
     try:
         return cast(T, _reader(cast(Any, kind))(json.loads(data)))
     except (TypeError, LookupError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"not a record of {kind.__name__}: {error!r}") from None
+    finally:
+        _contents.reset(before)
 
 
-def _plain(value: object) -> object:
+def _plain(contents: Contents, value: object) -> object:
     match value:
         case Fraction():
             return str(value)
+        case bytes() if (digest := digest_of(value)) in contents:
+            return _NAMED + digest
         case bytes():
             return binascii.b2a_base64(value, newline=False).decode()
         case datetime():
@@ -57,10 +73,18 @@ def _fraction(data: object) -> Fraction:
     return Fraction(data) if type(data) is int else Fraction(*map(int, _exactly(str, data).split("/")))
 
 
+def _bytes(data: object) -> bytes:
+    """Base64 has no colon."""
+    text = _exactly(str, data)
+    if text.startswith(_NAMED):
+        return _contents.get()[text.removeprefix(_NAMED)]
+    return binascii.a2b_base64(text, strict_mode=True)
+
+
 _SCALARS: dict[object, _Reader] = {
     float: lambda data: float(data) if type(data) is int else _exactly(float, data),
     Fraction: _fraction,
-    bytes: lambda data: binascii.a2b_base64(_exactly(str, data), strict_mode=True),
+    bytes: _bytes,
     datetime: datetime.fromisoformat,
 }
 

@@ -179,6 +179,11 @@ class Task:
     own_tests: OwnTests | None = None
     place: Place = Place()
 
+    @property
+    def all_files(self) -> tuple[File, ...]:
+        """Its own, and each case's."""
+        return (*self.files, *(file for case in self.cases for file in case.files))
+
 
 @dataclass(frozen=True)
 class Example:

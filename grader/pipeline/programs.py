@@ -4,9 +4,9 @@ import ast
 import sys
 from collections.abc import Iterator, Sequence
 
-from grader.judge.parsing import parse
 from grader.model.decoding import decode_source
 from grader.model.files import File, Location, Source
+from grader.model.outline import outline
 from grader.model.results import Note
 from grader.model.spec import Task
 from grader.model.submission import Submission
@@ -32,28 +32,14 @@ def _is_in_the_way(source: Source, submission: Submission) -> bool:
     name = _library_name(source)
     if not name:
         return False
-    defined = _defined_in(source)
+    defined = {name for statement in outline(source.text) for name in statement.binds}
     used = {each for other in submission.sources if other is not source for each in _taken(other, name, defined)}
     return not (used and used <= defined)
 
 
-def _defined_in(source: Source) -> set[str]:
-    tree = parse(source.text)
-    names: set[str] = set()
-    pending: list[ast.AST] = [tree] if tree else []
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
-                names.add(name)
-            case _:
-                pending += ast.iter_child_nodes(node)
-    return names
-
-
 def _taken(source: Source, module: str, defined: set[str]) -> Iterator[str]:
     """The members of the module that the source uses. Of those that `import *` may bring, only `defined` count."""
-    tree = parse(source.text)
-    nodes = list(ast.walk(tree)) if tree else []
+    nodes = [node for statement in outline(source.text) for node in statement.nodes]
     imports = [alias for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     aliases = {alias.asname or module for alias in imports if alias.name == module}
     for node in nodes:

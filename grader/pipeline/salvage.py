@@ -7,11 +7,11 @@ import re
 import tokenize
 import warnings
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from grader.model.files import Source
 from grader.model.observation import Observation
+from grader.model.outline import outline
 
 _STARTS_A_BLOCK = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 _MOST_JOINED = 60
@@ -68,20 +68,6 @@ def _is_left_open(block: str) -> bool:
     return False
 
 
-def _defined_by(block: str) -> set[str]:
-    """From its first tokens, as it can't be parsed."""
-    tokens: list[tokenize.TokenInfo] = []
-    with suppress(tokenize.TokenError, SyntaxError):
-        tokens.extend(tokenize.generate_tokens(io.StringIO(block).readline))
-    margin = [[each.string for each in tokens[at : at + 3]] for at, token in enumerate(tokens) if not token.start[1]]
-    names = set()
-    for words in margin:
-        match words:
-            case ["def" | "class", name, *_] | ["async", "def", name] | [name, "=" | ":", *_]:
-                names.add(name)
-    return names
-
-
 def _error(text: str) -> SyntaxError | None:
     """Compiling runs nothing."""
     try:
@@ -98,5 +84,5 @@ def _broken(file: str, block: str, first: int, error: SyntaxError) -> Broken:
     line = first + min(error.lineno or 1, block.rstrip().count("\n") + 1)
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first}", error.msg)
     described = [[type(error).__name__], message, [[file, line, "", 1]], error.offset or 0, ""]
-    names = frozenset(_defined_by(block))
+    names = frozenset(name for statement in outline(block) for name in statement.binds)
     return Broken(names, line, Observation(json.dumps({"end": "syntax_error", "error": described})))

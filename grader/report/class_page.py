@@ -34,7 +34,10 @@ class Notice:
     """It needs a person, and is not only for information."""
 
 
-def class_page(run: Run, summaries: Sequence[Summary], key: Key, notices: Sequence[Notice] = ()) -> str:
+def class_page(
+    run: Run, summaries: Sequence[Summary], key: Key, notices: Sequence[Notice] = (), first: Sequence[Notice] = ()
+) -> str:
+    """`first` stand above all else."""
     groups = groups_of(key, summaries)
     rates = task_rates(key, summaries)
     waiting = [summary for summary in summaries if summary.needs_a_person]
@@ -43,6 +46,7 @@ def class_page(run: Run, summaries: Sequence[Summary], key: Key, notices: Sequen
     rows = [_row(summary, tasks, numbers) for summary in summaries]
     return template("class.html").render(
         run=run,
+        first=first,
         marks=marks_of(summaries),
         waiting=_by_reason(waiting),
         waiting_count=len(waiting),

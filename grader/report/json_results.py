@@ -102,6 +102,7 @@ def _case_json(case: CaseResult) -> str:
         ],
         printed=case.printed,
         limit=case.limit,
+        files=[{"name": name, "text": text} for name, text in case.files],
     )
     return _encode(core | extras)
 

@@ -146,7 +146,16 @@ def _failed_row(case: CaseResult) -> str:
     """Without what is about the student's own code, the row is equal for all who failed the case alike."""
     findings = tuple(finding for finding in case.findings if finding.verdict is not Verdict.PASSED)
     alike = CaseResult(
-        case.id, case.hidden, case.weight, case.verdict, "", case.test, case.input, findings, inputs=case.inputs
+        case.id,
+        case.hidden,
+        case.weight,
+        case.verdict,
+        "",
+        case.test,
+        case.input,
+        findings,
+        inputs=case.inputs,
+        files=case.files,
     )
     return _row(alike)
 

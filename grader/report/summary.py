@@ -42,6 +42,8 @@ class Summary:
     """What a person should look at."""
     adjusted: tuple[str, ...] = ()
     """The kinds of its adjustments."""
+    guessed_encodings: tuple[str, ...] = ()
+    """What the student was told of each file whose encoding was guessed."""
 
     @property
     def needs_a_person(self) -> bool:
@@ -59,6 +61,7 @@ def summarise(result: SubmissionResult) -> Summary:
         tasks=tuple(_task_summary(task, result) for task in result.tasks),
         review=tuple(clip(reason, 500) for reason in review_reasons(result)[:10]),
         adjusted=tuple(dict.fromkeys(kinds)),
+        guessed_encodings=tuple(note.message for note in result.notes if note.kind == "encoding"),
     )
 
 

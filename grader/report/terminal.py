@@ -110,6 +110,7 @@ class _Printer:
 
     def _sides(self, case: CaseResult, findings: Sequence[Finding], indent: str) -> Iterator[str]:
         sides = [("input", Shown("\n".join(case.input)))] if case.input else []
+        sides += [(f"file {name}", Shown(text)) for name, text in case.files]
         sides += [side for finding in findings for side in wording.compared(finding)]
         sides += [("your code printed", Shown(case.printed))] if case.printed else []
         labels = [self.console.clean(label.replace("\n", " ")) for label, _ in sides]

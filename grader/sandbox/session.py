@@ -25,6 +25,7 @@ from grader.sandbox.child.protocol import (
 )
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
 from grader.sandbox.jobs import KB, MB, Skipped, files_for, largest_frame, pack_batch
+from grader.sandbox.machine import lack_of
 from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.steps import Mode, Program, Step
 from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
@@ -257,8 +258,6 @@ class Session:
         return None if passing and self._try_again(step) else observation
 
     def _require(self, step: Step, *shortages: Shortage) -> None:
-        from grader.sandbox.machine import lack_of  # Seldom needed.
-
         for shortage in shortages:
             if lack := lack_of(shortage, step.limits, os.path.dirname(self._scratch.path)):
                 raise GraderFault(lack)

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ["click", "colorama", "Jinja2", "psutil", "Pygments", "PyYAML", "rich", "tzdata"]
+PACKAGES = ["chardet", "click", "colorama", "Jinja2", "psutil", "Pygments", "PyYAML", "rich", "tzdata"]
 
 SPEC = """format: 1
 file: work.py

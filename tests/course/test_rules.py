@@ -326,42 +326,21 @@ for n in [1]:
 @pytest.mark.parametrize(
     ("function", "case", "rule", "expected"),
     [
-        *(
-            (function, case, rule, expected)
-            for function in ("", "Shelf")
-            for case, rule, expected in [
-                ("s = Shelf()\ns.add(1)", "abs", "used"),
-                ("s = Shelf()\nprint(s.add(1))", "best", "unused"),
-                ("s = Shelf()\nprint(s)", "str", "used"),
-                ("s = Shelf()\ns.add(1)\ns.twice(1)", ".add", "doubtful"),
-            ]
-        ),
-        ("", "s = Shelf()\ns.add(1)", "str", "unused"),
+        ("Shelf", "s = Shelf()\ns.add(1)", "abs", "used"),
+        ("Shelf", "s = Shelf()\nprint(s.add(1))", "best", "unused"),
+        ("Shelf", "s = Shelf()\nprint(s)", "str", "used"),
+        ("Shelf", "s = Shelf()\ns.add(1)\ns.twice(1)", ".add", "doubtful"),
         ("Shelf", "s = Shelf()\ns.add(1)", "str", "doubtful"),
         ("best", "s = Shelf()\ns.add(1)\nbest(s)", "abs", "unused"),
-        ("", "best([1])", "min", "used"),
-        ("", "best([1])", "helper", "used"),
-        ("", "helper([1])", "helper", "unused"),
-        ("", "sorted(best([1]))", "sorted", "unused"),
-        ("", "total = best([1])\ntotal", "loop", "unused"),
-        ("", "total", "loop", "used"),
-        ("", "", "min", "doubtful"),
     ],
 )
 def test_the_cases_show_what_a_task_runs(function, case, rule, expected):
     assert standing(rule, SHELF, function=function, task=cases(case)) == expected
 
 
-def test_a_program_is_its_top_level_and_what_that_reaches():
-    task = {"cases": (Case("1", CaseKind.PROGRAM),)}
-    assert [standing(rule, SHELF, function="", task=task) for rule in ("max", "sorted")] == ["used", "unused"]
-
-
-@pytest.mark.parametrize("tests", ["from work import best\ndef test_it(): best([1])", "def test_it(m): m.best([1])"])
-def test_a_pytest_file_shows_what_a_task_runs(tests):
-    task = {"pytest": Source("test_work.py", tests), "file": "work*.py"}
-    found = [standing(rule, SHELF, function="", task=task) for rule in ("min", "max", "sorted")]
-    assert found == ["used", "doubtful", "unused"]
+@pytest.mark.parametrize("rule", ["min", "helper", "sorted", "loop", "abs", "str"])
+def test_without_a_function_the_whole_file_counts(rule):
+    assert standing(rule, SHELF, function="", task=cases("best([1])")) == "used"
 
 
 def test_rules_about_own_helpers_decide_marks(make_key, grade):

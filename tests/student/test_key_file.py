@@ -46,7 +46,7 @@ def test_saving_it_another_way_is_no_damage(bundle, saved):
         (lambda data: b"[" * 100_000, "damaged"),
         (lambda data: b'{"format": 1}', "damaged"),
         (lambda data: data.replace(b"double(5)", b"double(6)"), "changed since it was made"),
-        (lambda data: b'{"format": 2}', "too new"),
+        (lambda data: b'{"format": 3}', "too new"),
         (with_a_new_field, "too new"),
     ],
 )

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import re
+from collections.abc import Container, Iterable
 from pathlib import Path
 
-from grader.exchange.bundle.layout import KEY_FILE, LAUNCHER, MANIFEST, OWN_FOLDER, is_bundle
+from grader.exchange.bundle.layout import KEY_FILE, LAUNCHER, MANIFEST, OTHER_FILES, OWN_FOLDER, is_bundle
 from grader.exchange.bundle.public_key import Warn, public_key
 from grader.exchange.bundle.starters import file_names, starter_files
 from grader.exchange.bundle.task_text import task_text
@@ -21,12 +23,11 @@ def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
     """Gives the public key that it wrote. `python` is the version that ran the reference."""
     public = public_key(key, warn)
     files = _own_files(public, python)
-    support = [file for task in public.spec.tasks for file in task.files]
     for file in starter_files(key, public):
         if file.name in files or not _stays_inside(file.name):
             raise InputError.at(key.spec.path, f"a bundle can't hold a student's file named {file.name}. Rename it.")
         files[file.name] = file.data
-    files = {file.name: file.data for file in support if _stays_inside(file.name)} | files
+    files = _data_files(public, files) | files
     _refuse_wrong_folder(folder, Path(key.spec.path), files)
     _update(folder, files, warn)
     return public
@@ -49,6 +50,26 @@ def _own_files(public: Key, python: str) -> dict[str, bytes]:
         f"{OWN_FOLDER}/{wheel.name}": wheel.data,
         KEY_FILE: dump_key(public, python),
     }
+
+
+def _data_files(public: Key, taken: Container[str]) -> dict[str, bytes]:
+    """The files of tasks and public cases. Where they differ under one name, later ones get their own folders."""
+    tasks = public.spec.tasks
+    owned = [(task.id, file) for task in tasks for file in task.files]
+    owned += [(f"{task.id}-{case.id}", file) for task in tasks for case in task.cases for file in case.files]
+    files: dict[str, bytes] = {}
+    for owner, file in owned:
+        name = file.name
+        if name in taken or files.get(name, file.data) != file.data or _clashes(name, files):
+            name = f"{OTHER_FILES}/{re.sub(r'[^A-Za-z0-9_-]+', '-', owner)[:80]}/{name}"
+        if _stays_inside(name):
+            files[name] = file.data
+    return files
+
+
+def _clashes(name: str, others: Iterable[str]) -> bool:
+    """One would be a file where the other needs a folder."""
+    return any(other.startswith(f"{name}/") or name.startswith(f"{other}/") for other in others)
 
 
 def _stays_inside(name: str) -> bool:

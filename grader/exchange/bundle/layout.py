@@ -6,6 +6,7 @@ OWN_FOLDER = ".grader"
 KEY_FILE = f"{OWN_FOLDER}/bundle.json"
 MANIFEST = f"{OWN_FOLDER}/exported.json"
 LAUNCHER = "selfcheck.py"
+OTHER_FILES = "case-files"
 
 
 def is_bundle(folder: Path) -> bool:

@@ -62,7 +62,7 @@ def _forbidden(rule: str, use: Use, main: Source) -> Note:
 
 def _lacking(alternatives: tuple[str, ...], function: str, redefined: list[str]) -> Note:
     wanted = " or ".join(map(rule_text, alternatives))
-    where = f"`{function}` or the functions that it calls" if function else "the code that this task runs"
+    where = f"`{function}` or the functions that it calls" if function else "your file"
     message = f"This task asks you to use {wanted}. There is none in {where}."
     if redefined:
         message += f" The `{redefined[0]}` that you wrote doesn't count: the task means the one that Python has."

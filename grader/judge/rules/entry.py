@@ -1,8 +1,8 @@
-"""Where a task enters a student's code: at its `function`, or else wherever its cases do."""
+"""Where a task enters a student's code: at its `function`, or else everywhere in the file."""
 
 import ast
 
-from grader.judge.rules.cases import case_code, has_unseen_cases, names_in_tests, runs_the_program
+from grader.judge.rules.cases import case_code
 from grader.judge.rules.classes import is_class, member_names, members
 from grader.judge.rules.graph import START, Use
 from grader.judge.rules.names import Code, Names
@@ -17,11 +17,8 @@ def find_uses(task: Task, names: Names, main: Module) -> dict[Used, list[Use]]:
     reach = Reach(names)
     if task.function:
         _enter_function(reach, task, names, main)
-    elif cases := case_code(task):
-        reach.read_cases(cases)
-        _enter_by_cases(reach, task, main, cases)
     else:
-        _enter_everywhere(reach, main, certain=True)
+        _enter_everywhere(reach, main)
     return reach.uses()
 
 
@@ -77,25 +74,7 @@ def _enter_operated(reach: Reach, code: Code, cases: Module, certain: bool) -> N
                     reach.enter(member, certain and (operation.spelt or classes is not None))
 
 
-def _enter_by_cases(reach: Reach, task: Task, main: Module, cases: Module) -> None:
-    reach.enter_cases(cases)
-    free = (node.id for node in cases.scope_of if isinstance(node, ast.Name) and not cases.owner(node))
-    named = [name for name in (names_in_tests(cases) if task.pytest else free) if name in main.top.bindings]
-    for name in sorted(named) if task.pytest else ():
-        reach.enter_name(main, name)
-    # A case that looks at a variable, or at nothing of the student's, is about what the top level does.
-    bindings = [binding for name in named for binding in main.top.bindings[name]]
-    is_script = not all(isinstance(each.node, DEFINITIONS) or each.imported for each in bindings)
-    unseen = has_unseen_cases(task)
-    if runs_the_program(task) or is_script or not (bindings or unseen):
-        reach.enter(Code(main, main.tree))
-    elif task.pytest:
-        reach.enter(Code(main, main.tree), certain=False)
-    if unseen:
-        _enter_everywhere(reach, main, certain=False)
-
-
-def _enter_everywhere(reach: Reach, main: Module, certain: bool) -> None:
+def _enter_everywhere(reach: Reach, main: Module) -> None:
     for node in (main.tree, *main.opened_by):
         if isinstance(node, (ast.Module, ast.Lambda, *DEFINITIONS)):
-            reach.enter(Code(main, node), certain)
+            reach.enter(Code(main, node))

@@ -48,11 +48,6 @@ class Reach:
                 self.enter(meaning)
         return [meaning for meaning in meanings if isinstance(meaning, Code)]
 
-    def enter_cases(self, cases: Module) -> None:
-        """The task starts at all that its cases use. What they do themselves is not the student's doing."""
-        for node in cases.scope_of:
-            self._visit(Site(START, cases, node))
-
     def read_cases(self, cases: Module) -> None:
         """Takes note of the cases, without starting anything that they call."""
         self._names.add_case_code(cases)

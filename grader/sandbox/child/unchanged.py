@@ -146,7 +146,7 @@ def _items(parts: Parts) -> object:
     kind, text, items = parts
     listed = list(items)
     if kind == "dict":
-        return dict(zip(listed[::2], listed[1::2]))  # noqa: B905
+        return dict(zip(listed[::2], listed[1::2]))
     return set(listed) if kind == "set" else listed or text
 
 

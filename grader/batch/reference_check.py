@@ -1,0 +1,50 @@
+"""Grades each reference as if a student had handed it in. If it loses a mark, a right answer may too."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.key.plan import file_name
+from grader.model.errors import GraderFault
+from grader.model.files import Source
+from grader.model.key import Key, TaskKey
+from grader.model.results import TaskResult, Verdict
+from grader.model.rounding import show_mark
+from grader.model.submission import Submission
+from grader.model.text import clip
+from grader.pipeline.submission import grade_tasks
+from grader.report.class_page import Notice
+from grader.sandbox.sandbox import Sandbox
+
+
+def check_references(key: Key, sandbox: Sandbox) -> tuple[Notice, ...]:
+    """What the staff must be told first; nothing if all is well."""
+    graded = list(_graded(key, sandbox))
+    lost = [_loss(name, task) for name, task in graded if task.mark != task.max_mark]
+    close = [f"{name}: {reason}" for name, task in graded if task.mark == task.max_mark for reason in task.review]
+    notices = (
+        Notice("The reference itself loses marks, so right answers may too", tuple(lost)),
+        Notice("The reference is near its time limit", tuple(close)),
+    )
+    return tuple(notice for notice in notices if notice.lines)
+
+
+def _graded(key: Key, sandbox: Sandbox) -> Iterator[tuple[str, TaskResult]]:
+    """A reference is graded on all the tasks that share it at once, as a student's file is."""
+    shared: dict[tuple[Source, str], list[TaskKey]] = {}
+    for task_key in (each for each in key.tasks if each.cases and not each.task.own_tests):
+        for reference in task_key.task.references[: len(task_key.readings)]:
+            shared.setdefault((reference, task_key.task.file), []).append(task_key)
+    for (reference, file), tasks in shared.items():
+        source = replace(reference, name=file_name(tasks[0].task) or reference.name)
+        submission = Submission("reference", sources=(source,), chosen=((file, source.name),))
+        for task in grade_tasks(replace(key, tasks=tuple(tasks)), submission, sandbox, explain=False):
+            for case in (each for each in task.cases if each.verdict is Verdict.GRADER_ERROR):
+                raise GraderFault(f"it could not mark the reference {reference.name}. {case.message}")
+            yield reference.name, task
+
+
+def _loss(name: str, task: TaskResult) -> str:
+    failed = (f'Case "{case.id}": {case.message}' for case in task.cases if case.verdict is not Verdict.PASSED)
+    cause = next(iter((*(each.message for each in task.adjustments), *failed, *task.review)), "")
+    earned = "no mark" if task.mark is None else f"{show_mark(task.mark, task.max_mark)} of {show_mark(task.max_mark)}"
+    return f"{name} earns {earned} in task `{task.id}`. {clip(' '.join(cause.split()), 300)}"
