@@ -84,6 +84,7 @@ class _Builtins(dict[str, Any]):
 class _Placeholder:
     def __init__(self, name: str, names: _MissingNames) -> None:
         self._missing, self._names = name, names
+        self.__name__ = name  # Which pytest puts in the id of a test that has it as a parameter.
 
     def _use(self, *arguments: object, **named: object) -> _Placeholder:
         self._names.touch(self._missing)
@@ -128,8 +129,10 @@ class _Run:
         self._loader.forgiving = False
         self._missing.settle()
 
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+    def pytest_runtest_setup(self) -> None:
         self._missing.touched = ""
+
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
         if name := _missing_in(getattr(getattr(item, "callspec", None), "params", None)):
             self._missing.touch(name)
 

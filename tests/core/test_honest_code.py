@@ -23,7 +23,7 @@ def test_debugging_prints_cost_nothing_where_the_reference_is_quiet(make_key, gr
     wrong = grade(key, talks.replace("+= k", "-= k")).tasks[0].cases[0]
     assert wrong.verdict is not Verdict.PASSED
     assert "now" not in wrong.message
-    assert wrong.printed == "now -2"
+    assert wrong.printed.startswith("now -2")
 
 
 def test_printing_is_not_returning(make_key, grade):

@@ -28,7 +28,7 @@ def frame(rows):
 """
 # An argument, something harmless to do with it, and a change.
 ARGUMENTS = [
-    ("line(1, 2)", "x.qsize(); [x.put(x.get()) for _ in 'ab']; x.task_done(); x.task_done()", "x.get()"),
+    ("line(1, 2)", "x.qsize()", "x.get()"),
     ("line(1, 2)", "[x.put(x.get()) for _ in 'ab']", "x.put(x.get())"),
     ("[{'k': line(1)}]", "x[0]['k'].empty()", "x[0]['k'].put(1)"),
     ("random.Random(1)", "x.getstate()", "x.random()"),

@@ -11,6 +11,7 @@ import sys
 import weakref
 from _thread import LockType, RLock
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from re import Match
 from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodType, ModuleType
@@ -101,6 +102,8 @@ class _DeepEncoder(Encoder):
             labelled = _labelled(value)
             if labelled:
                 return _object(labelled)
+        if kind.__module__ == "queue" and hasattr(value, "queue"):
+            return _object([("items", _waiting(value))])
         if self._is_ours(kind) and all(base.__flags__ & _A_CLASS_OF_ITS_OWN for base in kind.__mro__[:-1]):
             return _object(self._fields(value))
         return _object(self._pickled(value))
@@ -148,6 +151,15 @@ def _items(parts: Parts) -> object:
     if kind == "dict":
         return dict(zip(listed[::2], listed[1::2]))
     return set(listed) if kind == "set" else listed or text
+
+
+def _waiting(line: Any) -> list[object]:
+    """The only way to read a queue is to take its items out and put them back, which leaves other traces."""
+    items = list(line.queue)
+    if type(line).__name__ == "PriorityQueue":
+        with suppress(TypeError):
+            items = sorted(items)
+    return items
 
 
 def _labelled(value: Any) -> list[tuple[str, object]]:
