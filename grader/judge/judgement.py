@@ -7,7 +7,7 @@ from grader.judge import comparers
 from grader.judge.equality import IDENTICAL, same
 from grader.judge.evidence import Expectation
 from grader.judge.show import show, show_marked
-from grader.judge.text import show_text
+from grader.judge.text import first_difference, show_text
 from grader.model.observation import Argument, Ending, Error, Outcome
 from grader.model.results import Channel, Finding, Note, Shown, Verdict
 from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
@@ -119,7 +119,14 @@ def _shared_with_arguments(task: Task, expected: Expectation, outcome: Outcome) 
 
 
 def _compare_effects(case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-    printed = outcome.said if expected.only_said else outcome.printed
+    printed = outcome.printed
+    # A student may wrap what the reference leaves to a given function, so all that was printed is tried first.
+    if (
+        expected.only_said
+        and expected.printed is not None
+        and first_difference(expected.printed, printed, case.compare)
+    ):
+        printed = outcome.said
     if expected.printed is not None and (expected.printed or printed or case.kind is CaseKind.PROGRAM):
         yield comparers.check_text(expected.printed, printed, case.compare)
     if expected.exit_code is not None:

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from functools import lru_cache
+from typing import TypeGuard
 
 from grader.model.files import Source
 
@@ -27,3 +28,10 @@ def line_text(source: Source, line: int) -> str:
     """A line as Python counts them, or nothing if there is no such line."""
     lines = source.text.split("\n", line)
     return lines[line - 1] if 1 <= line <= len(lines) else ""
+
+
+def is_main_guard(node: ast.AST) -> TypeGuard[ast.If]:
+    match node:
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), _, []):
+            return True
+    return False

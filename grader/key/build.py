@@ -150,7 +150,8 @@ class _Builder:
                 longer = replace(cases[at], iterator_items=_FURTHER * key.task.limits.iterator_items)
                 again = self._session.observe(program, steps_of(key, longer), give_up=True)
                 quick = all(run.cpu < key.task.limits.seconds / 10 for run in again)
-                if quick and not any(run.outcome.limit or _goes_on(run.outcome) for run in again):
+                alike = [run.outcome.ending for run in again] == [run.outcome.ending for run in seen]
+                if quick and alike and not any(_goes_on(run.outcome) for run in again):
                     cases[at] = longer
         return replace(key, cases=tuple(cases))
 

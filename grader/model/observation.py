@@ -89,7 +89,7 @@ class Outcome:
     calls: tuple[Call, ...] = ()
     printed: str = ""
     said: str = ""
-    """The part of `printed` that came from the case's own calls to `print`."""
+    """The part of `printed` that the case printed itself, with none of the module's code running."""
     error: Error | None = None
     snippet_line: int = 0
     """Where in a snippet's statements the error came up; 0 for its final expression."""

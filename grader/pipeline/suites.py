@@ -93,7 +93,9 @@ def _failed(case: PreparedCase, verdict: Verdict, message: str, location: Locati
 
 def _unfinished(case: PreparedCase, outcome: Outcome, program: Program) -> CaseResult:
     if case.task_key.task.pytest and read_tests(outcome) is not None:
-        message = "pytest did not find this test. Its name depends on a value in your file, which is not as it should be."
+        message = (
+            "pytest did not find this test. Its name depends on a value in your file, which is not as it should be."
+        )
         return _failed(case, Verdict.MISSING, message)
     verdict = Verdict.CRASHED if outcome.ending is Ending.RETURNED else Verdict(outcome.ending.value)
     message = ending_message(outcome, case.task_key.task.limits, (program.main, *program.modules))

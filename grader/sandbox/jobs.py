@@ -17,7 +17,7 @@ from grader.model.files import File, Source
 from grader.model.literals import read_literal
 from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SAY, SPY, Job, largest_report
+from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job, largest_report
 from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
@@ -136,26 +136,32 @@ def _rewrite_calls(tree: ast.AST, function: str) -> None:
     for node in list(ast.walk(tree)):
         match node:
             case ast.Call(ast.Name(name)) if name == function:
-                node.func = ast.Call(ast.Name(SPY, ast.Load()), [node.func], [])
-            case ast.Call(ast.Name("print")):
-                node.func = ast.Call(ast.Name(SAY, ast.Load()), [_callable(node.func)], [])
+                node.func = _spied(node.func)
             case ast.Call():
-                _rewrite_arguments(node)
+                _rewrite_arguments(node, function)
                 node.func = _callable(node.func)
             case ast.Compare(ast.Call(ast.Name("type")), _, kinds):
                 node.comparators = [*map(_callable, kinds)]
 
 
-def _rewrite_arguments(call: ast.Call) -> None:
+def _rewrite_arguments(call: ast.Call, function: str) -> None:
     """Those that must be functions or classes."""
+
+    def called(node: ast.expr) -> ast.expr:
+        return _spied(node) if isinstance(node, ast.Name) and node.id == function else _callable(node)
+
     match call:
         case ast.Call(ast.Name("isinstance"), [_, kinds]):
             call.args[1] = _callable(kinds)
         case ast.Call(ast.Name("map" | "filter"), [first, *_]):
-            call.args[0] = _callable(first)
+            call.args[0] = called(first)
         case ast.Call(ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort")):
             for keyword in (each for each in call.keywords if each.arg == "key"):
-                keyword.value = _callable(keyword.value)
+                keyword.value = called(keyword.value)
+
+
+def _spied(function: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(SPY, ast.Load()), [function], [])
 
 
 def _callable(node: ast.expr) -> ast.expr:

@@ -157,7 +157,7 @@ class Session:
                 if time.monotonic() >= next_look:
                     laid = _laid(program, step)
                     watch = watch or Watch(child, step.limits, self._allowed(step), self._scratch.path, laid)
-                    if breach := watch.look():
+                    if breach := watch.look(max(1, self._reader.due)):
                         return self._after_death(child, program, step, breach, watch)
                     next_look = time.monotonic() + _POLL
         except BadFrame:

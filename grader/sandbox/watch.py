@@ -65,7 +65,8 @@ class Watch:
         self.overrun: tuple[Breach, Doing] | None = None
         """The time limit that it has passed, and what it was doing then."""
 
-    def look(self) -> Breach | None:
+    def look(self, job: int) -> Breach | None:
+        """`job` is the number of the one that is awaited. The child may already be at the next."""
         # In this order, the clock can only be behind the board: a new phase is never charged for the one before.
         usage = self._child.usage()
         doing = read_board(self._child)
@@ -77,7 +78,7 @@ class Watch:
             return Breach(Ending.CRASHED, "threads")
         if usage.memory > limits.memory_mb * MB:
             return Breach(Ending.OUT_OF_MEMORY, "memory_mb")
-        return self._scratch() or self._time(usage, doing)
+        return self._scratch() or self._time(usage, doing, job)
 
     def _tick(self, usage: Usage, doing: Doing) -> None:
         """Time spent waiting for a core is not counted, so that a busy machine doesn't change a mark."""
@@ -109,7 +110,7 @@ class Watch:
         self._scratch_due = self._looked + 3 * (time.monotonic() - self._looked)
         return Breach(Ending.OUTPUT_LIMIT, limit) if limit else None
 
-    def _time(self, usage: Usage, doing: Doing) -> Breach | None:
+    def _time(self, usage: Usage, doing: Doing, job: int) -> Breach | None:
         cpu, wall = self._allowed
         if doing.phase in (LOADING, SETUP):
             cpu, wall = self._limits.seconds, self._limits.wall
@@ -119,9 +120,9 @@ class Watch:
         limit = max(shares, key=shares.__getitem__)
         if self.overrun and doing.phase != IMPORTING and _work(doing) != _work(self.overrun[1]):
             return replace(self.overrun[0], finished_late=True)
-        if doing.phase in (LOADING, SETUP, CASE):
+        if doing.job == job and doing.phase in (LOADING, SETUP, CASE):
             self.share = max(self.share, shares[limit])
-        if shares[limit] > 1 and not self.overrun:
+        if doing.job == job and shares[limit] > 1 and not self.overrun:
             self.overrun = (Breach(Ending.TIMEOUT, limit), doing)
         if usage.cpu - self._first.cpu > (self._limits.seconds + self._allowed[0]) * (1 + MARGIN) + LOADING_SECONDS:
             return Breach(Ending.TIMEOUT, "seconds")

@@ -15,7 +15,16 @@ def snippets(*codes, extra=""):
 TALLY = "class Tally:\n    n = 0\n    def add(self, k):\n        self.n += k\n"
 
 
-@pytest.mark.parametrize("ending", ["t.n", "print(t.n)", "for each in (1, 2):\n    print(each, t.n, end='; ')"])
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "t.n",
+        "print(t.n)",
+        "import pprint; pprint.pp(t.n)",
+        "import sys; n = sys.stdout.write(str(t.n))",
+        "for each in (1, 2):\n    print(each, t.n, end='; ')",
+    ],
+)
 def test_debugging_prints_cost_nothing_where_the_reference_is_quiet(make_key, grade, ending):
     key = make_key(snippets(f"t = Tally()\nt.add(2)\n{ending}", f"t = Tally()\nt.add(3)\n{ending}"), TALLY)
     talks = TALLY + "        print('now', self.n, end='')\n"
@@ -24,6 +33,51 @@ def test_debugging_prints_cost_nothing_where_the_reference_is_quiet(make_key, gr
     assert wrong.verdict is not Verdict.PASSED
     assert "now" not in wrong.message
     assert wrong.printed.startswith("now -2")
+
+
+def test_a_debugging_print_inside_what_the_case_prints_costs_nothing(make_key, grade):
+    key = make_key(snippets("print(Coin())"), "class Coin:\n    def __str__(self): return 'heads'")
+    assert grade(key, "class Coin:\n    def __str__(self): return print('here') or 'heads'").mark == 1
+
+
+def test_a_student_may_wrap_what_the_reference_only_renames(make_key, grade):
+    key = make_key(snippets("say(1)"), "say = print")
+    assert grade(key, "def say(n): print(n)").mark == 1
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "date"),
+    [
+        ("import datetime", "from datetime import datetime", "datetime"),
+        ("from datetime import datetime", "import datetime", "datetime.datetime"),
+    ],
+)
+@pytest.mark.parametrize("in_setup", [True, False])
+def test_a_cases_import_leaves_the_students_alone(make_key, grade, ours, theirs, date, in_setup):
+    spec = snippets("year(1999)", extra=f"setup: {ours}") if in_setup else snippets(f"{ours}\nyear(1999)")
+    key = make_key(spec, "import datetime\ndef year(n): return datetime.date(n, 1, 1).year")
+    assert grade(key, f"{theirs}\ndef year(n): return {date}(n, 1, 1).year").mark == 1
+
+
+def test_a_patch_reaches_a_function_with_its_modules_name(make_key, grade):
+    key = make_key(
+        snippets("import random\nrandom.random = float\ndraw()"), "import random\ndraw = lambda: random.random()"
+    )
+    assert grade(key, "from random import random\ndraw = lambda: random()").mark == 1
+
+
+def test_a_students_helpers_and_the_cases_do_not_replace_each_other(make_key, grade):
+    spec = snippets("all(map(fits, [double(1)]))", extra="setup: 'fits = lambda n: n == 2'")
+    theirs = "def fits(a, b): return a + b\ndef all(n): return fits(n, n)\ndef double(n): return all(n)"
+    assert grade(make_key(spec, "def double(n): return 2 * n"), theirs).mark == 1
+
+
+@pytest.mark.parametrize(
+    "reference", ["yield n\n    yield from up(n + 1)", "while 2.0 ** n:\n        yield n\n        n += 1"]
+)
+def test_an_endless_generator_may_fail_far_past_what_is_compared(make_key, grade, reference):
+    key = make_key("tasks: [{function: up, cases: [{call: up(1)}]}]", f"def up(n):\n    {reference}")
+    assert grade(key, "def up(n):\n    yield n\n    yield from up(n + 1)").mark == 1
 
 
 def test_printing_is_not_returning(make_key, grade):

@@ -38,6 +38,7 @@ ARGUMENTS = [
     ("collections.ChainMap({1: 2})", "x[1]", "x[3] = 4"),
     ("collections.UserList([1])", "x + [2]", "x.append(2)"),
     ("array.array('i', [1])", "x.tolist()", "x[0] = 2"),
+    ("[__import__('sys').stdout]", "x[0].flush()", "x.clear()"),
     ("Pile()", "len(x)", "x.taken += 1"),
     ("Disc()", "x.area", "x.waiting.get()"),
     ("set(range(50))", "x.update(range(99, 999)); x.difference_update(range(99, 999))", "x.add(99)"),
@@ -73,6 +74,7 @@ def test_a_change_to_any_kind_of_value_is_seen(make_key, grade, argument, harmle
         {"code": "xs = [3, 1]\nprint(look(xs))"},
         {"code": "xs = list(range(200_000, 0, -1))\nlook(xs)"},
         {"code": "xs = [3, 1]\nlook(x=xs)"},
+        {"call": "list(map(look, [[3, 1]]))"},
         {"call": "sum(look([3, 1] if n == 80 else [1]) for n in range(90))"},
     ],
 )
@@ -100,7 +102,7 @@ def test_state_that_cannot_be_seen_is_refused(make_key, argument):
 
 def test_a_contract_that_no_call_reaches_is_refused(make_key):
     with pytest.raises(InputError, match="its contract is never checked"):
-        make_key(spec({"call": "list(map(look, [[1]]))"}), look("pass"))
+        make_key(spec({"call": "[each([1]) for each in [look]]"}), look("pass"))
 
 
 @pytest.mark.parametrize(("rule", "right", "wrong"), [("none", "None", "x"), ("new", "x[:]", "x")])

@@ -448,3 +448,19 @@ def test_damaged_sources_never_raise():
         del lines[chance.randrange(len(lines))]
         found += len(broken("\n".join(lines), function=chance.choice(["", "f"]), forbid=("sorted", "recursion")))
     assert found > 30
+
+
+GUARD = "if __name__ == '__main__':\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"def f(x): return sum(x)\n{GUARD} sum = f([1])", "used"),
+        (f"def f(x): return sum + x\n{GUARD} sum = 1", "unused"),
+        ("def f(x):\n global t\n t = 0\n return t\nt = sum([1])", "doubtful"),
+        ("def f(x):\n global t\n t += x\n return t\nt = sum([1])", "used"),
+    ],
+)
+def test_a_students_own_test_neither_hides_nor_adds_a_use(text, expected):
+    assert standing("sum", text) == expected

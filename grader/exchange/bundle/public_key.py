@@ -10,10 +10,10 @@ from pathlib import PureWindowsPath
 
 from grader.exchange.bundle.hidden_data import HiddenData
 from grader.exchange.bundle.secrets import Secrets
-from grader.key.case_names import bound_names
 from grader.model.files import File, Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Observation
+from grader.model.outline import names_in_code
 from grader.model.spec import Case, Generate, Rules, Spec, Task
 
 Warn = Callable[[str], None]
@@ -134,7 +134,7 @@ def _withheld(case: Case) -> CaseKey:
 
 def _case_key(case_key: CaseKey, setup: str) -> CaseKey:
     case, inputs = case_key.case, case_key.inputs
-    public_names = bound_names(setup) | bound_names(case.source)
+    public_names = names_in_code(setup, case.source.strip())
     public = Case(
         id=case.id,
         kind=case.kind,

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from grader.judge.parsing import line_text, parse
+from grader.judge.parsing import is_main_guard, line_text, parse
 from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
 from grader.model.text import clip
@@ -38,11 +38,10 @@ def _statements(body: list[ast.stmt]) -> list[ast.stmt]:
     """The statements that a program runs at its top level. Putting them under a main guard is only layout."""
     found: list[ast.stmt] = []
     for statement in body:
-        match statement:
-            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), inner, []):
-                found += _statements(inner)
-            case _ if not _is_docstring(statement):
-                found.append(statement)
+        if is_main_guard(statement):
+            found += _statements(statement.body)
+        elif not _is_docstring(statement):
+            found.append(statement)
     return found
 
 

@@ -115,7 +115,7 @@ class Reach:
                 self._note_import(site.part, self._names.module_name(meaning.module), site.use)
             if isinstance(meaning.node, ast.Module) or self._names.is_case_code(meaning.module):
                 continue
-            self._trail.step(site, meaning, True)
+            self._trail.step(site, meaning, not site.module.is_reset(site.node))
             if isinstance(meaning.node, ast.Lambda):
                 self._trail.note(site.part, Spelling.OWN, spelt, site.use)
             if is_class(meaning) and site.node not in self._trail.only_named:

@@ -1,11 +1,12 @@
 """Python's scopes, from the source alone: where each name in a module is bound."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from grader.judge.parsing import parse
+from grader.judge.parsing import is_main_guard, parse
 from grader.model.files import Source
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -47,6 +48,8 @@ class Module:
         """The values that are assigned to each attribute, of whatever object. None is one that isn't spelt out."""
         self._unconditional = set(tree.body)
         self._assigned: dict[ast.AST, ast.expr] = {}
+        self._called: set[ast.AST] = set()
+        self._guarded = {node for each in tree.body if is_main_guard(each) for node in ast.walk(each)}
         self._read()
 
     def owner(self, name: ast.Name) -> Scope | None:
@@ -58,9 +61,24 @@ class Module:
                 return self.top if name.id in self.top.bindings else None
             bindings = scope.bindings.get(name.id)
             if bindings and _sees(name, start, scope, bindings[0]):
-                return scope
+                return None if self._calls_past_a_driver(name, bindings) else scope
             scope = scope.parent
         return None
+
+    def is_reset(self, name: ast.AST) -> bool:
+        """Whether it is a global to which the function that uses it gives a value of its own."""
+        scope = self.scope_of.get(name)
+        if not (isinstance(name, ast.Name) and scope and scope.declared.get(name.id) is ast.Global):
+            return False
+        return any(each.value and self.scope_of[each.node] is scope for each in self.top.bindings.get(name.id, ()))
+
+    def _calls_past_a_driver(self, name: ast.Name, bindings: list[Binding]) -> bool:
+        """`sum = total(xs)` under the main guard doesn't hide the builtin from a function that calls `sum`."""
+        values = [
+            each for each in bindings if isinstance(each.node, ast.Name) and not isinstance(each.value, ast.Lambda)
+        ]
+        is_hidden = len(values) == len(bindings) and all(each.node in self._guarded for each in values)
+        return is_hidden and name in self._called and name not in self._guarded and hasattr(builtins, name.id)
 
     def _read(self) -> None:
         # A stack, not recursion: a long chain of `elif` or `+` is a very deep tree.
@@ -90,6 +108,8 @@ class Module:
                 self._bind(scope, name, Binding(node, self._assigned.get(node)))
             case ast.Attribute(_, name, ast.Store()):
                 self.fields.setdefault(name, []).append(self._assigned.get(node))
+            case ast.Call(function):
+                self._called.add(function)
             case ast.Assign(targets, value):
                 self._assigned.update(pair for target in targets for pair in _paired(target, value))
             case ast.AnnAssign(target, _, ast.expr() as value) | ast.NamedExpr(target, value):

@@ -10,13 +10,16 @@ from collections.abc import Container
 from types import FrameType, ModuleType
 from typing import Any
 
+from .console import is_running
+
 _ABSENT = object()
 
 
 class Aliases:
     def __init__(self) -> None:
         self._files: Container[str] = ()
-        self._not_theirs: Container[str] = ()
+        self.not_theirs: Container[str] = ()
+        """The names that the case itself binds in the student's module."""
         self._taken: dict[ModuleType, list[tuple[dict[str, Any], Any]]] = {}
         """By module: each namespace that took names from it, and those names."""
         aliases = self
@@ -30,10 +33,10 @@ class Aliases:
         Patchable.__name__ = "module"
         self._patchable = Patchable
 
-    def begin(self, files: Container[str], not_theirs: Container[str]) -> None:
-        """Follow what the code in `files` imports. `not_theirs` are the names that the case itself binds."""
+    def begin(self, files: Container[str]) -> None:
+        """Follow what the code in `files` imports."""
         self.end()
-        self._files, self._not_theirs = files, not_theirs
+        self._files, self.not_theirs = files, ()
 
     def end(self) -> None:
         self._files = ()
@@ -55,19 +58,12 @@ class Aliases:
         return frame is not None and frame.f_code.co_filename in self._files
 
     def _follow(self, module: ModuleType, name: str, old: object, new: object) -> None:
-        if self._is_their_own_patch():
-            return
+        if is_running(self._files):
+            return  # A student who wraps a library's function has kept the original on purpose.
         for namespace, names in self._taken.get(module, ()):
             if name in names or "*" in names:
                 # `as` may have renamed it, but any 3 is the same object as any other.
                 candidates = list(namespace) if callable(old) else [name]
                 for alias in candidates:
-                    if alias in namespace and namespace[alias] is old and alias not in self._not_theirs:
+                    if alias in namespace and namespace[alias] is old and alias not in self.not_theirs:
                         namespace[alias] = new
-
-    def _is_their_own_patch(self) -> bool:
-        """A student who wraps a library's function has kept the original on purpose."""
-        frame: FrameType | None = sys._getframe()
-        while frame and frame.f_code.co_filename not in self._files:
-            frame = frame.f_back
-        return frame is not None

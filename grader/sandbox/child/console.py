@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from os import read  # Before anyone replaces it.
+from types import FrameType
 from typing import Any
 
 from .protocol import OverLimit
@@ -93,8 +94,32 @@ class _KeyboardBytes(io.BufferedIOBase):
 
 keyboard = Keyboard()
 _screen: io.TextIOWrapper | None = None
-_said: list[tuple[int, int]] = []
-"""The parts of the screen that the case printed itself."""
+_said: list[str] = []
+"""What the case printed itself, with none of the student's code running."""
+_their_files: Container[str] | None = None
+
+
+class _Screen(io.TextIOWrapper):
+    mode = "w"
+
+    def write(self, text: str) -> int:
+        written = super().write(text)
+        if _their_files is not None and not is_running(_their_files):
+            _said.append(text)
+        return written
+
+
+def tell_apart(their_files: Container[str] | None) -> None:
+    """From now on, note what is printed while no code of these files is running."""
+    global _their_files
+    _their_files = their_files
+
+
+def is_running(files: Container[str]) -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename not in files:
+        frame = frame.f_back
+    return frame is not None
 
 
 def attach() -> None:
@@ -111,8 +136,7 @@ def reconnect() -> None:
     if _screen is None or _screen.buffer is None or _screen.closed:
         raw = io.FileIO(1, "w", closefd=False)
         raw.name = "<stdout>"
-        _screen = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace", "\n", line_buffering=True)
-        _screen.mode = "w"  # type: ignore[misc]
+        _screen = _Screen(io.BufferedWriter(raw), "utf-8", "backslashreplace", "\n", line_buffering=True)
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
     sys.stdin = sys.__stdin__ = keyboard  # type: ignore[misc, assignment]
 
@@ -120,24 +144,10 @@ def reconnect() -> None:
 def flush() -> None:
     for stream in (_screen,) if sys.stdout is _screen else (sys.stdout, _screen):
         try:
-            if type(stream) is io.TextIOWrapper:
+            if stream is not None and type(stream) in (io.TextIOWrapper, _Screen):
                 stream.flush()
         except (OSError, ValueError):
             continue
-
-
-def as_the_case(printer: Callable[..., Any]) -> Callable[..., Any]:
-    """`print` for the case's own calls, whose text can then be told from what the student's code prints."""
-
-    def say(*values: object, **options: object) -> Any:
-        start = _size()
-        result = printer(*values, **options)
-        while _said and _said[-1][1] >= start:
-            start = min(start, _said.pop()[0])
-        _said.append((start, _size()))
-        return result
-
-    return say
 
 
 def _size() -> int:
@@ -178,6 +188,6 @@ def take_printed(most_bytes: int) -> tuple[str, str]:
         raise OverLimit("output_kb")
     os.lseek(1, 0, os.SEEK_SET)
     data = read(1, size)
-    said = b"".join(data[start:end] for start, end in _said)
+    said = "".join(_said).encode("utf-8", "backslashreplace")
     wipe()
     return data.decode("utf-8", "backslashreplace"), said.decode("utf-8", "backslashreplace")

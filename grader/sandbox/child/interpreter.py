@@ -30,8 +30,8 @@ _HARMLESS_EVENTS = frozenset(
     {"builtins.id", "builtins.input", "builtins.input/result", "code.__new__", "compile", "exec", "marshal.dumps"}
     | {"marshal.loads", "object.__getattr__", "sys._getframe"}
 )
-_RECURSION_LIMIT = 1015
-"""Python's own 1000, and our frames beneath the student's."""
+_RECURSION_LIMIT = 1050
+"""Python's own 1000, and room for our frames around the student's."""
 
 
 class Interpreter:

@@ -42,8 +42,6 @@ GENERATOR = "_generator"
 
 SPY = "__grader_spy__"
 """A job's source has `SPY(f)(…)` for each call to the task's function."""
-SAY = "__grader_say__"
-"""A job's source has `SAY(print)(…)` for each of its own calls to `print`."""
 LOADER = "__grader_loader__"
 """The name by which a job that runs tests reaches the loader."""
 

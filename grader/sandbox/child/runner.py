@@ -19,7 +19,7 @@ from .compiling import compile_case
 from .failures import describe
 from .interpreter import Interpreter
 from .loader import Loader, Uncompilable
-from .protocol import CASE, IDLE, LOADER, SAY, SETUP, SPOILED, SPY, Job, OverLimit, largest_report
+from .protocol import CASE, IDLE, LOADER, SETUP, SPOILED, SPY, Job, OverLimit, largest_report
 from .rebuild import rebuild
 from .sweep import sweep
 from .workspace import Workspace
@@ -75,7 +75,7 @@ class Runner:
                 self._arrange(job)
             else:
                 self._release()
-            interpreter.aliases.begin(self._loader.files if job.setup or job.statements else (), job.bound)
+            interpreter.aliases.begin(self._loader.files if job.setup or job.statements else ())
         self.workspace.wanted = (self._program, job.layout)
         if interpreter.reached_out:
             self.workspace.lay()
@@ -150,17 +150,18 @@ class Runner:
 
     def _set_up(self, job: Job, setup: Any, namespace: dict[str, Any]) -> None:
         self._interpreter.reseed(job.seed)
-        self._case_names = CaseNames(namespace, job.own_names) if job.own_names else namespace
+        self._case_names = names = CaseNames(namespace, job.own_names) if job.own_names else namespace
+        self._interpreter.aliases.not_theirs = set(job.bound) - (namespace.keys() & job.own_names)
         if setup:
             self.clock.begin(SETUP)
-            before = dict(namespace)
-            exec(setup, namespace)
-            if isinstance(self._case_names, CaseNames):
-                self._case_names.give_back(before)
+            exec(setup, names)
+        if isinstance(names, CaseNames):
+            names.lends_data = False
 
     def _start_case(self, job: Job) -> None:
         self._interpreter.touches.blocked = ""
         console.wipe()
+        console.tell_apart(self._loader.files if job.mode in ("call", "code") else None)
         console.keyboard.type(job.input, job.echo)
         if self._interpreter.reached_out:
             console.reconnect()
@@ -218,7 +219,7 @@ class Runner:
     def _evaluate(self, job: Job, codes: Any, namespace: dict[str, Any], report: dict[str, Any]) -> None:
         _, statements, expression = codes
         recorder = Recorder(job, self._loader.own_modules, self.clock)
-        namespace[SPY], namespace[SAY] = recorder.spy, console.as_the_case
+        namespace[SPY] = recorder.spy
         try:
             if statements:
                 exec(statements, namespace)

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import console
 from .encode import bounded_text, fingerprint
-from .protocol import SAY, SPY, Job
+from .protocol import SPY, Job
 
 
 def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], reseed: Callable[[], None]) -> Any:
@@ -23,7 +23,7 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
         returned += [result is each for each in (*positional, *named.values())]
         return result
 
-    namespace[SPY], namespace[SAY] = lambda _: record, lambda printer: printer
+    namespace[SPY] = lambda _: record
     fingerprints = []
     for values in marshal.loads(job.values):
         reseed()

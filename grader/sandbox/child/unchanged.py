@@ -91,7 +91,7 @@ class _DeepEncoder(Encoder):
 
     def _parts(self, value: Any) -> Parts:
         kind = type(value)
-        if isinstance(value, _NO_STATE):
+        if isinstance(value, _NO_STATE) or any(value is each for each in (sys.stdin, sys.stdout, sys.stderr)):
             return "atom", f"<{kind.__name__}>", (kind.__name__,)
         if kind is MappingProxyType:
             return "dict", "", chain.from_iterable(value.items())
