@@ -103,12 +103,21 @@ def _generic(name: str, arguments: Sequence[ast.expr], aliases: Mapping[str, ast
 
 def guessed(parameter: str, function: ast.FunctionDef) -> list[InputShape]:
     """Every usual shape, the likeliest first, by how the function uses the parameter and what it is called."""
+    if any(_is_opened(node, parameter) for node in ast.walk(function)):
+        return [STR]  # `open` would take a number too, for a descriptor.
     uses = {_shape_used(node, parameter) for node in ast.walk(function)}
     by_use = [shape for shape, _ in _CLUES if shape in uses]
     by_name = [shape for shape, name in _CLUES if re.search(name, parameter.lower())]
     certain = [shape for shape in by_use if shape != _NUMBERS]
     compares_text = [STR] if any(map(_compares_with_text, ast.walk(function))) else []
     return list(dict.fromkeys([*certain, *by_name, *by_use, *compares_text, *_USUAL]))
+
+
+def _is_opened(node: ast.AST, parameter: str) -> bool:
+    match node:
+        case ast.Call(ast.Name("open"), [ast.Name(name), *_]):
+            return name == parameter
+    return False
 
 
 def _shape_used(node: ast.AST, parameter: str) -> InputShape | None:

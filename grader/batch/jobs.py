@@ -14,6 +14,7 @@ from grader.batch.folder import on_disk
 from grader.batch.ledger import LedgerRow, Line, read_row
 from grader.batch.stamps import content_stamp, file_checksum, stamp
 from grader.intake.entries import Entry
+from grader.model.errors import GraderFault, InputError
 from grader.model.submission import Submission
 
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Worker:
             disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
             if disk_full or isinstance(error, PageNotSaved) or os.environ.get("GRADER_DEBUG"):
                 raise
-            return self.give_up(job, repr(error))
+            return self.give_up(job, str(error) if isinstance(error, InputError | GraderFault) else repr(error))
 
     def give_up(self, job: StudentJob, cause: str) -> Done:
         last = read_row(self._assignment.folder.ledger, job.position)

@@ -65,7 +65,7 @@ def checked(name: str, value: object, reader: Callable[[Any], Any]) -> Any:
 
 
 def as_path(value: object) -> Path:
-    if not isinstance(value, (str, os.PathLike)):
+    if not isinstance(value, (str, os.PathLike)) or "\0" in str(value):
         raise ValueError("a path")
     return Path(value)
 

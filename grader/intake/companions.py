@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from grader.intake import limits
@@ -82,7 +83,7 @@ class _Gatherer:
         self._taken = {name.casefold(): item for item, name in gathered.names.items()}
         self._folders = {folder for name in self._taken for folder in _folders_of(name)}
         self._count, self._bytes = 0, 0
-        self._given = {file.name for task in tasks for file in task.all_files}
+        self._given = {file for task in tasks for file in task.all_files}
 
     def run(self, named_only: bool) -> None:
         """What the code names comes first, so that only what it has no use for is left out at the limit."""
@@ -120,8 +121,8 @@ class _Gatherer:
             if needed and other and other.base == item.base and self._differ(item, other):
                 self._gathered.review.append(f"The code uses {name}, but {other.name} and {item.name} differ.")
             return True
-        if name in self._given and item.size > _UNNAMED_BYTES:
-            return True  # The task's own copy is used, so one that was handed back need not even be read.
+        if item.suffix != ".py" and self._is_handed_back(item, name):
+            return True
         # A notebook's outputs don't go along.
         size = len(self._reader.text(item) or "") if item.suffix == ".ipynb" else item.size
         if self._count >= limits.COMPANIONS or self._bytes + size > limits.COMPANION_BYTES:
@@ -140,6 +141,15 @@ class _Gatherer:
         self._folders.update(_folders_of(key))
         self._count, self._bytes = self._count + 1, self._bytes + size
         return True
+
+    def _is_handed_back(self, item: Item, name: str) -> bool:
+        """A case that is given a file gets the spec's copy, and one that isn't must not find the bundle's."""
+        if item.size > _UNNAMED_BYTES:
+            return any(file.name == name for file in self._given)
+        twins = [file for file in self._given if f"/{name}".endswith(f"/{file.name}")]
+        with suppress(Unreadable):
+            return any(file.data.splitlines() == item.read().splitlines() for file in twins)
+        return False
 
     def _differ(self, item: Item, other: Item) -> bool:
         if item.suffix == ".py":

@@ -25,13 +25,19 @@ def defines(text: str, name: str) -> bool:
     return name in _definitions(text)
 
 
-def stubs_among(text: str) -> dict[str, bool]:
-    """The names of its functions and methods, and whether each is a stub wherever it is defined."""
-    found: dict[str, bool] = {}
+def is_blank(text: str) -> bool:
+    """The file holds nothing but comments."""
+    tree = parse(text)
+    return tree is not None and all(_is_idle(node, answers=False) for node in tree.body)
+
+
+def stubs_among(text: str) -> dict[str, list[bool]]:
+    """By the name of a function or method: whether each that has that name is a stub."""
+    found: dict[str, list[bool]] = {}
     for definition in _definitions(text).values():
         for node in definition.body if isinstance(definition, ast.ClassDef) else [definition]:
             if isinstance(node, ast.FunctionDef):
-                found[node.name] = found.get(node.name, True) and _is_stub(node, answers=True)
+                found.setdefault(node.name, []).append(_is_stub(node, answers=True))
     return found
 
 

@@ -13,7 +13,7 @@ from grader.key.plan import called_function, load_step, step_on, steps_of, sweep
 from grader.key.references import read_references, with_function
 from grader.key.snippets import asserts, final_command
 from grader.key.soundness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
-from grader.model.errors import InputError, Problem
+from grader.model.errors import GraderFault, InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Ending, Observation, Outcome
@@ -33,7 +33,7 @@ class ReferenceDisagrees(InputError):
 
 
 def build_key(spec: Spec, sandbox: Sandbox) -> Key:
-    spec = replace(spec, tasks=tuple(map(with_function, spec.tasks)))
+    spec, sandbox.lack = replace(spec, tasks=tuple(map(with_function, spec.tasks))), ""
     # The second session runs everything again, in another child.
     with sandbox.session() as session, sandbox.session() as second:
         builder = _Builder(spec, session, second)
@@ -41,6 +41,8 @@ def build_key(spec: Spec, sandbox: Sandbox) -> Key:
         inputs = builder.inputs(readings, sandbox)
         tasks = tuple(builder.task_key(task, readings.get(task.id, ()), inputs) for task in spec.tasks)
     tasks = tuple(builder.with_tests(key, tasks, sandbox) for key in tasks)
+    if sandbox.lack and (builder.faults or builder.disagreements):
+        raise GraderFault(sandbox.lack)
     if faults := builder.faults or list(unknown_fields(tasks)):
         raise InputError(sorted(faults + builder.disagreements))
     if builder.disagreements:

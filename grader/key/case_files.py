@@ -8,6 +8,7 @@ from grader.model.files import File
 from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Observation
 from grader.model.spec import Task
+from grader.sandbox.child.protocol import EVERY_FILE
 
 
 def given_files(task: Task, case_key: CaseKey) -> tuple[File, ...]:
@@ -34,5 +35,6 @@ def _named(case_key: CaseKey, source: str, runs: list[Observation]) -> set[str]:
     tree = parse(source.strip())
     constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)] if tree else []
     opened = [name for each in runs for name in each.outcome.opened]
-    texts = (*constants, *case_key.case.input, *case_key.case.argv, *opened)
-    return {posixpath.normpath(text) for text in texts if isinstance(text, str) and 0 < len(text) < 300}
+    texts = (*constants, *case_key.case.input, *case_key.case.argv)
+    named = {posixpath.normpath(text) for text in texts if isinstance(text, str) and len(text) < 300}
+    return named - {EVERY_FILE} | set(opened)

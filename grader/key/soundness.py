@@ -232,6 +232,11 @@ def uncomparable(values: list[Value]) -> str:
 
 
 def _object_advice(node: Node) -> str:
+    if not node.items:
+        return (
+            f"a {node.type}, which the grader can't look into. Turn it into lists and dicts in the case, as "
+            "`.to_dict()` does for a data frame, or name its attributes: `compare: {fields: […]}`."
+        )
     public = [name for name in node.items[::2] if isinstance(name, str) and not name.startswith("_")]
     return (
         f"`{show(node, 60)}`, but a right solution may keep other fields in such an object. Test it through its "

@@ -7,14 +7,16 @@ from fractions import Fraction
 from grader.judge.comparers import describe_error
 from grader.judge.endings import not_allowed
 from grader.judge.judgement import judge
+from grader.judge.stubs import stubs_among
 from grader.key.checker import reference_program
 from grader.key.expectation import expectation_of
 from grader.key.mutants import mutants_of
-from grader.key.plan import steps_of
-from grader.key.suites import Tested, TestOutcome, definitions, function_of, read_tests, suite_step
+from grader.key.plan import file_name, steps_of
+from grader.key.suites import Tested, TestOutcome, definitions, function_of, names_used, read_tests, suite_step
 from grader.model.errors import InputError, Problem
 from grader.model.files import File, Source
 from grader.model.key import CaseKey, Reading, TaskKey
+from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind, Task
 from grader.model.text import clip, did_you_mean
 from grader.sandbox.sandbox import Sandbox
@@ -29,6 +31,9 @@ def suite_key(task: Task, readings: tuple[Reading, ...], others: Sequence[TaskKe
     if task.pytest:
         cases = _as_named(task, [Case(name, CaseKind.TEST, name) for name in _tests(task, task.pytest, sandbox)])
         _check_hiding(task, task.pytest, cases)
+        tried = {name for case in cases for name in names_used(task.pytest, case.source)}
+        written = (name for name, stubs in stubs_among(task.references[0].text).items() if not any(stubs))
+        readings = (replace(readings[0], varying=tuple(sorted(tried.intersection(written)))),)
     else:
         cases = _as_named(task, list(_given_variants(task)) or _made_variants(task, others, sandbox))
         cases.insert(0, Case(CORRECT, CaseKind.TEST, CORRECT, weight=Fraction(0)))
@@ -43,15 +48,17 @@ def _tests(task: Task, suite: Source, sandbox: Sandbox) -> list[str]:
     """Those that the reference passes. One that it skips is no case."""
     step = suite_step(task, suite)
     step = replace(step, limits=replace(step.limits, seconds=20 * step.limits.seconds, wall_seconds=None))
-    outcome = sandbox.observe(reference_program(task.references[0]), [step])[0].outcome
+    reference = task.references[0]
+    outcome = sandbox.observe(reference_program(replace(reference, name=file_name(task) or reference.name)), [step])[
+        0
+    ].outcome
     tests = read_tests(outcome)
     if tests is None:
         cause = describe_error(outcome.error) if outcome.error else outcome.limit or outcome.ending
         advice = "The Python that runs it needs pytest and pytest-json-report, and enough time under `limits`."
         raise _refusal(task, f"{suite.name} does not finish on the reference ({cause}). {advice}")
-    advice = not_allowed(outcome) or "Correct one."
     problems = [
-        Problem(task.place, f"the reference fails {test.name or suite.name}: {_why(test)}. {advice}")
+        Problem(task.place, f"the reference fails {test.name or suite.name}: {_why(test)}. {_advice(test, outcome)}")
         for test in tests
         if test.failed
     ]
@@ -64,6 +71,10 @@ def _tests(task: Task, suite: Source, sandbox: Sandbox) -> list[str]:
 
 def _why(test: Tested) -> str:
     return f"it does not define `{test.message}`" if test.outcome is TestOutcome.MISSING else clip(test.message, 300)
+
+
+def _advice(test: Tested, outcome: Outcome) -> str:
+    return (not_allowed(outcome) if test.outcome is TestOutcome.REFUSED else "") or "Correct one."
 
 
 def _as_named(task: Task, found: list[Case]) -> list[Case]:

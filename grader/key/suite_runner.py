@@ -114,16 +114,25 @@ def _missing_in(value: object, depth: int = _DEEPEST) -> str:
 class _Run:
     """The plugin. Tests are collected as cases are loaded, forgiving a driver; inside a test an import is Python's."""
 
-    def __init__(self, names: list[str] | None, loader: Any, missing: _MissingNames) -> None:
-        self._names, self._loader, self._missing = names, loader, missing
+    def __init__(self, names: list[str] | None, known: list[str], loader: Any, missing: _MissingNames) -> None:
+        self._names, self._known, self._loader, self._missing = names, known, loader, missing
+        self.name_of: dict[str, str] = {}
+        """By pytest's id."""
         self.failures: dict[str, list[str]] = {}
-        """By test: how it failed (`missing`, `asserted` or `raised`), and the name or the message."""
+        """By test: how it failed (a `TestOutcome`), and the name or the message."""
         self.skipped: set[str] = set()
         self._how = "raised"
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """A parameter's part of an id may come from the student's own values. Such tests are known by their order."""
+        self.name_of = {item.nodeid: item.nodeid.partition("::")[2] for item in items}
+        for function in {name.partition("[")[0] for name in self._known}:
+            known = [name for name in self._known if name.partition("[")[0] == function]
+            found = [each for each, name in self.name_of.items() if name.partition("[")[0] == function]
+            if len(found) == len(known) and set(known) != {self.name_of[each] for each in found}:
+                self.name_of.update(zip(found, known))
         if self._names is not None:
-            items[:] = [item for item in items if item.nodeid.partition("::")[2] in self._names]
+            items[:] = [item for item in items if self.name_of[item.nodeid] in self._names]
 
     def pytest_collection_finish(self) -> None:
         self._loader.forgiving = False
@@ -138,7 +147,7 @@ class _Run:
 
     def pytest_runtest_makereport(self, call: Any) -> None:
         error = call.excinfo and call.excinfo.value
-        self._how = "asserted" if isinstance(error, (AssertionError, pytest.fail.Exception)) else "raised"
+        self._how = _how_it_failed(call.excinfo) if call.excinfo else "raised"
         self._loader.note_error(error)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -152,14 +161,25 @@ class _Run:
             self.failures.setdefault(report.nodeid, [self._how, crash.message if crash else report.longreprtext])
 
 
-def run(file: str, names: list[str] | None, module: str, imported: list[str], loader: Any) -> list[list[Any]]:
+def _how_it_failed(caught: Any) -> str:
+    if isinstance(caught.value, (AssertionError, pytest.fail.Exception)):
+        return "asserted"
+    if isinstance(caught.value, PermissionError):
+        return "refused"
+    in_capture = caught.traceback[-1].frame.f_globals.get("__name__") == "_pytest.capture"
+    return "prompted" if type(caught.value) is OSError and in_capture else "raised"
+
+
+def run(
+    file: str, names: list[str] | None, known: list[str], module: str, imported: list[str], loader: Any
+) -> list[list[Any]]:
     """[name, outcome, message, [[file, line]…]] for each test; or one with no name, if none could be collected."""
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     # A file that ends in a bare `unittest.main()` would exit while it is collected.
     unittest.main = lambda *arguments, **named: None  # type: ignore[assignment]
     missing = _MissingNames(file, module, imported)
     builtins.__import__ = missing.importer(builtins.__import__)
-    plugin, ran = JSONReport(), _Run(names, loader, missing)
+    plugin, ran = JSONReport(), _Run(names, known, loader, missing)
     try:
         with redirect_stdout(io.StringIO()):
             pytest.main([*_OPTIONS, *_PLUGINS, file], plugins=[plugin, ran])
@@ -177,4 +197,4 @@ def _row(test: dict[str, Any], ran: _Run) -> list[Any]:
     frames = [[entry["path"], entry["lineno"]] for stage in stages for entry in stage.get("traceback", ())]
     passed = [stage["outcome"] for stage in stages] == ["passed"] * 3 and test["nodeid"] not in ran.skipped
     outcome, message = ran.failures.get(test["nodeid"], ["passed" if passed else "skipped", ""])
-    return [test["nodeid"].partition("::")[2], outcome, message.replace(os.getcwd() + os.sep, "")[:1500], frames[-10:]]
+    return [ran.name_of[test["nodeid"]], outcome, message.replace(os.getcwd() + os.sep, "")[:1500], frames[-10:]]

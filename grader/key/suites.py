@@ -27,6 +27,9 @@ class TestOutcome(StrEnum):
     SKIPPED = "skipped"
     ASSERTED = "asserted"
     RAISED = "raised"
+    REFUSED = "refused"
+    """It raised PermissionError, as what the sandbox doesn't allow does."""
+    PROMPTED = "prompted"
     MISSING = "missing"
 
 
@@ -44,11 +47,19 @@ class Tested:
         return self.outcome not in (TestOutcome.PASSED, TestOutcome.SKIPPED)
 
 
-def suite_step(task: Task, suite: Source, names: Sequence[str] | None = None, files: tuple[File, ...] = ()) -> Step:
-    """Runs the named tests, or all. The program's main module is the code under test."""
+def suite_step(
+    task: Task,
+    suite: Source,
+    names: Sequence[str] | None = None,
+    known: Sequence[str] = (),
+    files: tuple[File, ...] = (),
+) -> Step:
+    """Runs the named tests, or all. `known` are the task's tests in order. The main module is the code under test."""
     module = file_name(task).removesuffix(".py") if task.pytest else ""
     file = suite.name.rpartition("/")[2]
-    call = f"run({file!r}, {names and list(names)!r}, {module!r}, {_imported(suite, module)!r}, {LOADER})"
+    functions = set(map(function_of, names or ()))
+    siblings = [name for name in known if name not in functions and function_of(name) in functions]
+    call = f"run({file!r}, {names and list(names)!r}, {siblings!r}, {module!r}, {_imported(suite, module)!r}, {LOADER})"
     runner = File(f"{_RUNNER}.py", Path(__file__).with_name("suite_runner.py").read_bytes())
     return replace(
         load_step(task),

@@ -62,6 +62,8 @@ class Reading:
     """Some whole-program case states an exit code or ends with one other than 0, so exit codes are compared."""
     quiet: bool = False
     """The reference prints in no call or snippet, so only what the cases themselves print is compared."""
+    varying: tuple[str, ...] = ()
+    """The functions that a pytest file tries, and for which the reference has more than a fixed answer."""
 
 
 @dataclass(frozen=True)

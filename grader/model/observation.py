@@ -112,6 +112,8 @@ class Outcome:
     opened: tuple[str, ...] = ()
     """The data files that it tried to read."""
     shortage: Shortage | None = None
+    cramped: bool = False
+    """It wrote to a disk that had less room than its limit allows."""
 
     def values(self) -> list[Value]:
         """Its value, and every argument and result of its calls."""
@@ -193,6 +195,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         unseen=tuple((_key(key), _text(kind, 200)) for key, kind in data.get("unseen", ())),
         opened=tuple(_text(name, 300) for name in data.get("opened", ())[:_MOST_OPENED]),
         shortage=Shortage(data["shortage"]) if "shortage" in data else None,
+        cramped=_typed(data.get("cramped", False), bool),
     )
 
 

@@ -66,7 +66,7 @@ def replacement_notes(task: Task, program: Program) -> Iterator[Note]:
     for given in task.files:
         if _differs(given, program.modules, program.files):
             message = f"Your {given.name} was not used: the grader replaced it with the one that the task gives."
-            advice = f" Put your own code in {program.main.name}." if given.name.endswith(".py") else ""
+            advice = " Put your own code in the file that the task asks for." if given.name.endswith(".py") else ""
             yield Note("replaced_file", message + advice)
 
 

@@ -62,7 +62,12 @@ def grade_tasks(
     if submission.review:
         return grading.undecided(Verdict.NOT_RUN, "A person must look at this first.")
     try:
-        return grading.run(sandbox, explain)
+        sandbox.lack = ""
+        tasks = grading.run(sandbox, explain)
+        verdicts = {case.verdict for task in tasks for case in task.cases} if sandbox.lack else set()
+        if verdicts - {Verdict.PASSED, Verdict.NOT_RUN}:
+            raise GraderFault(sandbox.lack)
+        return tasks
     except GraderFault as fault:
         return grading.undecided(Verdict.GRADER_ERROR, f"The grader failed: {fault}.")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.judge.endings import ending_message, error_location, not_allowed, place_name
-from grader.judge.stubs import is_skeleton, stubs_among
+from grader.judge.stubs import is_blank, is_skeleton, stubs_among
 from grader.key.plan import load_step
 from grader.key.suite_keys import CORRECT
 from grader.key.suites import (
@@ -36,6 +36,7 @@ from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Program
 
 _SHORT = (1.0, 5.0)
+_STUBS_VERDICTS = (Verdict.WRONG_VALUE, Verdict.RAISED)
 
 
 def run_suite(
@@ -45,8 +46,8 @@ def run_suite(
     if task.task.pytest is None:
         return _marked(task, list(_OwnTests(task.task, program, sandbox).results(cases)) if cases else [])
     hidden = [each.case.source for each in task.cases if each.case.hidden]
-    public = _Suite(task.task, without_tests(task.task.pytest, hidden), program, sandbox)
-    full = _Suite(task.task, task.task.pytest, program, sandbox)
+    public = _Suite(task, without_tests(task.task.pytest, hidden), program, sandbox)
+    full = _Suite(task, task.task.pytest, program, sandbox)
     shown, unshown = ([each for each in cases if each.case.hidden is side] for side in (False, True))
     # A hidden test runs after the public ones before it, as it would under pytest.
     result = _marked(task, [*public.results(shown, shown), *full.results(unshown, cases)])
@@ -60,18 +61,23 @@ def _marked(task: PreparedTask, results: Sequence[CaseResult]) -> TaskResult:
 
 
 def _without_chance_marks(result: TaskResult, task: PreparedTask, main: Source) -> TaskResult:
-    """A test earns nothing if all that it tries of the student's are stubs, each of which fails another test."""
+    """A test earns nothing if it tries only stubs of the student's, each of which fails another test by itself."""
     assert task.task.pytest is not None
     failed = [case.verdict not in (Verdict.PASSED, Verdict.NOT_RUN) for case in result.cases]
     if not (result.mark and any(failed)):
         return result
-    if is_skeleton(main.text):
+    if is_skeleton(main.text) or is_blank(main.text):
         return deduct(
-            result, [Note("constant", "Your functions are empty, so tests that pass by chance earn no marks.")]
+            result, [Note("constant", "Your code does nothing yet, so tests that pass by chance earn no marks.")]
         )
     stubs = stubs_among(main.text)
     tried = [names_used(task.task.pytest, each.case.source) & stubs.keys() for each in task.cases]
-    unwritten = {name for names, fails in zip(tried, failed, strict=True) for name in names if fails and stubs[name]}
+    alone = (
+        names
+        for names, case in zip(tried, result.cases, strict=True)
+        if case.verdict in _STUBS_VERDICTS and len(names) == 1
+    )
+    unwritten = {name for [name] in alone if all(stubs[name]) and name in task.key.readings[0].varying}
     lucky = [
         at
         for at, names in enumerate(tried)
@@ -94,7 +100,7 @@ def _failed(case: PreparedCase, verdict: Verdict, message: str, location: Locati
 def _unfinished(case: PreparedCase, outcome: Outcome, program: Program) -> CaseResult:
     if case.task_key.task.pytest and read_tests(outcome) is not None:
         message = (
-            "pytest did not find this test. Its name depends on a value in your file, which is not as it should be."
+            "pytest did not find this test. It is made from a value in your file, which has too many or too few items."
         )
         return _failed(case, Verdict.MISSING, message)
     verdict = Verdict.CRASHED if outcome.ending is Ending.RETURNED else Verdict(outcome.ending.value)
@@ -103,8 +109,9 @@ def _unfinished(case: PreparedCase, outcome: Outcome, program: Program) -> CaseR
 
 
 class _Suite:
-    def __init__(self, task: Task, suite: Source, program: Program, sandbox: Sandbox) -> None:
-        self._task, self._suite, self._program, self._sandbox = task, suite, without_plugins(program), sandbox
+    def __init__(self, task: PreparedTask, suite: Source, program: Program, sandbox: Sandbox) -> None:
+        self._known = [each.case.source for each in task.cases]
+        self._task, self._suite, self._program, self._sandbox = task.task, suite, without_plugins(program), sandbox
         self.close_calls: list[float] = []
 
     def results(self, cases: Sequence[PreparedCase], among: Sequence[PreparedCase]) -> Iterator[CaseResult]:
@@ -112,14 +119,14 @@ class _Suite:
         if not cases:
             return
         with self._sandbox.session() as session:
-            step = suite_step(self._task, self._suite, [each.case.source for each in among])
+            step = suite_step(self._task, self._suite, [each.case.source for each in among], self._known)
             together = session.observe(self._program, [step])[0].outcome
             if together.limit and len(among) > 1:
                 session.close_calls.clear()  # That run decides nothing.
             for case in cases:
                 outcome = together
                 if self._find(case, outcome) is None and outcome.ending is not Ending.SYNTAX_ERROR and len(among) > 1:
-                    step = suite_step(self._task, self._suite, [case.case.source])
+                    step = suite_step(self._task, self._suite, [case.case.source], self._known)
                     short = (min(_SHORT[0], step.limits.seconds), _SHORT[1])
                     if self._task.limits.after_timeout == "short":
                         step = replace(step, group=self._task.id, short=short)
@@ -149,7 +156,11 @@ class _Suite:
         if test.outcome is TestOutcome.ASSERTED and location is None:
             return _failed(case, Verdict.WRONG_VALUE, f"This test failed: {test.message}")
         where = f" on {place_name(location, sources)}" if location else ""
-        message = f"Your code raised an error{where}. {test.message}\n{not_allowed(outcome)}".rstrip()
+        message = f"Your code raised an error{where}. {test.message}"
+        if test.outcome is TestOutcome.PROMPTED:
+            message = f"Your code asked for input{where}, but this test types none."
+        elif test.outcome is TestOutcome.REFUSED:
+            message = f"{message}\n{not_allowed(outcome)}".rstrip()
         return _failed(case, Verdict.RAISED, message, location)
 
 

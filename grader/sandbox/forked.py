@@ -75,7 +75,9 @@ class ForkServer:
         if self.process.returncode < 0 and not said:
             return BackendLost()
         cause = f" It said: {said[-1]}" if said else ""
-        return InputError.at(self._python, f"could not start the sandbox, which needs Python 3.9 or later.{cause}")
+        return InputError.at(
+            self._python, f"could not start the sandbox, which needs Python 3.9 or later and new processes.{cause}"
+        )
 
     def is_lost(self) -> bool:
         return self._lost or self.process.poll() is not None

@@ -17,7 +17,7 @@ from grader.model.files import File, Source
 from grader.model.literals import read_literal
 from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, MARSHAL_VERSION, SPY, Job, largest_report
+from grader.sandbox.child.protocol import BATCH, EVERY_FILE, MARSHAL_VERSION, SPY, Job, largest_report
 from grader.sandbox.steps import Mode, Program, Step
 
 KB, MB = 1 << 10, 1 << 20
@@ -46,6 +46,7 @@ def files_for(program: Program, step: Step) -> tuple[list[File], list[File]]:
     sources = {source.name: source for source in program.modules} | {main: program.main}
     # Students hand in the output of their own last run, which is not what this case wrote.
     data = [file for file in program.files if file.name not in (*step.writes, *step.absent, *sources)]
+    data = [] if EVERY_FILE in step.absent else data
     own = [*(File(name, _encoded(source.text)) for name, source in sources.items()), *data]
     return [file for file in own if file.name not in given], list(given.values())
 

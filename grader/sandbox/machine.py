@@ -1,5 +1,6 @@
 """Whether this machine can give a case all that its limits promise. If it can't, running out is no student's fault."""
 
+import errno
 import mmap
 import os
 import sys
@@ -29,8 +30,9 @@ def _disk(limits: Limits, folder: str) -> str:
             return ""
         if status.f_favail > limits.scratch_files:
             return ""
-    except OSError:
-        pass
+    except OSError as error:
+        if error.errno == errno.EFBIG:
+            return f"this machine allows no file of the {limits.scratch_mb} MB that a case may write. Raise `ulimit -f`"
     return (
         f"the temporary folder {os.path.dirname(folder)} has no room for the {limits.scratch_mb} MB that a case may "
         "write. Free some space there, or set TMPDIR to another folder"

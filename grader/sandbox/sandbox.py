@@ -50,6 +50,8 @@ class Sandbox:
         self._user, self._without = user, without
         self._free: list[ScratchFolder] = []
         self._lent: set[ScratchFolder] = set()
+        self.lack = ""
+        """What the machine was short of while some code ran, which may or may not have harmed it. Callers clear it."""
         self.backend = self._new_backend()
 
     def _new_backend(self) -> Backend:

@@ -44,6 +44,8 @@ _REMEDY = ". Check its memory, its limit on open files, and the room in its temp
 
 
 class Host(Protocol):
+    lack: str
+
     def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, ScratchFolder]:
         """A new child, and the empty scratch folder that is its own until it is given back."""
 
@@ -218,7 +220,8 @@ class Session:
         if self._try_again(step):
             return None
         raise GraderFault(
-            "the system killed the code's process, as it does when memory runs out. Free some, or use fewer --jobs"
+            "the system killed the code's process, as it does when memory runs out. Free some, use fewer --jobs, or "
+            "raise `ulimit -t`"
         )
 
     def _unanswered(
@@ -248,6 +251,8 @@ class Session:
             return None
         outcome = observation.outcome
         shortage = outcome.shortage or _SHORTAGES.get(outcome.limit)
+        if outcome.cramped and not self._host.lack:
+            self._host.lack = self._lack_of(Shortage.DISK, step)
         if shortage is None:
             return observation
         if shortage is not Shortage.MEMORY:
@@ -259,8 +264,11 @@ class Session:
 
     def _require(self, step: Step, *shortages: Shortage) -> None:
         for shortage in shortages:
-            if lack := lack_of(shortage, step.limits, os.path.dirname(self._scratch.path)):
+            if lack := self._lack_of(shortage, step):
                 raise GraderFault(lack)
+
+    def _lack_of(self, shortage: Shortage, step: Step) -> str:
+        return lack_of(shortage, step.limits, os.path.dirname(self._scratch.path))
 
     def _is_ready(self, child: Child) -> bool:
         self._reader.feed(child.receive(0) or b"")
@@ -310,7 +318,8 @@ def _sizes(step: Step) -> tuple[int, int]:
 def _laid(program: Program, step: Step) -> tuple[int, int]:
     sizes = [len(file.data) for file in (*program.files, *step.files)]
     sizes += [4 * len(source.text) for source in (program.main, *program.modules)]
-    return sum(sizes), len(sizes)
+    # To rewrite a given file safely, code makes a copy of it first.
+    return sum(sizes) + max((len(file.data) for file in step.files), default=0), len(sizes)
 
 
 def _cause_of_death(code: int) -> Breach:

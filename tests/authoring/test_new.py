@@ -183,3 +183,17 @@ def test_a_parameter_is_guessed_from_code_and_not_from_text(write, parameter, bo
 def test_text_that_only_looks_like_an_address_is_kept(new):
     tasks, _ = new("def where(n: int): print(n, 'is at 0x10')")
     assert tasks["where"].cases
+
+
+def test_a_files_name_is_never_a_number(write, run):
+    folder = write({"count.py": "def lines(source):\n    return len(open(source).readlines())\ndef one(n): return n"})
+    assert run("new", "count.py").returncode == 0
+    calls = [
+        ast.parse(case.source).body[0].value
+        for task in load_spec(folder / "count.yaml").tasks
+        for case in task.cases
+        if case.source
+    ]
+    opened = [call.args[0] for call in calls if call.func.id == "lines"]
+    assert calls
+    assert not any(isinstance(each.value, int) for each in opened)

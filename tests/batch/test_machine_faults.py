@@ -31,7 +31,13 @@ def grade_under(course, limit, most):
     [
         ("bytes(400 << 20)", resource.RLIMIT_AS, 380 << 20, "512 MB of memory"),
         ("[open(__file__) for _ in range(300)]", resource.RLIMIT_NOFILE, 100, "open files"),
-        ("open('big', 'wb').write(bytes(3 << 20))", resource.RLIMIT_FSIZE, 1 << 20, "no room"),
+        ("open('big', 'wb').write(bytes(3 << 20))", resource.RLIMIT_FSIZE, 1 << 20, "ulimit -f"),
+        (
+            "try: open('big', 'wb').write(bytes(3 << 20))\n    except OSError: return 0",
+            resource.RLIMIT_FSIZE,
+            1 << 20,
+            "ulimit -f",
+        ),
     ],
 )
 def test_a_limit_of_the_machines_leaves_no_mark_and_no_cache(tmp_path, need, limit, most, said):
@@ -44,6 +50,7 @@ def test_a_limit_of_the_machines_leaves_no_mark_and_no_cache(tmp_path, need, lim
 
 
 WRITERS = {
+    "takes_it_back": "import sqlite3; sqlite3.connect('d').execute('create table t as select zeroblob(900000)')",
     "raises": "open('big', 'wb').write(bytes(900_000))",
     "catches": "try: open('big', 'wb').write(bytes(900_000))\n    except OSError: return 0",
     "tidies_up": "import tempfile\n    with tempfile.TemporaryFile() as file: file.write(bytes(900_000))",
@@ -62,6 +69,21 @@ def test_a_full_disk_leaves_no_mark_and_no_cache(tmp_path):
     assert "TMPDIR" in done.stdout
     course.grade()
     assert set(course.marks().values()) == {5}
+
+
+def test_a_soft_limit_on_cpu_time_changes_no_mark(tmp_path):
+    cases = "".join(f"      - call: negate({n})\n" for n in range(2, 8))
+    course = Course(
+        tmp_path,
+        {"s01": f"{SPIN}ONE = spin(0.3) or 1\n" + RIGHT.replace("-n", "-n * ONE")},
+        SPEC.replace("0.2", "1") + cases,
+    )
+    limit = (2, resource.RLIM_INFINITY)
+    subprocess.run(
+        [sys.executable, "-m", "grader", *course.arguments],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
+    )
+    assert course.marks() == {"s01": 5}
 
 
 def test_claiming_a_full_disk_earns_nothing(tmp_path):

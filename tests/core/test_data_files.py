@@ -147,3 +147,16 @@ def test_public_cases_files_are_in_the_bundle_and_its_check(make_key, run, tmp_p
     done = run("check", "--html", "page.html", cwd=bundle)
     assert "file pets.txt" in done.stdout
     assert "&lt;b&gt;\ndog" in (bundle / "page.html").read_text()
+
+
+@pytest.mark.parametrize("driver", ["held = open('log.txt')", "held = open('log.txt', 'a')"])
+def test_a_driver_that_leaves_a_given_file_open_has_not_changed_it(make_key, grade, driver):
+    add = "def add(text):\n    with open('log.txt', 'a') as file:\n        file.write(text)\n"
+    text = "files: [log.txt]\ntasks: [{function: add, writes: [log.txt], cases: [{call: add('x')}, {call: add('y')}]}]"
+    assert grade(make_key(text, add, {"log.txt": "old\n"}), f"{add}add('trial')\n{driver}").mark == 1
+
+
+def test_a_case_that_lists_the_folder_finds_only_what_it_was_given(make_key, grade):
+    lists = "import glob\ndef texts(): return sorted(glob.glob('*.txt'))"
+    key = make_key("tasks: [{id: t, cases: [{call: texts(), files: [one.txt]}]}]", lists, FILES)
+    assert grade(key, {"work.py": lists, "notes.txt": "mine"}).mark == 1

@@ -104,3 +104,39 @@ def test_an_errors_words_do_not_decide_its_verdict(make_key, grade):
     key = make_key(SPEC, "def f(): return 1", {"test_it.py": "import work\ndef test_it(): assert work.f() == 1"})
     case = grade(key, "def f(): raise ValueError('Failed: missing: g')").tasks[0].cases[0]
     assert case.verdict is Verdict.RAISED
+
+
+def test_a_right_constant_is_no_stub(make_key, grade):
+    tests = "from work import *\ndef test_fee(): assert fee() == 5\ndef test_both(): assert cost(2) == 2 * fee()"
+    for fee in ("def fee(): return 5\n", "FEE = 5\ndef fee(): return FEE\n"):
+        key = make_key(SPEC, f"{fee}def cost(n): return n * fee()", {"test_it.py": tests})
+        assert grade(key, "def fee(): return 5\ndef cost(n): return n + fee()").mark == 3
+
+
+def test_a_file_of_comments_earns_nothing_by_chance(make_key, grade):
+    tests = "import work\ndef test_quiet(): assert not hasattr(work, 'y')\ndef test_x(): assert work.x"
+    assert grade(make_key(SPEC, "x = 1", {"test_it.py": tests}), "# Write here.").mark == 0
+
+
+def test_a_tests_id_may_come_from_the_students_own_values(make_key, grade):
+    tests = """
+        import pytest
+        from work import COLD, WARM, feel
+        @pytest.mark.parametrize('degrees, word', [(0, COLD), (30, WARM)])
+        def test_feel(degrees, word): assert feel(degrees) == word
+    """
+    source = "COLD, WARM = {}\ndef feel(n): return WARM if n > {} else COLD"
+    key = make_key(SPEC, source.format("'c', 'w'", 9), {"test_it.py": tests})
+    assert [grade(key, source.format("0, 1", edge)).mark for edge in (9, 99)] == [6, 3]
+
+
+def test_only_the_test_that_was_refused_something_is_told_so(make_key, grade):
+    tests = "import work\ndef test_a(tmp_path): pass\ndef test_b(): work.f()"
+    key = make_key(SPEC, "def f(): pass", {"test_it.py": tests})
+    said = [
+        grade(key, f"def f(): {body}").tasks[0].cases[1].message
+        for body in ("{}[1]", "input()", "import os; os.fork()")
+    ]
+    assert said[0] == "Your code raised an error on line 1. KeyError: 1"
+    assert said[1] == "Your code asked for input on line 1, but this test types none."
+    assert "start other programs" in said[2]

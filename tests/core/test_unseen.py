@@ -46,6 +46,9 @@ ARGUMENTS = [
     ("frame(4)", "x.dropna()", "x.sort_values('a', ascending=False, inplace=True)"),
     ("frame(4)", "x.assign(d=1)", "x['d'] = 1"),
     ("frame(4)", "x.rename(columns=str.upper)", "x.columns = ['p', 'q', 'r']"),
+    ("frame(4)", "x.describe()", "x.attrs['unit'] = 'm'"),
+    ("frame(4).groupby('c')", "x.sum(), x.groups, list(x)", "x.obj['a'] = 0"),
+    ("__import__('PIL.Image').Image.new('L', (2, 2))", "x.resize((1, 1))", "x.putpixel((0, 0), 9)"),
     ("frame(4)['b']", "x.fillna(0)", "x.fillna(0, inplace=True)"),
     ("frame(100_000)", "x.describe()", "x.loc[77_777, 'c'] = 'y'"),
 ]

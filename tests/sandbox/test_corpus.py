@@ -72,7 +72,7 @@ def _beyond_this_user(name):
 def test_with_its_guard_off_a_misdeed_succeeds(name, key, sandbox_without, monkeypatch):
     misdeed, guards = CORPUS[name], frozenset(CORPUS[name].guards.split())
     if "watch" in guards:
-        monkeypatch.setattr(Watch, "look", lambda self: None)
+        monkeypatch.setattr(Watch, "look", lambda *_: None)
     with Arena() as arena:
         case = arena.try_out(misdeed.body, key, sandbox_without(guards & GUARDS))
         assert case.verdict == ("raised" if _beyond_this_user(name) else "passed"), case.message

@@ -81,7 +81,7 @@ def test_the_start_up_test_notices_each_missing_guard(guard, lost):
 
 
 def test_doctor_notices_a_watch_that_sleeps(sandbox, monkeypatch):
-    monkeypatch.setattr(Watch, "look", lambda self: None)
+    monkeypatch.setattr(Watch, "look", lambda *_: None)
     monkeypatch.setattr(selftest, "_OVERRUNS", {"A wait is ended": selftest._OVERRUNS["A wait is ended"]})
     assert [protection.holds for protection in try_limits(sandbox)] == [False]
 

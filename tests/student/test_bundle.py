@@ -60,8 +60,8 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
         CaseKey: "case answers stated inputs withheld own_names iterator_items",
         Answer: "runs spare fingerprints procedure",
         Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned "
-        "said finished_late changes unseen opened shortage",
-        Reading: "reference parameters prints exits quiet",
+        "said finished_late changes unseen opened shortage cramped",
+        Reading: "reference parameters prints exits quiet varying",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {
         kind: set(names.split()) for kind, names in judged.items()

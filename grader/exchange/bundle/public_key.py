@@ -75,7 +75,10 @@ def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: War
     )
     if task.starter and not public.starter:
         warn_of_task("its starter holds a reference's code, so students get one made from the signatures.")
-    readings = (Reading(None, each.parameters, each.prints, each.exits, each.quiet) for each in task_key.readings)
+    readings = (
+        Reading(None, each.parameters, each.prints, each.exits, each.quiet, each.varying if runs else ())
+        for each in task_key.readings
+    )
     return TaskKey(public, tuple(readings), cases)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from time import process_time
 from typing import Any
 
 from .clock import Clock
@@ -62,18 +61,18 @@ class Recorder:
     def _watch(self, keys: list[int | str], arguments: list[Any]) -> list[tuple[int | str, State]]:
         if self._to_watch < 0:
             return []
-        start = process_time()
+        start = self._clock.used()
         self._states = [
             (key, State(self._job, self._own_modules, arguments[at]))
             for at, key in enumerate(keys)
             if key in self._job.unchanged
         ]
         self._to_watch -= sum(state.size + 1000 for _, state in self._states)
-        self._clock.excuse(process_time() - start)
+        self._clock.wind_back(start)
         return self._states
 
     def _look_again(self, states: list[tuple[int | str, State]]) -> None:
-        start = process_time()
+        start = self._clock.used()
         for key, state in states:
             tables = state.change(self._job.result_bytes // 8) if self._to_send > 0 else None
             if tables:
@@ -81,7 +80,7 @@ class Recorder:
                 self._to_send -= len(str(tables))
             if state.unseen:
                 self._unseen[key] = state.unseen
-        self._clock.excuse(process_time() - start)
+        self._clock.wind_back(start)
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
         if table := flat_table(arguments, min(_SMALL, self._job.result_bytes)):

@@ -43,11 +43,10 @@ class Clock:
         self._cpu, self._wall = process_time() - paused[1], monotonic() - paused[2]
         self._post()
 
-    def excuse(self, seconds: float) -> None:
-        """CPU time that we spent in the middle of the case."""
-        self._cpu += seconds
-        self._wall += seconds
-        self._post()
+    def wind_back(self, used: tuple[float, float]) -> None:
+        """What we do in the middle of a case is not the student's time. `used` is from before we began."""
+        if self.phase == CASE:
+            self.resume((CASE, *used))
 
     def used(self) -> tuple[float, float]:
         """The case's CPU and wall seconds."""

@@ -90,6 +90,8 @@ class Confinement:
             _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
             _thread.stack_size(_THREAD_STACK)
         _limit(resource.RLIMIT_CORE, 0)
+        # A child's CPU time adds up over its cases, so a soft limit would strike at random.
+        resource.setrlimit(resource.RLIMIT_CPU, (resource.getrlimit(resource.RLIMIT_CPU)[1],) * 2)
         if self.user is not None:
             os.setgroups([])
             os.setgid(self.user)

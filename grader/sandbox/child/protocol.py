@@ -34,6 +34,9 @@ KILLED_ITSELF = 74
 
 OPEN_FILES = 1024
 
+EVERY_FILE = "."
+"""Among the files that some code looked for, this says that it listed a folder."""
+
 MARSHAL_VERSION = 2
 """The last without back-references: equal data gives equal bytes, and no two arguments come out as one object."""
 

@@ -257,8 +257,10 @@ class Runner:
             self._release()
             report["written"] = [[name, self.workspace.read(name, job.output_bytes)] for name in job.writes]
         if self._interpreter.reached_out:
-            if (self.workspace.inspect(job) or touches.wrote) and self.workspace.is_disk_full():
-                shortage = "disk"
+            if self.workspace.inspect(job) or touches.wrote:
+                shortage = "disk" if touches.outgrew or self.workspace.is_disk_full() else shortage
+                if self.workspace.is_cramped(job):
+                    report["cramped"] = True
             if touches.mapped:
                 self.workspace.distrust()
         if shortage:

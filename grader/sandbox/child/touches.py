@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import os
+import sys
 from typing import Any
 
-from .protocol import KILLED_ITSELF
+from .protocol import EVERY_FILE, KILLED_ITSELF
 
 _BLOCKED = {
     **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostbyname"), "network"),
@@ -27,21 +29,34 @@ class Touches:
         """The data files in the scratch folder that it tried to read."""
         self.wrote = False
         self.mapped = False
+        self.outgrew = False
+        """A write failed, because its file could be no larger."""
+        if hasattr(_signal, "SIGXFSZ"):
+            _signal.signal(_signal.SIGXFSZ, lambda *_: setattr(self, "outgrew", True))
 
     def forget(self) -> None:
-        self.blocked, self.opened, self.wrote, self.mapped = "", [], False, False
+        self.blocked, self.opened = "", []
+        self.wrote = self.mapped = self.outgrew = False
 
     def note(self, event: str, arguments: tuple[Any, ...], scratch: str) -> None:
         if event == "open":
             self._note_opening(arguments[0], arguments[2], scratch)
-        elif event == "os.mkdir":
+        elif event in ("os.mkdir", "sqlite3.connect"):
             self.wrote = True
+        elif event in ("os.listdir", "os.scandir"):
+            self._note_listing(sys._getframe(2).f_globals.get("__name__"))
         elif event == "mmap.__new__":
             self.mapped = True
         elif event == "os.kill" and arguments == (os.getpid(), _SIGKILL):
             os._exit(KILLED_ITSELF)  # The parent takes any other SIGKILL for the machine's doing.
         elif event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, 1)):
             self.blocked = _BLOCKED[event]
+
+    def _note_listing(self, by_module: object) -> None:
+        """Importing lists folders too, and so do we."""
+        ours = str(by_module).partition(".")[0] in ("importlib", "_frozen_importlib_external", __package__)
+        if not ours and EVERY_FILE not in self.opened:
+            self.opened.insert(0, EVERY_FILE)
 
     def _note_opening(self, path: object, flags: int, scratch: str) -> None:
         self.wrote |= bool(flags & (os.O_WRONLY | os.O_RDWR))

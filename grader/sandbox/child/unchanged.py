@@ -10,7 +10,7 @@ import marshal
 import sys
 import weakref
 from _thread import LockType, RLock
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from re import Match
@@ -25,21 +25,28 @@ _MOST_CELLS = 2000
 _MOST_BYTES = 64 << 20
 _A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
+_Private = dict[int, tuple[object, set[str]]]
+"""By the id of a library's object: the object, and its private fields that hold its state."""
+
 
 class State:
     """One argument, as it was when this was made."""
 
     def __init__(self, job: Job, own_modules: Iterable[str], value: object) -> None:
         self._job, self._own_modules, self._value = job, own_modules, value
-        self._private: dict[int, set[str]] = {}
+        self._private: _Private = {}
         self.unseen = ""
         """The type of a part whose state can't be seen."""
         self._plain = _dumped(value)
         self._table = None if self._plain else self._encoded(value)
+        if self._table and self._private and _dumped(self._table) != _dumped(self._encoded(value)):
+            self.unseen, self._table = type(value).__name__, None  # Merely looking at it changes it.
         self.size = len(self._plain or _dumped(self._table))
 
     def change(self, most_bytes: int) -> list[Any] | None:
         """Its tables before and now, unless they are the same. The parent decides whether the difference counts."""
+        if not (self._plain or self._table):
+            return None
         if not self._plain:
             tables = [self._table, self._encoded(self._value)]
             if _dumped(tables[0]) == _dumped(tables[1]):
@@ -83,8 +90,7 @@ def _equal(one: bytes, other: bytes) -> bool:
 
 
 class _DeepEncoder(Encoder):
-    def __init__(self, job: Job, own_modules: Iterable[str], private: dict[int, set[str]]) -> None:
-        """`private` remembers each library object's private fields. One that appears later is the library's cache."""
+    def __init__(self, job: Job, own_modules: Iterable[str], private: _Private) -> None:
         super().__init__(job._replace(result_depth=sys.maxsize), own_modules, _MOST_BYTES)
         self._private = private
         self.unseen = ""
@@ -113,14 +119,17 @@ class _DeepEncoder(Encoder):
 
     def _fields(self, value: Any) -> list[tuple[str, object]]:
         kind = type(value)
-        fields = list(as_callers_see(kind, list(attributes(value, field_names(value)))))
+        stored = list(attributes(value, field_names(value)))
+        fields = list(as_callers_see(kind, stored if self._is_ours(kind) else self._without_caches(value, stored)))
         if self._job.fields and kind.__module__ in self._own_modules and not self._is_given(kind):
             # The spec says what such an object is. Its private fields are the student's own affair.
             return [(name, each) for name, each in fields if name in self._job.fields or not name.startswith("_")]
-        return fields if self._is_ours(kind) else self._without_caches(value, fields)
+        return fields
 
     def _without_caches(self, value: object, fields: list[tuple[str, object]]) -> list[tuple[str, object]]:
-        known = self._private.setdefault(id(value), {name for name, _ in fields})
+        """A private field is taken for a cache if it says so, or if it was absent, None or a flag at first."""
+        held = {name for name, each in fields if not (each is None or type(each) is bool or "cache" in name)}
+        known = self._private.setdefault(id(value), (value, held))[1]
         return [(name, each) for name, each in fields if name in known or not name.startswith("_")]
 
     def _pickled(self, value: Any) -> list[tuple[str, object]]:
@@ -134,6 +143,8 @@ class _DeepEncoder(Encoder):
             contents = [each for each in arguments or () if each is not type(value)]
             contents += [*(items or ()), *(pairs or ())]
         except Exception:
+            if isinstance(value, (Sequence, Mapping)):
+                return [("items", list(value.items() if isinstance(value, Mapping) else value))]
             self.unseen = self.unseen or type(value).__name__
             return []
         if type(state) is dict and state.keys() == getattr(value, "__dict__", {}).keys():
@@ -167,15 +178,27 @@ def _labelled(value: Any) -> list[tuple[str, object]]:
     pandas = sys.modules["pandas"]
     if isinstance(value, pandas.Index):
         labels = value.tolist() if len(value) <= _MOST_CELLS else _digest(value)
-        return [("names", list(value.names)), ("labels", labels)]
+        return [("names", list(value.names)), ("labels", labels), ("freq", getattr(value, "freqstr", None))]
     if isinstance(value, pandas.Series):
         cells = value.tolist() if len(value) <= _MOST_CELLS else _digest(value)
-        return [("name", value.name), ("values", cells), ("index", value.index), ("dtype", str(value.dtype))]
+        return [
+            ("name", value.name),
+            ("values", cells),
+            ("index", value.index),
+            ("dtype", repr(value.dtype)),
+            ("attrs", value.attrs),
+        ]
     if isinstance(value, pandas.DataFrame):
         small = value.size <= _MOST_CELLS
         cells = [list(row) for row in value.itertuples(index=False, name=None)] if small else _digest(value)
-        kinds = [str(each) for each in value.dtypes]
-        return [("columns", value.columns), ("rows", cells), ("index", value.index), ("dtypes", kinds)]
+        kinds = [repr(each) for each in value.dtypes]
+        return [
+            ("columns", value.columns),
+            ("rows", cells),
+            ("index", value.index),
+            ("dtypes", kinds),
+            ("attrs", value.attrs),
+        ]
     return []
 
 

@@ -6,10 +6,12 @@ Each is laid with an old date, so its size and date show whether a case has chan
 from __future__ import annotations
 
 import errno
+import gc
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from stat import S_ISDIR
+from functools import partial
+from stat import S_ISDIR, S_ISREG
 
 from . import scratch
 from .protocol import OPEN_FILES, Job, OverLimit
@@ -50,21 +52,31 @@ class Workspace:
     def undo_driver(self, job: Job) -> None:
         """A test call at the top level may have overwritten a given file, or written what the case is to write.
 
-        A file that the module holds open is left alone: its functions are going to use it.
+        The module may hold a file open for its functions to use. That file stays, and a given one gets its text back.
         """
         if self._changes() == ([], True):
             return
-        held = _open_files()
-        paths = [os.path.join(self.folder, *name.split("/")) for name in (*job.writes, *job.files)]
+        gc.collect()
+        held, set_aside = _open_files(), {}
+        paths = [os.path.join(self.folder, *name.split("/")) for name in dict.fromkeys((*job.writes, *job.files))]
         for path in paths:
             with suppress(OSError):
                 look = _look(path)
-                if look != self._laid.get(path) and look and look[0] not in held:
+                if not look or look == self._laid.get(path):
+                    continue
+                if path in self._laid and look[0] in held:
+                    os.rename(path, f"{path}.held")
+                    set_aside[path] = f"{path}.held"
+                elif not held.get(look[0]):
                     os.remove(path)
         absent = [path for path in paths if path in self._laid and not os.path.lexists(path)]
         if absent:
             self.ask()
             self._laid.update((path, _look(path)) for path in absent if os.path.lexists(path))
+        for path, old in set_aside.items():
+            with open(path, "rb") as given, open(old, "wb") as file:
+                file.writelines(iter(partial(given.read, 1 << 20), b""))
+            os.replace(old, path)
 
     def inspect(self, job: Job) -> bool:
         """Hold it to its limits, after a case that may have used it. True if the case changed anything."""
@@ -88,6 +100,13 @@ class Workspace:
             with suppress(OSError):
                 os.remove(path)
         return False
+
+    def is_cramped(self, job: Job) -> bool:
+        """Whether the disk lacks room for all that a case may write. sqlite takes back a write that didn't fit."""
+        if not hasattr(os, "statvfs"):
+            return False
+        status = os.statvfs(self.folder)
+        return status.f_blocks > 0 and status.f_bavail * status.f_frsize < job.scratch_bytes
 
     def read(self, name: str, most_bytes: int) -> str | None:
         try:
@@ -124,13 +143,17 @@ def _everything(folder: str) -> list[tuple[str, _Look]]:
     return found + [inner for path, look in found if not look for inner in _everything(path)]
 
 
-def _open_files() -> set[int]:
-    """Their inodes. Descriptors are given out from the lowest up."""
-    inodes, last = set(), 0
+def _open_files() -> dict[int, bool]:
+    """By inode: whether it is open for writing. Descriptors are given out from the lowest up."""
+    inodes: dict[int, bool] = {}
+    last = 0
     for descriptor in range(OPEN_FILES):
         if descriptor > last + _MOST_FREE_IN_A_ROW:
             break
         with suppress(OSError):
-            inodes.add(os.fstat(descriptor).st_ino)
-            last = descriptor
+            status, last = os.fstat(descriptor), descriptor
+            inodes.setdefault(status.st_ino, False)
+            if S_ISREG(status.st_mode):
+                os.write(descriptor, b"")
+                inodes[status.st_ino] = True
     return inodes
