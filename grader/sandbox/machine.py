@@ -3,6 +3,7 @@
 import errno
 import mmap
 import os
+import shutil
 import sys
 import tempfile
 import threading
@@ -20,15 +21,8 @@ def lack_of(shortage: Shortage, limits: Limits, folder: str) -> str:
 
 
 def _disk(limits: Limits, folder: str) -> str:
-    """By writing, since a quota doesn't show in the free space."""
     try:
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
-            for _ in range(limits.scratch_mb):
-                file.write(bytes(MB))
-            file.write(b"!")  # A write that only partly fits raises nothing.
-        if sys.platform == "win32" or not (status := os.statvfs(folder)).f_files:
-            return ""
-        if status.f_favail > limits.scratch_files:
+        if _has_room(limits, folder):
             return ""
     except OSError as error:
         if error.errno == errno.EFBIG:
@@ -37,6 +31,17 @@ def _disk(limits: Limits, folder: str) -> str:
         f"the temporary folder {os.path.dirname(folder)} has no room for the {limits.scratch_mb} MB that a case may "
         "write. Free some space there, or set TMPDIR to another folder"
     )
+
+
+def _has_room(limits: Limits, folder: str) -> bool:
+    """A quota shows only on writing. That comes last, since filling a small disk would harm the cases now running."""
+    if shutil.disk_usage(folder).free < limits.scratch_mb * MB:
+        return False
+    if sys.platform != "win32" and (status := os.statvfs(folder)).f_files and status.f_favail < limits.scratch_files:
+        return False
+    with tempfile.TemporaryFile(dir=folder) as file:
+        file.writelines(bytes(MB) for _ in range(limits.scratch_mb))
+    return True
 
 
 def _memory(limits: Limits, folder: str) -> str:

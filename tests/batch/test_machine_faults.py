@@ -58,14 +58,18 @@ WRITERS = {
 
 
 def test_a_full_disk_leaves_no_mark_and_no_cache(tmp_path):
-    course = Course(tmp_path, {name: doing(writer) for name, writer in WRITERS.items()} | {"writes_nothing": RIGHT})
+    course = Course(
+        tmp_path,
+        {name: doing(writer) for name, writer in WRITERS.items()}
+        | {"fits": doing("open('f', 'w').write('x' * 200_000)")},
+    )
     (tmp_path / "disk").mkdir()
     script = 'mount -t tmpfs -o size=512k none disk && TMPDIR="$PWD/disk" exec "$@"'
     own_mounts = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     command = [*own_mounts, "sh", "-c", script, "-", sys.executable, "-m", "grader", *course.arguments, "-j1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 3, done.stderr
-    assert course.marks() == dict.fromkeys(WRITERS) | {"writes_nothing": 5}
+    assert course.marks() == dict.fromkeys(WRITERS) | {"fits": 5}
     assert "TMPDIR" in done.stdout
     course.grade()
     assert set(course.marks().values()) == {5}
