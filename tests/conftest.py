@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.helpers.bundle_fixtures", "tests.helpers.intake_fixtures"]
+
 ROOT = Path(__file__).parent.parent
 
 

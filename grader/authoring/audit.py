@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from grader.authoring.grade_source import failed_cases, try_source
 from grader.authoring.suggest import Suggester, Suggestion
-from grader.authoring.trial import failed_cases, try_source
-from grader.judge.parsing import parse
+from grader.formats.syntax_trees import parse
 from grader.key.mutants import Mutant, mutants_of
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source

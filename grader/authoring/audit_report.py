@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.authoring.audit import Audit, Survivor
+from grader.formats.text import clip, plural
 from grader.model.results import CaseResult, Verdict
 from grader.model.spec import Spec
-from grader.model.text import clip, plural
 from grader.report.wording import compared
-from grader.spec.nodes import Sequence
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
+from grader.spec.yaml_nodes import Sequence
 
 FORMAT = 1
 _CHECK = "# Derived from a written case. Check that the task allows this input.\n"

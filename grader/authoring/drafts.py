@@ -4,12 +4,12 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from grader.authoring.bench import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
 from grader.authoring.shapes import Bounds, InputShape, strategy
 from grader.authoring.solution import Parameter
+from grader.authoring.solution_runs import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
+from grader.inputs.choosing import InputPool, constants_in
 from grader.judge.judgement import changed
 from grader.judge.show import show
-from grader.key.pool import InputPool, constants_in
 from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind, Generate
 from grader.model.values import Kind, Node, Value

@@ -8,17 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.authoring.bench import Bench
 from grader.authoring.case_yaml import case_yaml, word_yaml, words_yaml
 from grader.authoring.drafts import Draft, draft_function, draft_program
-from grader.authoring.hollow import starter_of
 from grader.authoring.scripts import class_cases
 from grader.authoring.solution import Solution
+from grader.authoring.solution_runs import Bench
+from grader.authoring.stubs import starter_of
+from grader.formats.text import clip, printable
+from grader.inputs.lock_file import LockedCase, lock_path, read_lock, write_lock
 from grader.key.build import build_key
-from grader.key.lock import LockedCase, lock_path, read_lock, write_lock
 from grader.model.errors import InputError
 from grader.model.spec import Case, Stated
-from grader.model.text import clip, printable
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.keys import FORMAT
 from grader.spec.load import load_spec

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Sequence
 
-from grader.authoring.bench import MODEST, Bench, call_texts, guesses, samples
 from grader.authoring.solution import Parameter
+from grader.authoring.solution_runs import MODEST, Bench, call_texts, guesses, samples
 from grader.model.spec import Case, CaseKind
 from grader.model.values import Kind, Node
 

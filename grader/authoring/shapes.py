@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice, product
 from random import Random
 
-from grader.judge.parsing import parse
-from grader.model.literals import read_literal
+from grader.formats.literals import read_literal
+from grader.formats.syntax_trees import parse
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from itertools import compress
 from pathlib import Path
 
 from grader.authoring.shapes import InputShape, guessed, hinted, narrowed, shape_of
-from grader.judge.parsing import parse
+from grader.formats.decoding import decode_source
+from grader.formats.literals import read_literal, write_literal
+from grader.formats.syntax_trees import parse
 from grader.key.mutants import Function, reached
-from grader.model.decoding import decode_source
 from grader.model.errors import InputError
 from grader.model.files import File, Source
-from grader.model.literals import read_literal, write_literal
 from grader.model.spec import Case, CaseKind, Stated
 from grader.spec.parsing import read_bytes
 from grader.spec.paths import MAX_FILE_BYTES, MAX_SOURCE_BYTES

@@ -8,25 +8,25 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from grader.authoring.candidate_cases import Probe, probes_for
 from grader.authoring.case_yaml import case_yaml
-from grader.authoring.probes import Probe, probes_for
-from grader.authoring.trial import failed_cases, try_source
+from grader.authoring.grade_source import failed_cases, try_source
+from grader.inputs.lock_file import lock_path
 from grader.judge.comparers import is_a
 from grader.key.build import build_key
-from grader.key.checker import reference_program
-from grader.key.lock import lock_path
-from grader.key.plan import steps_of
 from grader.model.errors import InputError
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Key, TaskKey
 from grader.model.observation import Ending, Observation
 from grader.model.results import CaseResult, Verdict
 from grader.model.spec import Case, Contract, Stated
+from grader.runs.checker import reference_program
+from grader.runs.steps import steps_of
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Step
 from grader.spec.maps import entries
-from grader.spec.nodes import Collection, Mapping
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
+from grader.spec.yaml_nodes import Collection, Mapping
 
 _MOST_PROOFS = 4
 _MOST_OVERRUNS = 3

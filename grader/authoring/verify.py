@@ -5,28 +5,28 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from grader.authoring.idle import check_idle_answers
+from grader.authoring.do_nothing import check_idle_answers
+from grader.authoring.grade_source import failed_cases, require_graded, try_source
 from grader.authoring.remarks import Level, Remark
-from grader.authoring.trial import failed_cases, require_graded, try_source
+from grader.formats.decoding import decode_source, guess_warning
+from grader.formats.outline import names_in_code
+from grader.formats.rounding import round_mark, show_mark
+from grader.formats.text import clip, plural
+from grader.inputs.generator_steps import reply, validity_step, with_generator
+from grader.inputs.lock_file import lock_path
 from grader.intake.submission import read_submission
 from grader.judge.judgement import judge
 from grader.key.build import ReferenceDisagrees, build_key
-from grader.key.checker import reference_program
-from grader.key.expectation import expectation_of
-from grader.key.generating import reply, validity_step, with_generator
-from grader.key.lock import lock_path
-from grader.key.plan import steps_of
-from grader.model.decoding import decode_source, guess_warning
 from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
-from grader.model.outline import names_in_code
 from grader.model.results import SubmissionResult, TaskResult, Verdict
-from grader.model.rounding import round_mark, show_mark
 from grader.model.spec import Case, CaseKind, Example, Spec, Task
-from grader.model.text import clip, plural
 from grader.pipeline.submission import grade_submission
 from grader.report.terminal import case_text
+from grader.runs.checker import reference_program
+from grader.runs.expectation import expectation_of
+from grader.runs.steps import steps_of
 from grader.sandbox.sandbox import Sandbox
 
 _HEADROOM = 10

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.batch.options import Options, as_path, checked, read_options
-from grader.batch.watcher import Watcher
+from grader.batch.progress import Watcher
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 

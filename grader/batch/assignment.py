@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from grader.batch.cache import Cache
-from grader.batch.folder import Folder
-from grader.batch.stamps import stamp
+from grader.batch.store.cache import Cache
+from grader.batch.store.folder import Folder
+from grader.batch.store.hashes import stamp
 from grader.intake.entries import Entry
 from grader.intake.students import read_attempts
 from grader.marks.attempts import attempts_to_grade
@@ -19,7 +19,7 @@ from grader.report.class_page import Notice
 from grader.report.summary import Summary
 
 if TYPE_CHECKING:
-    from grader.exchange.roster import Gradebook
+    from grader.lms.roster import Gradebook
 
 _HANDED_IN_NOTHING = "On the roster, but handed in nothing."
 

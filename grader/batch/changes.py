@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.batch.ledger import LedgerRow
+from grader.batch.store.ledger import LedgerRow
 from grader.model.results import Status
 from grader.report.spreadsheet import as_text, csv_text
 

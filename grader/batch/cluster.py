@@ -16,15 +16,15 @@ from itertools import islice
 from typing import Any
 
 from grader.batch.assignment import Assignment
-from grader.batch.cache import has_grader_error
 from grader.batch.options import Cluster, Options
+from grader.batch.progress import Watcher
 from grader.batch.remote import Order, Refusal, Terms, grade_remotely
-from grader.batch.stamps import content_stamp, grader_stamp
-from grader.batch.watcher import Watcher
+from grader.batch.store.cache import has_grader_error
+from grader.batch.store.hashes import content_stamp, grader_stamp
+from grader.formats.text import plural
 from grader.intake.entries import Entry
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import TaskResult
-from grader.model.text import plural
 
 try:
     import distributed

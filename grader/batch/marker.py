@@ -7,18 +7,18 @@ from fractions import Fraction
 from functools import cached_property, partial
 
 from grader.batch.assignment import Assignment
-from grader.batch.cache import has_grader_error
 from grader.batch.changes import change_between
-from grader.batch.folder import on_disk
-from grader.batch.jobs import Done, PageNotSaved
-from grader.batch.ledger import LedgerRow, Line
 from grader.batch.stale_overrides import check_overrides
-from grader.batch.stamps import checksum, content_stamp, stamp
+from grader.batch.store.cache import has_grader_error
+from grader.batch.store.folder import on_disk
+from grader.batch.store.hashes import checksum, content_stamp, stamp
+from grader.batch.store.ledger import LedgerRow, Line
+from grader.batch.student_job import Done, PageNotSaved
+from grader.formats.rounding import show_mark
 from grader.marks.final import final_result
 from grader.marks.tasks import total
 from grader.model.key import Key
 from grader.model.results import CaseResult, Status, SubmissionResult, TaskResult, Verdict
-from grader.model.rounding import show_mark
 from grader.model.submission import Submission
 from grader.pipeline.submission import assemble, grade_tasks
 from grader.report.json_results import submission_json

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.tally import Tally
+from grader.formats.tables import heading_key
+from grader.formats.text import plural
 from grader.intake.dates import zone_of
 from grader.model.overrides import LmsDeadline
-from grader.model.tables import heading_key
-from grader.model.text import plural
 from grader.report.class_page import Notice
 from grader.spec.scalars import quoted
 

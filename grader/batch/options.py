@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from grader.formats.text import did_you_mean
 from grader.model.errors import InputError
-from grader.model.text import did_you_mean
 
 MOST_JOBS = 512
 

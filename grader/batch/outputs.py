@@ -6,14 +6,14 @@ from pathlib import Path
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import changes_csv
-from grader.batch.folder import Folder, is_our_page
 from grader.batch.marking_sheet import MARKING_SHEET, marking_sheet
 from grader.batch.notices import notices_of
 from grader.batch.outcome import BatchOutcome
-from grader.batch.stamps import file_checksum
+from grader.batch.store.folder import Folder, is_our_page
+from grader.batch.store.hashes import file_checksum
 from grader.batch.tally import Tally
 from grader.batch.uploads import upload_names, write_feedback, write_gradebook
-from grader.model.text import clip
+from grader.formats.text import clip
 from grader.report.class_page import Notice, class_page, stand_in_page
 from grader.report.course_page import course_page, overview
 from grader.report.grades_csv import grades_csv
@@ -50,7 +50,7 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
         _write(staging / MARKING_SHEET, sheet)
         names.append(MARKING_SHEET)
     if xlsx:
-        from grader.exchange.sheets import grades_xlsx
+        from grader.report.workbook import grades_xlsx
 
         (staging / WORKBOOK).write_bytes(grades_xlsx(run, summaries))
     uploads, to_mark = tuple(upload_names(batch)), MARKING_SHEET if sheet else ""

@@ -7,19 +7,19 @@ from pathlib import Path
 from typing import TypeVar
 
 from grader.batch.assignment import Assignment, Batch
-from grader.batch.cache import Cache
-from grader.batch.cached_key import key_stamp, read_key
-from grader.batch.folder import Folder
 from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
-from grader.batch.stamps import grader_stamp, interpreter_stamp, stamp, task_stamps
-from grader.batch.watcher import Watcher
+from grader.batch.progress import Watcher
+from grader.batch.store.cache import Cache
+from grader.batch.store.cached_key import key_stamp, read_key
+from grader.batch.store.folder import Folder
+from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
+from grader.formats.decoding import guess_warning
 from grader.intake.entries import Entry
 from grader.intake.students import find_students
 from grader.marks.lateness import last_moment, own_deadline
-from grader.model.decoding import guess_warning
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
@@ -44,7 +44,7 @@ def prepare(
     if course and options.overrides:
         raise InputError.at(spec_path, "--overrides is for one spec. Put each NAME.overrides.yaml beside its spec.")
     if options.xlsx:
-        from grader.exchange.sheets import require_xlsx
+        from grader.report.workbook import require_xlsx
 
         require_xlsx()
     if not submissions.exists():
@@ -185,7 +185,7 @@ def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     warnings = (*assignment.warnings, *intake.warnings)
     if options.roster is None:
         return Batch(assignment, intake.entries, intake.layout, warnings)
-    from grader.exchange.roster import read_roster
+    from grader.lms.roster import read_roster
 
     roster = read_roster(options.roster, intake, spec, column=options.column)
     entries, warnings = (*roster.entries, *roster.absent), (*warnings, *roster.warnings)

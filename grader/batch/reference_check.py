@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.key.plan import file_name
+from grader.formats.rounding import show_mark
+from grader.formats.text import clip
 from grader.model.errors import GraderFault
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
 from grader.model.results import TaskResult, Verdict
-from grader.model.rounding import show_mark
 from grader.model.submission import Submission
-from grader.model.text import clip
 from grader.pipeline.submission import grade_tasks
 from grader.report.class_page import Notice
+from grader.runs.steps import file_name
 from grader.sandbox.sandbox import Sandbox
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from grader.batch.stamps import grader_stamp
+from grader.batch.store.hashes import grader_stamp
 from grader.model.errors import InputError
 from grader.model.key import Key
 from grader.model.results import TaskResult

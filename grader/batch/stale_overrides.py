@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.batch.ledger import LedgerRow
-from grader.batch.stamps import stamp
+from grader.batch.store.hashes import stamp
+from grader.batch.store.ledger import LedgerRow
 from grader.model.overrides import Override
 from grader.model.results import SubmissionResult
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.batch.watcher import Watcher
+from grader.batch.progress import Watcher
+from grader.formats.rounding import show_mark
+from grader.formats.text import clip, names_of, plural, printable
 from grader.model.results import Status
-from grader.model.rounding import show_mark
-from grader.model.text import clip, names_of, plural, printable
 from grader.report.log_text import defuse_hashes
 
 if TYPE_CHECKING:

@@ -19,7 +19,7 @@ def write_gradebook(batch: Batch, summaries: Sequence[Summary]) -> Sequence[str]
     """Returns its warnings."""
     if batch.gradebook is None:
         return ()
-    from grader.exchange.gradebook import fill_gradebook
+    from grader.lms.gradebook import fill_gradebook
 
     absent = batch.absent(summaries)
     filled = fill_gradebook(batch.gradebook, [each for each in summaries if each.id not in absent])
@@ -31,7 +31,7 @@ def write_feedback(batch: Batch, summaries: Sequence[Summary]) -> None:
     """Only for those who have a mark: the others' pages are not final."""
     if batch.layout != "moodle":
         return
-    from grader.exchange.feedback import write_feedback_zip
+    from grader.lms.feedback_zip import write_feedback_zip
 
     folder = batch.assignment.folder
     graded = {summary.id for summary in summaries if summary.status is Status.GRADED}

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import python_option
-from grader.exchange.bundle.layout import LAUNCHER, bundle_around, is_bundle
+from grader.formats.text import printable
 from grader.model.errors import InputError
-from grader.model.text import printable
 from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.selfcheck.bundle_folder import LAUNCHER, bundle_around, is_bundle
 
 if TYPE_CHECKING:
     from grader.model.key import Key
@@ -95,8 +95,8 @@ def command(
     source, work = _locate(source, path)
     wanted = {kind: file for kind, file in outputs.items() if file}
     with Sandbox(python, confined=can_confine()) as sandbox:
-        from grader.exchange.selection import select
-        from grader.exchange.self_check import open_key
+        from grader.selfcheck.check import open_key
+        from grader.selfcheck.selection import select
 
         key = open_key(source, sandbox)
         if not work.exists() and any(each.task.id == str(work) for each in key.tasks):
@@ -132,27 +132,27 @@ def _locate(source: Path | None, path: Path | None) -> tuple[Path, Path]:
 def _check(
     key: Key, work: Path, sandbox: Sandbox, only: set[tuple[str, str]] | None, verbose: bool, wanted: dict[str, Path]
 ) -> int:
-    from grader.exchange.self_check import exit_code, run_of, self_check
     from grader.intake.submission import read_submission
     from grader.report.terminal import print_check
+    from grader.selfcheck.check import exit_code, run_of, self_check
 
     submission = read_submission(work, key.spec)
     view = self_check(key, submission, sandbox, only)
     run = run_of(key, sandbox)
     print_check(run, view, verbose=verbose, command=_typed())
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):
-        from grader.exchange.ci.github import tell_github
+        from grader.selfcheck.ci.github import tell_github
 
         tell_github(run, view, work, dict(submission.paths))
     if wanted:
-        from grader.exchange.check_files import write_check_files
+        from grader.selfcheck.output_files import write_check_files
 
         write_check_files(run, view, wanted)
     return exit_code(view)
 
 
 def _watch(check: Callable[[], int], work: Path, outputs: list[Path]) -> int:
-    from grader.exchange.watch import changes
+    from grader.selfcheck.saves import changes
 
     code = 1
     try:

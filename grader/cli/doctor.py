@@ -6,7 +6,7 @@ import sys
 import click
 
 from grader.cli import python_option
-from grader.model.text import printable
+from grader.formats.text import printable
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.sandbox.selftest import Protection, obstacles, try_confinement, try_limits
 from grader.version import __version__

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from grader.cli import python_option
-from grader.exchange.bundle.export import export_bundle
-from grader.exchange.bundle.layout import LAUNCHER
-from grader.exchange.gradescope.export import export_gradescope
-from grader.exchange.gradescope.settings import VISIBILITIES, Settings
+from grader.export.bundle.export import export_bundle
+from grader.export.gradescope.export import export_gradescope
+from grader.export.gradescope.settings import VISIBILITIES, Settings
+from grader.formats.text import plural, printable
 from grader.key.build import build_key
 from grader.model.key import Key
-from grader.model.text import plural, printable
 from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.selfcheck.bundle_folder import LAUNCHER
 from grader.spec.load import load_spec
 
 _spec = click.argument("spec", type=click.Path(path_type=Path))

@@ -11,7 +11,7 @@ import click
 
 from grader.batch.api import batches
 from grader.batch.options import MOST_JOBS, read_options
-from grader.batch.signals import STOPPING
+from grader.batch.store.signals import STOPPING
 from grader.batch.terminal import Terminal
 from grader.cli import python_option
 from grader.model.results import Status

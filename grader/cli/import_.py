@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from grader.authoring.coderunner.importing import FAULTY_SPECS, SPECS, Imported, import_questions, write_course
+from grader.authoring.coderunner.moodle_xml import read_quiz
 from grader.cli import python_option
-from grader.exchange.coderunner.importing import FAULTY_SPECS, SPECS, Imported, import_questions, write_course
-from grader.exchange.coderunner.moodle_xml import read_quiz
+from grader.formats.text import clip, plural, printable
 from grader.model.errors import InputError
-from grader.model.text import clip, plural, printable
 from grader.sandbox.sandbox import Sandbox, can_confine
 
 

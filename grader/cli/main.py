@@ -9,8 +9,8 @@ import sys
 
 import click
 
+from grader.formats.text import printable
 from grader.model.errors import GraderFault, InputError
-from grader.model.text import printable
 from grader.version import __version__
 
 COMMANDS = {

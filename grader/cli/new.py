@@ -7,7 +7,7 @@ import click
 from grader.authoring.new import write_new_spec
 from grader.authoring.solution import read_solution
 from grader.cli import python_option
-from grader.model.text import plural
+from grader.formats.text import plural
 from grader.report.log_text import log_safe
 from grader.sandbox.sandbox import Sandbox, can_confine
 

@@ -9,8 +9,8 @@ import click
 from grader.authoring.remarks import Level
 from grader.authoring.verify import verify
 from grader.cli import python_option
+from grader.formats.text import plural
 from grader.model.errors import InputError
-from grader.model.text import plural
 from grader.report.log_text import log_safe
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.spec.load import find_specs, load_spec

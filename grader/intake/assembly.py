@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
+from grader.formats.text import names_of
 from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
@@ -15,7 +16,6 @@ from grader.model.files import Location
 from grader.model.results import Note
 from grader.model.spec import Spec
 from grader.model.submission import Submission
-from grader.model.text import names_of
 
 _ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
 _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})

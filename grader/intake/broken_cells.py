@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from grader.formats.outline import Statement, does_nothing, outline
+from grader.formats.text import names_of
 from grader.intake.wanted import Wanted
 from grader.model.files import Location, Source, line_name
-from grader.model.outline import Statement, does_nothing, outline
 from grader.model.results import Note
 from grader.model.spec import CaseKind, Spec
-from grader.model.text import names_of
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable, Iterable
 from operator import gt
 
+from grader.formats.outline import Statement, defined_names
+from grader.formats.tokens import code_tokens
 from grader.intake import limits
 from grader.intake.effort import Effort, effort_on, new_statements
 from grader.intake.items import Item
 from grader.intake.sources import Reader
 from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of, words_of
-from grader.model.outline import Statement, defined_names
-from grader.model.tokens import code_tokens
 
 _SET_ASIDE = {"old", "bak", "backup", "backups", "archive", "draft", "starter", "template", "skeleton", "build"}
 

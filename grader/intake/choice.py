@@ -9,10 +9,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grader.formats.text import names_of
 from grader.intake.candidates import Candidates
 from grader.intake.items import Item, readable_name
 from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of
-from grader.model.text import names_of
 
 _USE = "Settle it with `use` in the overrides."
 

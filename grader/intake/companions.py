@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from grader.formats.outline import Statement, outline
+from grader.formats.text import names_of
 from grader.intake import limits
 from grader.intake.items import Item, Unreadable
 from grader.intake.sources import Reader
 from grader.intake.wanted import Wanted
 from grader.model.files import File, Source
-from grader.model.outline import Statement, outline
-from grader.model.text import names_of
 
 # Anything else, such as a report or a screenshot, goes along only if the code names it.
 _DATA = frozenset({".txt", ".csv", ".tsv", ".json", ".dat", ".xml", ".in", ".yaml", ".yml"})

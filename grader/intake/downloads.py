@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.formats.text import common_start
 from grader.intake.dates import read_date
-from grader.model.text import common_start
 
 
 @dataclass(frozen=True, slots=True)

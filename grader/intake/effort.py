@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 
-from grader.model.outline import Statement, does_nothing
+from grader.formats.outline import Statement, does_nothing
 
 
 class Effort(IntEnum):

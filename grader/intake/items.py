@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import IO
 
+from grader.formats.text import clip
 from grader.intake import limits
-from grader.model.text import clip
 
 _LITTER = frozenset({"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini", "icon\r"})
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
+from grader.formats.decoding import decode_text
+from grader.formats.text import names_of
 from grader.intake import limits
 from grader.intake.downloads import LABELLERS, Label, blackboard_title, read_receipt, without_collision
 from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.file_tree import TreeNode
 from grader.intake.hand_ins import list_hand_in
 from grader.intake.items import Listing, Unreadable, is_litter, suffix_of
-from grader.intake.nodes import TreeNode
 from grader.intake.wanted import Wanted, stem_of
-from grader.model.decoding import decode_text
-from grader.model.text import names_of
 
 _README = re.compile(r"(?:readme|licen[cs]e)(?:\.(?:md|txt|rst|html|pdf))?|index\.html?", re.IGNORECASE)
 _TABLES = frozenset({".csv", ".tsv", ".xlsx", ".xls", ".ods", ".yaml", ".yml", ".json", ".log"})

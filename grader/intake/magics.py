@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from keyword import iskeyword
 
+from grader.formats.outline import outline
+from grader.formats.tokens import Token, TokenKind, code_tokens, tokens
 from grader.intake.items import is_unsafe
-from grader.model.outline import outline
-from grader.model.tokens import Token, TokenKind, code_tokens, tokens
 
 _WRAPPING = frozenset({"time", "timeit", "capture", "prun", "python", "python3"})
 _WRITING = frozenset({"writefile", "file"})

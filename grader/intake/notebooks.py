@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.formats.outline import UNCOMPILABLE, Statement, first_line, outside_definitions
 from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Unreadable
 from grader.intake.magics import commented, translate
 from grader.model.files import Source
-from grader.model.outline import UNCOMPILABLE, Statement, first_line, outside_definitions
 
 Cell = tuple[int, str]
 """A code cell's number and text. Cells of every kind count, from 1."""

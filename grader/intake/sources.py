@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+from grader.formats.decoding import decode_source, decode_text
+from grader.formats.outline import Statement, outline
+from grader.formats.tokens import code_tokens
 from grader.intake import limits
 from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Item, Unreadable
 from grader.intake.notebooks import Cell, code_cells, read_notebook
-from grader.model.decoding import decode_source, decode_text
 from grader.model.files import Source
-from grader.model.outline import Statement, outline
-from grader.model.tokens import code_tokens
 
 _OTHER_FORMATS = (
     (b"PK\x03\x04", "a zip or a word processor's document"),

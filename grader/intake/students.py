@@ -6,21 +6,21 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from grader.formats.text import names_of
 from grader.intake.archives import expand
 from grader.intake.assembly import assemble
 from grader.intake.choice import files_named
 from grader.intake.dates import zone_of
 from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.file_tree import DiskNode, TreeNode, zip_root
 from grader.intake.hand_ins import list_hand_in
 from grader.intake.items import Listing, Unreadable, cause
 from grader.intake.layouts import Layouts, is_download, might_be_students
-from grader.intake.nodes import DiskNode, TreeNode, zip_root
 from grader.intake.wanted import wanted_by
 from grader.model.errors import InputError
 from grader.model.results import Note
 from grader.model.spec import Spec
 from grader.model.submission import Submission
-from grader.model.text import names_of
 
 
 def find_students(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
-from grader.model.outline import Statement, outline
+from grader.formats.outline import Statement, outline
 from grader.model.spec import CaseKind, Spec, Task
 
 _PYTHON_ENDING = re.compile(r"(?:\.(?:py[w3]?|ipynb))(?: ?\(\d+\)|-\d+)?(?:\.(?:py|ipynb|txt|json))*$", re.IGNORECASE)

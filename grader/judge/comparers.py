@@ -2,6 +2,7 @@
 
 import re
 
+from grader.formats.text import clip
 from grader.judge.differences import differences
 from grader.judge.equality import IDENTICAL, borrowed_part, same, shared_parts
 from grader.judge.remarks import remark
@@ -10,7 +11,6 @@ from grader.judge.text import TextDifference, first_difference, lines_of, show_d
 from grader.model.observation import Error
 from grader.model.results import Channel, Finding, Shown, Verdict
 from grader.model.spec import Compare
-from grader.model.text import clip
 from grader.model.values import Value, type_name
 
 _MOST_MARKED = 40

@@ -5,10 +5,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import islice
 
+from grader.formats.text import common_start
 from grader.judge.equality import same
 from grader.judge.show import Path
 from grader.model.spec import Compare
-from grader.model.text import common_start
 from grader.model.values import PAIRED, SEQUENCES, Kind, Node, Value
 
 _Difference = tuple[Path | None, Path | None]

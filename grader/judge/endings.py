@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
+from grader.formats.text import clip, plural
 from grader.judge.comparers import describe_error
 from grader.model.files import Location, Source, line_name
-from grader.model.observation import Ending, Outcome
+from grader.model.observation import Blocked, Ending, Outcome
 from grader.model.spec import Limits
-from grader.model.text import clip, plural
 
 _NOT_ALLOWED = {
-    "network": "The grader does not allow code to use the network.",
-    "process": "The grader does not allow code to start other programs or processes.",
-    "signal": "The grader does not allow code to send signals to other processes.",
-    "file": "The grader only allows code to use plain files in its own folder. Use a bare name, such as 'data.txt'.",
-    "descriptors": "The grader allows code about 1,000 open files at one time. Close each after use.",
+    Blocked.NETWORK: "The grader does not allow code to use the network.",
+    Blocked.PROCESS: "The grader does not allow code to start other programs or processes.",
+    Blocked.SIGNAL: "The grader does not allow code to send signals to other processes.",
+    Blocked.FILE: "The grader only allows code to use plain files in its own folder. Use a bare name, such as 'data.txt'.",
+    Blocked.DESCRIPTORS: "The grader allows code about 1,000 open files at one time. Close each after use.",
 }
 
 
 def not_allowed(outcome: Outcome) -> str:
-    return _NOT_ALLOWED.get(outcome.blocked, "")
+    return _NOT_ALLOWED[outcome.blocked] if outcome.blocked else ""
 
 
 def error_location(outcome: Outcome) -> Location | None:
@@ -51,7 +51,7 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
 
 
 def _limit_message(outcome: Outcome, limits: Limits) -> str:
-    allowed = "the shorter time that cases get after one has overrun" if outcome.detail == "short" else ""
+    allowed = "the shorter time that cases get after one has overrun" if outcome.shortened else ""
     return (
         (_LATE if outcome.finished_late else {})
         .get(outcome.limit, _LIMITS[outcome.limit])

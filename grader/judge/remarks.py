@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
+from grader.formats.text import clip, plural
 from grader.judge.differences import differences
 from grader.judge.equality import same
 from grader.judge.show import Path, show, subscripts
 from grader.model.spec import Compare
-from grader.model.text import clip, plural
 from grader.model.values import OBJECTS, SEQUENCES, Kind, Node, Value
 
 _MOST_DESCENTS = 10

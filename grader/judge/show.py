@@ -1,8 +1,8 @@
 """Values as a student would type them, cut to a readable size, with chosen parts marked."""
 
-from grader.model.literals import write_literal
+from grader.formats.literals import write_literal
+from grader.formats.text import clip
 from grader.model.results import Shown
-from grader.model.text import clip
 from grader.model.values import OBJECTS, PAIRED, Kind, Node, Value
 
 Path = tuple[int, ...]

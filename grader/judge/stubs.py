@@ -3,7 +3,7 @@
 import ast
 import sys
 
-from grader.judge.parsing import parse
+from grader.formats.syntax_trees import parse
 
 _EFFECTS = frozenset({"print", "input", "open", "write", "setattr", "globals"})
 

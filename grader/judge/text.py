@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from grader.formats.text import clip, common_start, plural
 from grader.judge.equality import close
 from grader.model.results import Shown
 from grader.model.spec import Compare
-from grader.model.text import clip, common_start, plural
 
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)")
 _MOST_LINES = 30

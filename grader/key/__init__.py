@@ -1,1 +1,1 @@
-"""Generated inputs and the reference's runs."""
+"""What the references did on each case, and whether the spec is fair."""

@@ -7,12 +7,8 @@ from dataclasses import replace
 from itertools import islice
 
 from grader.judge.comparers import describe_error
-from grader.key.case_names import own_names
-from grader.key.checker import CheckerFault, reference_program, run_checker
-from grader.key.plan import called_function, load_step, step_on, steps_of, sweep_step
+from grader.key.fairness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
 from grader.key.references import read_references, with_function
-from grader.key.snippets import asserts, final_command
-from grader.key.soundness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
 from grader.model.errors import GraderFault, InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
@@ -20,6 +16,10 @@ from grader.model.observation import Ending, Observation, Outcome
 from grader.model.results import Verdict
 from grader.model.spec import Case, CaseKind, Contract, Spec, Stated, Task
 from grader.model.values import Kind, Node, nodes_in
+from grader.runs.case_names import own_names
+from grader.runs.case_source import asserts, final_command
+from grader.runs.checker import CheckerFault, reference_program, run_checker
+from grader.runs.steps import called_function, load_step, step_on, steps_of, sweep_step
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Mode, Program
@@ -70,7 +70,7 @@ class _Builder:
         generating = [task for task in self._spec.tasks if any(case.generate for case in task.cases)]
         if not generating:
             return {}
-        from grader.key.generate import lock_inputs
+        from grader.inputs.locking import lock_inputs
 
         try:
             return lock_inputs(self._spec, sandbox, {id: each[0].parameters for id, each in readings.items()})
@@ -110,7 +110,7 @@ class _Builder:
             return key
         if key.task.own_tests and (self.faults or self.disagreements):
             return key  # Its variants are tried on the other tasks' cases.
-        from grader.key.suite_keys import suite_key
+        from grader.key.suite_cases import suite_key
 
         try:
             return suite_key(key.task, key.readings, others, sandbox)

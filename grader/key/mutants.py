@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from grader.judge.parsing import parse
+from grader.formats.syntax_trees import parse
 from grader.model.files import Source
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -4,17 +4,17 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grader.formats.text import did_you_mean
 from grader.judge.comparers import describe_error
 from grader.judge.endings import error_location
-from grader.key.checker import reference_program
-from grader.key.plan import called_function, load_step
 from grader.model.errors import InputError, Place, Problem
 from grader.model.files import Source
 from grader.model.key import Reading
 from grader.model.observation import Ending, Outcome
 from grader.model.spec import CaseKind, Spec, Task
-from grader.model.text import did_you_mean
 from grader.model.values import Node
+from grader.runs.checker import reference_program
+from grader.runs.steps import called_function, load_step
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Mode
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from fractions import Fraction
 
+from grader.formats.rounding import show_mark
 from grader.marks.attempts import attempt_penalty
 from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own_deadline, show_lateness
 from grader.marks.overrides import known_mark, override_task, override_total
 from grader.marks.tasks import total
 from grader.model.overrides import Override
 from grader.model.results import Adjustment, Attempt, Note, Status, SubmissionResult
-from grader.model.rounding import show_mark
 from grader.model.spec import Deadline, Spec
 from grader.model.submission import Submission
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
+from grader.formats.text import plural
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.spec import Deadline
-from grader.model.text import plural
 
 _PERIODS = {"hour": timedelta(hours=1), "day": timedelta(hours=24)}
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from grader.formats.rounding import show_mark
 from grader.model.overrides import Override
 from grader.model.results import Adjustment, Status, SubmissionResult, TaskResult
-from grader.model.rounding import show_mark
 
 _ZERO = Fraction(0)
 

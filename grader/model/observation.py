@@ -27,6 +27,25 @@ class Ending(StrEnum):
     MISSING = "missing"
 
 
+class SkipReason(StrEnum):
+    """Why a top-level statement did not finish."""
+
+    RAISED = "raised"
+    EXITED = "exited"
+    PROMPTED = "prompted"
+    OVERRAN = "overran"
+
+
+class Blocked(StrEnum):
+    """What code tried that the sandbox doesn't allow."""
+
+    NETWORK = "network"
+    PROCESS = "process"
+    SIGNAL = "signal"
+    FILE = "file"
+    DESCRIPTORS = "descriptors"
+
+
 class Shortage(StrEnum):
     """What a run may have run out of, by its own doing or the machine's."""
 
@@ -71,8 +90,7 @@ class Abandoned:
     """A top-level statement that did not finish while a file was loaded."""
 
     location: Location
-    reason: str
-    """`raised`, `exited`, `prompted` or `overran`."""
+    reason: SkipReason
     detail: str = ""
     kind: str = ""
     """The class of the error that it raised, or the key under `limits` that it passed."""
@@ -100,9 +118,10 @@ class Outcome:
     """The key under `limits` that was passed."""
     detail: str = ""
     """How it crashed, or the name that is missing."""
-    blocked: str = ""
-    """What it tried that the sandbox doesn't allow: `network`, `process`, `signal`, `file` or `descriptors`."""
+    blocked: Blocked | None = None
     abandoned: tuple[Abandoned, ...] = ()
+    shortened: bool = False
+    """The time that it ran out of was the shorter one that cases get after an overrun."""
     finished_late: bool = False
     """It ran out of time, but did come to an end."""
     changes: tuple[Argument, ...] = ()
@@ -183,10 +202,12 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         ),
         limit=_text(data.get("limit", "")),
         detail=_text(data.get("detail", "")),
-        blocked=_text(data.get("blocked", "")),
+        blocked=Blocked(data["blocked"]) if "blocked" in data else None,
         abandoned=tuple(
-            Abandoned(_location(file, line), *map(_text, why)) for file, line, *why in data.get("abandoned", ())
+            Abandoned(_location(file, line), SkipReason(reason), *map(_text, why))
+            for file, line, reason, *why in data.get("abandoned", ())
         ),
+        shortened=_typed(data.get("shortened", False), bool),
         finished_late=_typed(data.get("finished_late", False), bool),
         changes=tuple(
             Argument(_key(key), read_table(before)[0], read_table(after)[0])

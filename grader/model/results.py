@@ -42,6 +42,25 @@ class Channel(StrEnum):
     EXIT_CODE = "exit_code"
 
 
+class AdjustmentKind(StrEnum):
+    RULE = "rule"
+    CONSTANT = "constant"
+    SYNTAX_ERROR = "syntax_error"
+    PENALTY = "penalty"
+    LATE = "late"
+    OVERRIDE = "override"
+    MANUAL = "manual"
+
+
+class NoteKind(StrEnum):
+    """The kinds of note that some code treats in a way of their own. A diagnosis's kind is only a label."""
+
+    TOP_LEVEL = "top_level"
+    SYNTAX_ERROR = "syntax_error"
+    REPLACED_FILE = "replaced_file"
+    ENCODING = "encoding"
+
+
 @dataclass(frozen=True)
 class Shown:
     """A value or text, cut to a readable size. It is raw: whoever renders it escapes it."""

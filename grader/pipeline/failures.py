@@ -8,14 +8,14 @@ from grader.judge.endings import ending_message, error_location, not_allowed
 from grader.judge.evidence import Evidence
 from grader.judge.judgement import Judgement
 from grader.judge.text import show_file, show_text
-from grader.key.case_files import files_used
-from grader.key.checker import CheckerFault
-from grader.key.plan import step_on, test_text
 from grader.model.files import Source
 from grader.model.observation import Observation, Outcome
 from grader.model.results import CaseResult, Channel, Note
 from grader.pipeline.prepared import PreparedCase
 from grader.pipeline.trials import Decision, Trial, Trials
+from grader.runs.case_files import files_used
+from grader.runs.checker import CheckerFault
+from grader.runs.steps import step_on, test_text
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Step
@@ -82,7 +82,7 @@ class Shrinker:
         # Candidates are hurried, so one that passes a limit shows nothing, and each that did would cost its full time.
         if failure.got.outcome.limit:
             return failure
-        from grader.pipeline.shrink import shrink
+        from grader.inputs.shrink import shrink
 
         value, _ = shrink(case.task_key, reading, case.key, trial.decisions[reading].run, fails, self._sandbox)
         return found.get(value, failure)

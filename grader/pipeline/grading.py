@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.judge.parsing import parse
+from grader.formats.syntax_trees import parse
 from grader.judge.stubs import is_stub
 from grader.marks.tasks import deduct, earned
 from grader.model.files import Source
 from grader.model.observation import Ending, Outcome
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import CaseKind, Rules, Task
-from grader.pipeline.chance import by_chance
+from grader.pipeline.broken_blocks import Broken
+from grader.pipeline.constant_answer import by_chance
 from grader.pipeline.failures import Failure, Shrinker, failed_case, first_failure
 from grader.pipeline.prepared import PreparedCase, PreparedTask
-from grader.pipeline.salvage import Broken
 from grader.pipeline.top_level import with_cause
 from grader.pipeline.trials import Trial
 from grader.sandbox.session import Session

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from grader.formats.identity_cache import by_identity
 from grader.judge.evidence import Expectation
 from grader.judge.judgement import Judgement, judge
-from grader.key.expectation import expectation_of
-from grader.key.plan import load_step, steps_of, sweep_step, test_text
 from grader.marks.tasks import mark_task
 from grader.model.key import CaseKey, TaskKey
-from grader.model.memo import by_identity
 from grader.model.observation import Observation
 from grader.model.results import CaseResult, Note, TaskResult, Verdict
+from grader.runs.expectation import expectation_of
+from grader.runs.steps import load_step, steps_of, sweep_step, test_text
 from grader.sandbox.steps import Step
 
 _MOST_TASKS = 200

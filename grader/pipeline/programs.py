@@ -4,9 +4,9 @@ import ast
 import sys
 from collections.abc import Iterator, Sequence
 
-from grader.model.decoding import decode_source
+from grader.formats.decoding import decode_source
+from grader.formats.outline import outline
 from grader.model.files import File, Location, Source
-from grader.model.outline import outline
 from grader.model.results import Note
 from grader.model.spec import Task
 from grader.model.submission import Submission

@@ -15,12 +15,12 @@ from grader.model.observation import Outcome
 from grader.model.results import Adjustment, Note, Status, SubmissionResult, TaskResult, Verdict
 from grader.model.spec import CaseKind, Spec
 from grader.model.submission import Submission
+from grader.pipeline.broken_blocks import Broken, salvage
 from grader.pipeline.close_calls import with_close_calls
 from grader.pipeline.failures import Shrinker
 from grader.pipeline.grading import TaskGrading, not_run, with_rules
 from grader.pipeline.prepared import PreparedCase, PreparedTask, prepared
 from grader.pipeline.programs import program_for, replacement_notes, shadowing_notes
-from grader.pipeline.salvage import Broken, salvage
 from grader.pipeline.top_level import loading_note
 from grader.pipeline.trials import Trial, Trials
 from grader.sandbox.sandbox import Sandbox
@@ -180,20 +180,18 @@ class _Grading:
         for identity, batch in batches.items():
             loader = unloaded.get(identity)
             steps = [step for trial in batch for step in trial.case.first_steps]
-            slow_before = set(session.slow_groups)
             if loader:
-                seen = iter(session.observe(loader.mended, [loader.prepared.load, *steps]))
+                seen = iter(session.observe_ahead(loader.mended, [loader.prepared.load, *steps]))
                 loaded = next(seen).outcome
                 self._note_loading(loader, loaded)
                 for grading in (each for each in gradings if each.mended is loader.mended):
                     grading.loaded = loaded
             else:
-                seen = iter(session.observe(batch[0].program, steps))
+                seen = iter(session.observe_ahead(batch[0].program, steps))
             # A case's further runs come after the whole batch, but a later case's timeout must not shorten them.
-            overran, session.slow_groups = session.slow_groups != slow_before, slow_before
             for trial in batch:
                 first = list(islice(seen, len(trial.case.first_steps)))
-                if overran and first:
+                if first:
                     session.note_overrun(trial.case.first_steps[0], first[0])
                 deciding.decide(trial, first)
 

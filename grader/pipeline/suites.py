@@ -7,11 +7,19 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from grader.formats.text import clip, names_of
 from grader.judge.endings import ending_message, error_location, not_allowed, place_name
 from grader.judge.stubs import is_blank, is_skeleton, stubs_among
-from grader.key.plan import load_step
-from grader.key.suite_keys import CORRECT
-from grader.key.suites import (
+from grader.key.suite_cases import CORRECT
+from grader.marks.tasks import deduct, earned, mark_task
+from grader.model.files import Location, Source
+from grader.model.observation import Ending, Outcome
+from grader.model.results import CaseResult, Note, TaskResult, Verdict
+from grader.model.spec import Task
+from grader.pipeline.close_calls import with_close_calls
+from grader.pipeline.grading import not_run
+from grader.pipeline.prepared import PreparedCase, PreparedTask
+from grader.runs.pytest_steps import (
     Tested,
     TestOutcome,
     definitions,
@@ -23,15 +31,7 @@ from grader.key.suites import (
     without_plugins,
     without_tests,
 )
-from grader.marks.tasks import deduct, earned, mark_task
-from grader.model.files import Location, Source
-from grader.model.observation import Ending, Outcome
-from grader.model.results import CaseResult, Note, TaskResult, Verdict
-from grader.model.spec import Task
-from grader.model.text import clip, names_of
-from grader.pipeline.close_calls import with_close_calls
-from grader.pipeline.grading import not_run
-from grader.pipeline.prepared import PreparedCase, PreparedTask
+from grader.runs.steps import load_step
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Program
 

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grader.formats.syntax_trees import parse
 from grader.judge.endings import place_name
-from grader.judge.parsing import parse
 from grader.model.files import Source
 from grader.model.observation import Abandoned, Ending, Outcome
 from grader.model.results import CaseResult, Note, Verdict

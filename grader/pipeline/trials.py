@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.judge.judgement import Judgement, with_findings
-from grader.key.checker import CheckerFault, run_checker
-from grader.key.plan import step_on
 from grader.model.observation import Ending, Observation
 from grader.model.results import Verdict
 from grader.model.values import Node
 from grader.pipeline.prepared import PreparedCase
+from grader.runs.checker import CheckerFault, run_checker
+from grader.runs.steps import step_on
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program
 

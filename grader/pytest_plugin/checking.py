@@ -6,8 +6,6 @@ from typing import Any
 
 import pytest
 
-from grader.exchange.bundle.layout import is_bundle
-from grader.exchange.self_check import Selection, all_remarks, open_key, self_check
 from grader.intake.submission import read_submission
 from grader.model.errors import GraderFault, InputError
 from grader.model.key import Key
@@ -17,6 +15,8 @@ from grader.report.log_text import log_safe
 from grader.report.view import StudentView
 from grader.report.wording import total_text, unchecked_text
 from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.selfcheck.bundle_folder import is_bundle
+from grader.selfcheck.check import Selection, all_remarks, open_key, self_check
 
 
 class Checking:

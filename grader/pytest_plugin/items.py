@@ -7,13 +7,13 @@ from typing import Any
 
 import pytest
 
-from grader.exchange.self_check import Selection, is_unsettled, worth
+from grader.formats.rounding import round_mark
 from grader.model.key import Key
 from grader.model.results import SubmissionResult, TaskResult, Verdict
-from grader.model.rounding import round_mark
 from grader.report.log_text import log_safe
 from grader.report.terminal import case_text, task_remarks
 from grader.report.view import StudentView
+from grader.selfcheck.check import Selection, is_unsettled, worth
 
 
 class GraderItem(pytest.Item):

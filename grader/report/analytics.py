@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from statistics import median
 
+from grader.formats.text import clip
 from grader.model.key import Key, TaskKey
 from grader.model.results import Verdict
 from grader.model.spec import Case, CaseKind, Task
-from grader.model.text import clip
 from grader.report.groups import Fault
 from grader.report.summary import FAILED, PASSED, Summary, TaskSummary
 from grader.report.wording import clip_message

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from grader.formats.text import clip, printable
 from grader.model.key import Key
 from grader.model.results import Run, Status
 from grader.model.spec import Case, CaseKind, Task
-from grader.model.text import clip, printable
 from grader.report.analytics import Group, groups_of, marks_of, task_rates
 from grader.report.highlight import highlight
 from grader.report.markup import template

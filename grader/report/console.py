@@ -12,8 +12,8 @@ from typing import TextIO
 
 import click
 
+from grader.formats.text import printable
 from grader.model.results import Shown
-from grader.model.text import printable
 from grader.report.log_text import defuse_hashes, log_safe
 from grader.report.wording import draw_blanks, pieces
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.formats.outline import outline
+from grader.formats.text import clip
+from grader.formats.tokens import code_tokens
 from grader.model.files import Location, Source
-from grader.model.outline import outline
 from grader.model.results import Adjustment, CaseResult, Shown, TaskResult, Verdict
-from grader.model.text import clip
-from grader.model.tokens import code_tokens
 from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
 
 _SIDE_CHARACTERS = 160

@@ -16,7 +16,7 @@ from pygments.lexer import Lexer
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 
-from grader.model.text import printable
+from grader.formats.text import printable
 
 MOST_HIGHLIGHTED = 30_000
 """Characters of a file; the rest is shown plain."""

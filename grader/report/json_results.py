@@ -6,8 +6,8 @@ from datetime import datetime
 from fractions import Fraction
 from typing import TextIO
 
+from grader.formats.identity_cache import by_identity
 from grader.model.files import Location
-from grader.model.memo import by_identity
 from grader.model.results import (
     Adjustment,
     Attempt,

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from grader.formats.identity_cache import by_identity
 from grader.model.files import Location, Source
-from grader.model.memo import by_identity
 from grader.model.results import SubmissionResult
 from grader.report import markup, wording
 from grader.report.highlight import highlight

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.model.text import printable
+from grader.formats.text import printable
 
 # GitHub Actions obeys a line that starts with `::` after any whitespace, and `##[` anywhere in a line. Azure Pipelines
 # and TeamCity put a word between `##` and `[`.

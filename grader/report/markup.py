@@ -13,8 +13,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from grader.formats.text import plural, printable
 from grader.model.results import Run, Shown
-from grader.model.text import plural, printable
 from grader.report import wording
 from grader.report.names import page_link
 

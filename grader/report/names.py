@@ -4,7 +4,7 @@ import hashlib
 import re
 from urllib.parse import quote
 
-from grader.model.text import printable
+from grader.formats.text import printable
 
 # What some file system refuses or reads specially. `~` is kept for the names made here.
 _UNSAFE = re.compile(r'[<>:"/\\|?*~\t\n]|\A[. ]|[. ]\Z')

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from grader.model.text import printable
+from grader.formats.text import printable
 
 # In many countries Excel splits rows at semicolons, so a cell may also start after one.
 _FORMULA = re.compile(r"""(?:\A|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")

@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache, partial
 
 from markupsafe import Markup
 
+from grader.formats.identity_cache import by_identity
 from grader.model.files import Source
-from grader.model.memo import by_identity
 from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
 from grader.report.groups import group_id

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from grader.formats.text import clip
 from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
-from grader.model.text import clip
 from grader.report.groups import Fault, fault_of, group_id
 
 __all__ = ["Summary", "TaskSummary", "group_id", "summarise"]

@@ -9,9 +9,9 @@ from typing import TextIO
 
 import click
 
+from grader.formats.text import clip, plural
 from grader.model.files import Location, Source
 from grader.model.results import CaseResult, Finding, Run, Shown, SubmissionResult, TaskResult, Verdict
-from grader.model.text import clip, plural
 from grader.report import wording
 from grader.report.console import Console, columns
 from grader.report.view import StudentView, require_view

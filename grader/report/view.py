@@ -5,7 +5,7 @@ Fields are copied by name, so one that is added to the model stays with the staf
 
 from dataclasses import dataclass
 
-from grader.model.memo import by_identity
+from grader.formats.identity_cache import by_identity
 from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
 
 _HIDDEN_MESSAGES = {

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from grader.judge.parsing import line_text
+from grader.formats.rounding import show_mark
+from grader.formats.syntax_trees import line_text
+from grader.formats.text import clip, plural
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
@@ -17,8 +19,6 @@ from grader.model.results import (
     TaskResult,
     Verdict,
 )
-from grader.model.rounding import show_mark
-from grader.model.text import clip, plural
 
 _VERDICT_LABELS = {
     Verdict.PASSED: "Passed",

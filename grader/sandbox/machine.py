@@ -12,7 +12,7 @@ from collections.abc import Callable
 from grader.model.observation import Shortage
 from grader.model.spec import Limits
 from grader.sandbox.child.protocol import OPEN_FILES
-from grader.sandbox.jobs import MB
+from grader.sandbox.packing import MB
 
 
 def lack_of(shortage: Shortage, limits: Limits, folder: str) -> str:

@@ -24,8 +24,8 @@ from grader.sandbox.child.protocol import (
     SPOILED,
 )
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
-from grader.sandbox.jobs import KB, MB, Skipped, files_for, largest_frame, pack_batch
 from grader.sandbox.machine import lack_of
+from grader.sandbox.packing import KB, MB, Skipped, files_for, largest_frame, pack_batch
 from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.steps import Mode, Program, Step
 from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
@@ -63,7 +63,7 @@ class Session:
         self._reader = FrameReader()
         self._skip: dict[Source, Skipped] = {}
         self._hopeless: dict[Source, Observation] = {}
-        self.slow_groups: set[str] = set()
+        self._slow_groups: set[str] = set()
         self.close_calls: list[tuple[Step, float]] = []
         """The steps whose work ended near a time limit, on either side, each with the share of it that it took."""
         self._second_try: Step | None = None
@@ -108,6 +108,14 @@ class Session:
                 raise GraderFault(f"this machine could not run the code ({error.strerror}){_REMEDY}") from None
         return seen
 
+    def observe_ahead(self, program: Program, steps: Sequence[Step]) -> list[Observation]:
+        """As `observe`, but an overrun shortens no later call's steps until it is passed to `note_overrun`."""
+        before = set(self._slow_groups)
+        try:
+            return self.observe(program, steps)
+        finally:
+            self._slow_groups = before
+
     def _run_batch(self, program: Program, steps: Sequence[Step], seen: list[Observation]) -> None:
         """Run steps until they need another child."""
         sizes = _sizes(steps[0])
@@ -128,16 +136,16 @@ class Session:
 
     def note_overrun(self, step: Step, observation: Observation) -> None:
         if observation.outcome.ending in _OVERRAN and not observation.outcome.finished_late and step.group:
-            self.slow_groups.add(step.group)
+            self._slow_groups.add(step.group)
 
     def _allowed(self, step: Step) -> tuple[float, float]:
-        if step.short and (not step.group or step.group in self.slow_groups):
+        if step.short and (not step.group or step.group in self._slow_groups):
             return step.short
         return step.limits.seconds, step.limits.wall
 
     def _explained(self, breach: Breach, step: Step) -> Breach:
         shortened = breach.ending is Ending.TIMEOUT and self._allowed(step)[0] < step.limits.seconds
-        return replace(breach, detail="short") if shortened else breach
+        return replace(breach, shortened=shortened)
 
     def _await(self, child: Child, program: Program, step: Step) -> Observation | None:
         """None if the step must be run again, in a new child."""
@@ -345,5 +353,9 @@ def _printed(child: Child) -> str:
 
 def _stopped(breach: Breach, printed: str, code: int = 0) -> Observation:
     report = {"end": breach.ending, "limit": breach.limit, "detail": breach.detail, "printed": printed}
-    how = {"exit_code": code if breach.ending is Ending.EXITED else 0, "finished_late": breach.finished_late}
+    how = {
+        "exit_code": code if breach.ending is Ending.EXITED else 0,
+        "finished_late": breach.finished_late,
+        "shortened": breach.shortened,
+    }
     return Observation(json.dumps(report | how))

@@ -10,7 +10,7 @@ from grader.sandbox import proc
 from grader.sandbox.backend import Child, Usage
 from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD, CASE, IDLE, IMPORTING, LOADING, SETUP
-from grader.sandbox.jobs import KB, MB
+from grader.sandbox.packing import KB, MB
 
 LOADING_SECONDS = 10.0
 """The CPU time that a job may spend on everything but its case: importing libraries, loading and setup. The child
@@ -28,6 +28,7 @@ class Breach:
     limit: str = ""
     detail: str = ""
     finished_late: bool = False
+    shortened: bool = False
 
 
 @dataclass(frozen=True)

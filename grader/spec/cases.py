@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from grader.formats.tokens import code_tokens
 from grader.model.spec import Case, CaseKind, Compare, Generate, Stated
-from grader.model.tokens import code_tokens
 from grader.spec.keys import CASE
-from grader.spec.nodes import Scalar
 from grader.spec.scalars import quoted
 from grader.spec.shapes import Fields
+from grader.spec.yaml_nodes import Scalar
 
 _STATED = ("returns", "after", "prints", "raises", "message", "exit_code")
 _TEST_KEYS = ("test", "id", "weight", "hidden", "hint")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from grader.model.decoding import decode_source
+from grader.formats.decoding import decode_source
 from grader.spec.paths import Attachment
 from grader.spec.scalars import quoted
 from grader.spec.shapes import Fields

@@ -6,18 +6,18 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
-from grader.model.decoding import decode_text
+from grader.formats.decoding import decode_text
 from grader.model.errors import InputError
 from grader.model.spec import Example, Spec, Task
 from grader.spec.exposure import check_exposure
 from grader.spec.keys import FORMAT, SPEC
 from grader.spec.maps import refuse_newer_format
-from grader.spec.nodes import Mapping, YamlNode
 from grader.spec.parsing import parse_yaml, read_bytes, read_yaml_bytes
 from grader.spec.paths import MAX_FILE_BYTES, from_system
 from grader.spec.scalars import quoted, suggestion
 from grader.spec.shapes import Fields
 from grader.spec.tasks import make_task, refuse_repeated_ids
+from grader.spec.yaml_nodes import Mapping, YamlNode
 
 
 def find_specs(path: Path) -> list[Path]:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from grader.model.errors import too_new
-from grader.spec.nodes import Mapping, Scalar, Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word
 from grader.spec.unparsable import as_block
+from grader.spec.yaml_nodes import Mapping, Scalar, Sequence, YamlNode
 
 
 def entries(node: YamlNode, name_of: Callable[[YamlNode], str] = read_word) -> list[tuple[YamlNode, YamlNode]]:

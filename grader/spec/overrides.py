@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from grader.formats.rounding import show_mark
 from grader.model.errors import InputError, Place, Problem, too_new
 from grader.model.overrides import Override
-from grader.model.rounding import show_mark
 from grader.model.spec import Spec
 from grader.spec.scalars import quoted, suggestion
 from grader.spec.times import parse_time, with_offset

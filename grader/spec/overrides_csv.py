@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from grader.formats.tables import Row, Table, heading_key, read_table
 from grader.model.errors import InputError, Place, Problem
-from grader.model.tables import Row, Table, heading_key, read_table
 from grader.spec.overrides import KEYS, Cell, Cells, Entries, check_format
 from grader.spec.scalars import quoted, suggestion
 

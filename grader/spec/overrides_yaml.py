@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from grader.model.decoding import guess_warning
+from grader.formats.decoding import guess_warning
 from grader.spec.maps import refuse_newer_format
-from grader.spec.nodes import Mapping, Scalar, Sequence, YamlNode
 from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, Entries, check_format
 from grader.spec.parsing import parse_yaml, read_yaml_bytes
 from grader.spec.scalars import read_prose, read_word
 from grader.spec.shapes import Section, Shape
+from grader.spec.yaml_nodes import Mapping, Scalar, Sequence, YamlNode
 
 
 def read_yaml_entries(path: Path) -> Entries:

@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from grader.model.decoding import decode_text
+from grader.formats.decoding import decode_text
 from grader.model.errors import InputError, Place, Problem
-from grader.spec.nodes import MAX_PROBLEMS, Collection, Document, Mapping, Scalar, Sequence, YamlNode
 from grader.spec.unparsable import LOADER, NON_BREAKING, Unparsable, explain
+from grader.spec.yaml_nodes import MAX_PROBLEMS, Collection, Document, Mapping, Scalar, Sequence, YamlNode
 
 MAX_BYTES = 2 * 2**20
 MAX_DEPTH = 50

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from grader.model.decoding import decode_source
+from grader.formats.decoding import decode_source
+from grader.formats.text import did_you_mean
 from grader.model.files import File, Source
-from grader.model.text import did_you_mean
-from grader.spec.nodes import YamlNode
 from grader.spec.parsing import read_bytes
 from grader.spec.scalars import quoted, read_word
+from grader.spec.yaml_nodes import YamlNode
 
 MAX_SOURCE_BYTES = 2 * 2**20
 MAX_FILE_BYTES = 64 * 2**20

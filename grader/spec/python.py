@@ -6,13 +6,13 @@ import re
 import warnings
 from itertools import pairwise
 
+from grader.formats.literals import read_literal
+from grader.formats.tokens import TokenKind, code_tokens
 from grader.model.errors import InputError, Place, Problem
-from grader.model.literals import read_literal
-from grader.model.tokens import TokenKind, code_tokens
 from grader.spec.maps import entries
-from grader.spec.nodes import Collection, Mapping, Scalar, Sequence, YamlNode
 from grader.spec.scalars import CURLY_QUOTES, quoted, read_word
 from grader.spec.unparsable import as_block
+from grader.spec.yaml_nodes import Collection, Mapping, Scalar, Sequence, YamlNode
 
 _YAML_CONSTANTS = {"true": True, "false": False, "null": None}
 _YAML_SPELLINGS = {".inf": "inf", "-.inf": "-inf", ".nan": "nan", "~": "None"}

@@ -7,9 +7,9 @@ from datetime import datetime
 from fractions import Fraction
 from itertools import pairwise
 
-from grader.model.text import clip, did_you_mean
-from grader.spec.nodes import Scalar, Sequence, YamlNode
+from grader.formats.text import clip, did_you_mean
 from grader.spec.times import parse_time
+from grader.spec.yaml_nodes import Scalar, Sequence, YamlNode
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

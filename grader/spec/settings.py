@@ -3,12 +3,12 @@
 import re
 from fractions import Fraction
 
+from grader.formats.text import did_you_mean
 from grader.model.spec import Deadline, PenaltyRegime
-from grader.model.text import did_you_mean
-from grader.spec.nodes import Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word
 from grader.spec.shapes import Fields
 from grader.spec.times import with_offset
+from grader.spec.yaml_nodes import Sequence, YamlNode
 
 _RULE = re.compile(r"(?:import +|\.)?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 

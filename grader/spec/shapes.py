@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from grader.model.text import nearest
+from grader.formats.text import nearest
 from grader.spec import python, scalars
 from grader.spec.maps import entries
-from grader.spec.nodes import Mapping, Sequence, YamlNode
 from grader.spec.scalars import quoted, read_word, suggestion
+from grader.spec.yaml_nodes import Mapping, Sequence, YamlNode
 
 Schema = dict[str, Any]
 

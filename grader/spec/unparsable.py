@@ -4,9 +4,9 @@ import re
 
 import yaml
 
+from grader.formats.text import clip, plural
 from grader.model.errors import Place, Problem
-from grader.model.text import clip, plural
-from grader.spec.nodes import Document
+from grader.spec.yaml_nodes import Document
 
 LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from grader.batch import remote
-from grader.batch.stamps import grader_stamp
-from tests.batch.course import RIGHT, SPEC, SQUARES, Course, distinct, slow, until
+from grader.batch.store.hashes import grader_stamp
+from tests.helpers.course import RIGHT, SPEC, SQUARES, Course, distinct, slow, until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

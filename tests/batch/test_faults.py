@@ -13,9 +13,9 @@ from functools import partial
 import psutil
 import pytest
 
-from grader.batch.pool import Pool
+from grader.batch.workers import Pool
 from grader.model.errors import GraderFault, InputError
-from tests.batch.course import NO_NEGATE, RIGHT, SQUARES, Course, distinct, slow, until
+from tests.helpers.course import NO_NEGATE, RIGHT, SQUARES, Course, distinct, slow, until
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import pytest
 
 from grader.batch import api
 from grader.model.errors import InputError
-from tests.batch.course import NO_NEGATE, RIGHT, SPEC, SQUARES, Course
+from tests.helpers.course import NO_NEGATE, RIGHT, SPEC, SQUARES, Course
 
 CLASS = {
     "s01": RIGHT,

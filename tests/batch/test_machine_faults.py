@@ -12,7 +12,7 @@ import pytest
 import grader
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import Status, Verdict
-from tests.batch.course import RIGHT, SPEC, Course, distinct, until
+from tests.helpers.course import RIGHT, SPEC, Course, distinct, until
 
 
 def doing(first):
@@ -190,7 +190,7 @@ def test_the_api_takes_every_flag_by_its_name(tmp_path):
 
 
 def test_a_batch_is_not_committed_unless_every_job_came_back(tmp_path, monkeypatch):
-    from grader.batch.pool import Pool
+    from grader.batch.workers import Pool
 
     course = Course(tmp_path, distinct(2))
     course.grade()

@@ -4,14 +4,14 @@ import shutil
 
 import pytest
 
-from grader.batch.cache import Cache
-from grader.batch.stamps import task_stamps
+from grader.batch.store.cache import Cache
+from grader.batch.store.hashes import task_stamps
 from grader.intake.submission import read_submission
 from grader.key import build
 from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.pipeline.submission import grade_tasks
-from tests.batch.course import MANUAL_TASK, NO_NEGATE, RIGHT, SPEC, SQUARES, Course
+from tests.helpers.course import MANUAL_TASK, NO_NEGATE, RIGHT, SPEC, SQUARES, Course
 
 
 @pytest.fixture

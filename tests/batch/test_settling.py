@@ -3,8 +3,8 @@
 import pytest
 
 from grader.model.errors import InputError
-from tests.batch.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, distinct
-from tests.batch.test_lms import download
+from tests.helpers.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, distinct
+from tests.lms.test_uploads import download
 
 
 def test_a_manual_task_is_marked_on_its_sheet_and_hides_no_other_review(tmp_path, run):

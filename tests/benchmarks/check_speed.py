@@ -23,7 +23,7 @@ from pathlib import Path
 
 from costs import children_cpu
 
-from grader.exchange.key_file import read_key
+from grader.key.key_file import read_key
 from grader.model.spec import CaseKind, Contract
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -12,7 +12,7 @@ import pytest
 from grader.intake import limits
 from grader.intake.students import find_students, read_attempts
 from grader.model.errors import InputError
-from tests.intake.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, notes, zipped
+from tests.helpers.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, notes, zipped
 
 MESS = {
     "lab/lab/lists.py": RIGHT,

@@ -10,7 +10,7 @@ from grader.intake.submission import read_submission
 from grader.model.errors import InputError
 from grader.model.files import File, Source
 from grader.model.spec import Case, CaseKind, Limits, OwnTests
-from tests.intake.hand_ins import LISTS, RIGHT, WRONG, answer, notebook, notes, spec_of, zipped
+from tests.helpers.hand_ins import LISTS, RIGHT, WRONG, answer, notebook, notes, spec_of, zipped
 
 STRAIGHTS = spec_of(("a6p1*.py", ""), *((f"a6p{part}*.py", "isStraight") for part in (2, 3, 4)))
 STARTER = "def double(x):\n    pass\n"

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.intake.students import find_students
-from tests.intake.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, notes
+from tests.helpers.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, notes
 
 
 def day(number):

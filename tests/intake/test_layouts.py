@@ -9,7 +9,7 @@ from grader.intake.dates import read_date
 from grader.intake.students import find_students, read_attempts
 from grader.model.errors import InputError
 from grader.model.spec import Deadline
-from tests.intake.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, spec_of, zipped
+from tests.helpers.hand_ins import LISTS, RIGHT, WRONG, answer, attempts_in, spec_of, zipped
 
 
 @pytest.fixture(params=["zipped", "unpacked", "zipped in a wrapper", "unpacked in a wrapper"])

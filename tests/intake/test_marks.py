@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.intake.hand_ins import RIGHT, notebook, notes, zipped
+from tests.helpers.hand_ins import RIGHT, notebook, notes, zipped
 
 SPEC = """
     file: lists.py

@@ -7,7 +7,7 @@ import pytest
 
 from grader.intake.notebooks import read_notebook
 from grader.model.files import File, line_name
-from tests.intake.hand_ins import RIGHT, answer, notebook, notes
+from tests.helpers.hand_ins import RIGHT, answer, notebook, notes
 
 
 def python_of(cell):

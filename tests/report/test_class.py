@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import pytest
 
+from grader.formats.records import dump_record, load_record
 from grader.model.files import Location, Source
-from grader.model.records import dump_record, load_record
 from grader.model.results import Adjustment, Note, Status, Verdict
 from grader.report.analytics import groups_of, marks_of, task_rates
 from grader.report.class_page import MOST_GROUPS, Notice, class_page

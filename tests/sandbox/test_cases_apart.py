@@ -4,7 +4,7 @@ import pytest
 
 from grader.model.observation import Ending
 from grader.model.spec import Limits
-from tests.sandbox.running import function, outcomes
+from tests.helpers.running import function, outcomes
 
 # What a case imports, what it leaves behind, and an expression that would show it.
 TRACES = {

@@ -6,9 +6,9 @@ import subprocess
 import sys
 import time
 
+from tests.helpers.processes import own_peaks_mb
 from tests.sandbox.arena import RIGHT, Arena
 from tests.sandbox.corpus import CORPUS
-from tests.sandbox.processes import own_peaks_mb
 
 MOST_MB = 300
 HONEST = {

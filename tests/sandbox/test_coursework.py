@@ -4,7 +4,7 @@ import pytest
 
 from grader.judge.endings import not_allowed
 from grader.model.observation import Ending
-from tests.sandbox.running import function, outcomes
+from tests.helpers.running import function, outcomes
 
 COURSEWORK = {
     "random": """

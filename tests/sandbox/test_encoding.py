@@ -11,7 +11,7 @@ import pytest
 
 from grader.model.values import Node, read_table, write_table
 from grader.sandbox.child.rebuild import rebuild
-from tests.sandbox.running import outcomes
+from tests.helpers.running import outcomes
 
 HEAD = (
     "from collections import deque\nfrom decimal import Decimal\nfrom fractions import Fraction\nfrom math import *\n"

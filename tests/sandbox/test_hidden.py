@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
+from tests.helpers.running import function, outcomes
 from tests.sandbox.arena import TOOLS
-from tests.sandbox.running import function, outcomes
 
 MARKER = "qzmarker7"
 # Only a generated case shows the public fault, so it is shrunk: the code runs again after the hidden cases.

@@ -13,9 +13,9 @@ from grader.model.errors import GraderFault
 from grader.model.spec import Limits
 from grader.sandbox.child import scratch
 from grader.sandbox.sandbox import Sandbox
-from tests.batch.course import until
-from tests.sandbox.processes import children, family, is_running
-from tests.sandbox.running import outcomes
+from tests.helpers.course import until
+from tests.helpers.processes import children, family, is_running
+from tests.helpers.running import outcomes
 
 WAITS = """
 import os, time

@@ -5,7 +5,7 @@ from dataclasses import fields
 import pytest
 
 from grader.model.spec import Limits
-from tests.sandbox.running import function
+from tests.helpers.running import function
 
 THREADS = """
     import threading, time

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from grader.spec.load import load_spec
-from grader.spec.nodes import MAX_PROBLEMS
 from grader.spec.parsing import MAX_BYTES
+from grader.spec.yaml_nodes import MAX_PROBLEMS
 
 pytestmark = pytest.mark.usefixtures("each_parser")
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from grader.formats.literals import read_literal, write_literal
 from grader.model.errors import InputError
-from grader.model.literals import read_literal, write_literal
 from tests.fuzz.spec_reader import SEED_FILES, SEED_SPEC, fuzz
 
 quick = settings(

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
-from grader.judge.parsing import parse
+from grader.formats.syntax_trees import parse
+from grader.formats.text import clip
+from grader.formats.tokens import Token, tokens
 from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
-from grader.model.text import clip
-from grader.model.tokens import Token, tokens
 
 N = TypeVar("N", bound=ast.AST)
 

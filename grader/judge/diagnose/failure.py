@@ -4,10 +4,10 @@ import ast
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from grader.formats.syntax_trees import statements_of
 from grader.judge.diagnose.code import Block, ParsedFile, read_file
 from grader.judge.equality import same
 from grader.judge.evidence import Evidence
-from grader.judge.parsing import statements_of
 from grader.model.observation import Argument, Call, Error
 from grader.model.results import Channel
 from grader.model.values import Kind, Node, Value

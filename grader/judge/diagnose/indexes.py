@@ -2,11 +2,11 @@
 
 import ast
 
+from grader.formats.text import plural
 from grader.judge.diagnose.code import Block, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.effects import ADDING, REMOVING, resizes
 from grader.judge.diagnose.failure import FailedCase, Raised, length
 from grader.model.results import Note
-from grader.model.text import plural
 
 
 def bad_index(failure: FailedCase) -> Note | None:

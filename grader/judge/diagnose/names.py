@@ -5,16 +5,16 @@ import builtins
 import re
 from itertools import islice
 
+from grader.formats.syntax_trees import parse
+from grader.formats.text import plural
+from grader.formats.tokens import TokenKind, code_tokens
 from grader.judge.diagnose.classes import member_meant
 from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, quote, spans, within
 from grader.judge.diagnose.failure import FailedCase, Raised
 from grader.judge.diagnose.returns import assigned_none
 from grader.judge.diagnose.spelling import near_miss
-from grader.judge.parsing import parse
 from grader.model.files import Source
 from grader.model.results import Note
-from grader.model.text import plural
-from grader.model.tokens import TokenKind, code_tokens
 
 _BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_"))
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from grader.model.text import common_start
+from grader.formats.text import common_start
 
 
 def near_miss(name: str, candidates: Iterable[str]) -> str:

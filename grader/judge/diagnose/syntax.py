@@ -5,10 +5,10 @@ import re
 import unicodedata
 from itertools import takewhile
 
+from grader.formats.tokens import TokenKind
 from grader.judge.diagnose.code import ParsedFile
 from grader.judge.diagnose.failure import FailedCase
 from grader.model.results import Note
-from grader.model.tokens import TokenKind
 
 _CURLY_QUOTES = "‘’“”„‚"
 _TYPED_AS = {"–": "-", "—": "-", "−": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}

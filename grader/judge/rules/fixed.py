@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from grader.judge.parsing import is_main_guard, line_text, parse
+from grader.formats.syntax_trees import is_main_guard, line_text, parse
+from grader.formats.text import clip
 from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
-from grader.model.text import clip
 
 
 def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:

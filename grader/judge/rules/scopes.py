@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from grader.judge.parsing import is_main_guard, parse
+from grader.formats.syntax_trees import is_main_guard, parse
 from grader.model.files import Source
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

@@ -1,0 +1,163 @@
+"""Cases that a task doesn't have, among which the audit looks for one that catches a surviving variant."""
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+from typing import Any, cast
+
+from grader.formats.literals import read_literal, write_literal
+from grader.formats.syntax_trees import parse
+from grader.inputs.choosing import constants_in
+from grader.inputs.generator_steps import only_valid, validity_step, with_generator
+from grader.inputs.neighbours import Size, arguments_of, nearby, size, smaller, walk
+from grader.model.key import CaseKey, Inputs, TaskKey
+from grader.model.spec import Case, CaseKind, Generate, Stated
+from grader.sandbox.sandbox import Sandbox
+
+_MOST = 400
+
+
+@dataclass(frozen=True)
+class Probe:
+    case: Case
+    origin: Case
+    """The case that it was made from, whose other keys it keeps."""
+
+    @property
+    def derived(self) -> bool:
+        """No strategy vouches for its input."""
+        return self.origin.generate is None
+
+
+def probes_for(task_key: TaskKey, sandbox: Sandbox) -> list[Probe]:
+    """The best ones to suggest come first. Where a task has strategies, they say which inputs are fair."""
+    constants = constants_in(reference.text for reference in task_key.task.references)
+    generated = [each for each in task_key.cases if each.inputs]
+    if generated:
+        count = _MOST // len(generated)
+        ranked = [probe for each in generated for probe in _generated(task_key, each, constants, count, sandbox)]
+    else:
+        ranked = list(_derived([each.case for each in task_key.cases], constants))
+    ranked.sort(key=lambda each: each[0])
+    distinct: dict[tuple[str, tuple[str, ...], tuple[str, ...]], Probe] = {}
+    for _, probe in ranked:
+        distinct.setdefault((probe.case.source, probe.case.input, probe.case.argv), probe)
+    return list(distinct.values())
+
+
+def _probe(origin: Case, source: str, lines: tuple[str, ...]) -> Probe:
+    kind = CaseKind.CALL if origin.generate else origin.kind
+    changes: dict[str, Any] = {"id": "", "hint": "", "weight": Fraction(1), "stated": Stated(), "generate": None}
+    return Probe(replace(origin, kind=kind, source=source, input=lines, **changes), origin)
+
+
+def _wander(origins: Sequence[tuple[Any, ...]], constants: Sequence[object], count: int) -> dict[str, tuple[Any, ...]]:
+    """By literal: tuples that are a few edits from the origins."""
+    random = Random(0)
+    found = {}
+    for _ in range(count):
+        values = random.choice(origins)
+        for _ in range(random.choice((1, 1, 2, 3))):
+            values = nearby(values, constants, random)
+        found[write_literal(values)] = values
+    return found
+
+
+def _generated(
+    task_key: TaskKey, case_key: CaseKey, constants: Sequence[object], count: int, sandbox: Sandbox
+) -> Iterator[tuple[tuple[int, Size], Probe]]:
+    task, case, inputs = task_key.task, case_key.case, cast(Inputs, case_key.inputs)
+    known = [*inputs.values, *inputs.spare]
+    near = [each for each in _wander(list(map(arguments_of, known)), constants, 2 * count) if each not in known]
+    step = validity_step(task, cast(Generate, case.generate), inputs.names, near)
+    valid = only_valid(near, sandbox.observe(with_generator(task.references[0]), [step])[0])
+    for values in map(arguments_of, [*inputs.spare, *valid[:count]]):
+        if case.source:
+            source = _filled(case.source, dict(zip(inputs.names, values, strict=True)))
+        else:
+            source = f"{task.function}({', '.join(map(write_literal, values))})"
+        yield (0, size(values)), _probe(case, source, case.input)
+
+
+def _filled(template: str, variables: dict[str, object]) -> str:
+    tree = ast.parse(template, mode="eval")
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in variables]
+    rebound = any(isinstance(node, ast.Lambda | ast.comprehension | ast.NamedExpr) for node in ast.walk(tree))
+    shared = [node.id for node in names if isinstance(variables[node.id], list | dict | set)]
+    if rebound or len(set(shared)) < len(shared):
+        # Two literals would be two objects, where the template has one.
+        return f"(lambda {', '.join(variables)}: {template})({', '.join(map(write_literal, variables.values()))})"
+    return _with_values(tree, names, [variables[node.id] for node in names])
+
+
+def _with_values(tree: ast.AST, nodes: Sequence[ast.AST], values: Sequence[object]) -> str:
+    # Copying with a memo puts each new node in its old one's place.
+    memo = {
+        id(node): ast.parse(write_literal(value), mode="eval").body for node, value in zip(nodes, values, strict=True)
+    }
+    return ast.unparse(copy.deepcopy(tree, memo))
+
+
+def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tuple[tuple[int, Size], Probe]]:
+    """Each written case with the literals in its source and its typed lines changed a little."""
+    trees = [parse(case.source) or ast.Module([], []) for case in cases]
+    literals = [list(_literals(tree)) for tree in trees]
+    starts = [
+        (*(value for _, value in found), *map(_typed_value, case.input))
+        for case, found in zip(cases, literals, strict=True)
+    ]
+    usual = {trait for start in starts for trait in _traits(start)}
+    share = max(10, _MOST // len(cases))
+    for case, tree, found, start in zip(cases, trees, literals, starts, strict=True):
+        if not start:
+            continue
+        smallest = [arguments_of(each[-1]) for each in smaller(start)[: share // 4]]
+        for values in [*smallest, *_wander([start, start, *smallest[:2]], constants, share).values()]:
+            source = _with_values(tree, [node for node, _ in found], values[: len(found)])
+            lines = tuple(map(str, values[len(found) :]))
+            if values != start and all(line.isprintable() for line in lines):
+                yield (len(_traits(values) - usual), size(values)), _probe(case, source, lines)
+
+
+def _literals(node: ast.AST) -> Iterator[tuple[ast.AST, object]]:
+    """The outermost literals in some code, with their values."""
+    if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store):
+        try:
+            value = read_literal(ast.unparse(node))
+            write_literal(value)
+        except ValueError:
+            pass
+        else:
+            yield node, value
+            return
+    if not isinstance(node, ast.JoinedStr):
+        for child in ast.iter_child_nodes(node):
+            yield from _literals(child)
+
+
+def _typed_value(line: str) -> object:
+    for kind in (int, float):
+        try:
+            if str(number := kind(line)) == line:
+                return number
+        except ValueError:
+            pass
+    return line
+
+
+def _traits(values: tuple[Any, ...]) -> set[object]:
+    """An input with a trait that no written case has is the likelier to be outside what the task allows."""
+    traits: set[object] = set()
+    for path, part in walk(values):
+        if isinstance(part, str):
+            traits.update(part or [(path[0], "empty")])
+        elif isinstance(part, int | float) and part <= 0:
+            traits.add((path[0], "negative" if part else "zero"))
+        elif isinstance(part, tuple) and path:
+            traits.add((path[0], len(part)))
+        elif isinstance(part, list | dict | set) and not part:
+            traits.add((path[0], "empty"))
+    return traits

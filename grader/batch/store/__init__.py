@@ -1,0 +1,1 @@
+"""The reports folder, with its cache and its ledger."""

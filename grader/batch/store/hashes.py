@@ -1,0 +1,113 @@
+"""Hashes that say whether earlier work still holds, and checksums that say whether it is still whole."""
+
+import hashlib
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from grader import version
+from grader.model.errors import Place
+from grader.model.key import Key
+from grader.model.observation import Observation
+from grader.model.spec import CaseKind
+from grader.model.submission import Submission
+
+_PACKAGE = Path(version.__file__).parent
+
+
+def stamp(*parts: object) -> str:
+    """Of values whose repr says all there is to them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def content_stamp(submission: Submission) -> str:
+    """Equal for two submissions that must get the same verdicts, whoever handed them in."""
+    return stamp(
+        submission.digest, submission.chosen, submission.review, [source.cells for source in submission.sources]
+    )
+
+
+def task_stamps(key: Key, setting: str) -> dict[str, str]:
+    """By task id. `setting` is a stamp of the grader, the interpreter and the confinement."""
+    # What can't change a task's result is named, and not what can, so that a new field counts unless it is listed.
+    shared = replace(
+        key.spec,
+        tasks=(),
+        title="",
+        path="",
+        description="",
+        examples=(),
+        penalty_regime=None,
+        deadline=None,
+        digest="",
+        reference_paths=(),
+    )
+    # A file that any task runs as a whole program gets no note about what it does at its top level.
+    programs = {task.file for task in key.spec.tasks if any(case.kind is CaseKind.PROGRAM for case in task.cases)}
+    return {
+        each.task.id: stamp(setting, each.task.file in programs, *_parts(shared), *_parts(each)) for each in key.tasks
+    }
+
+
+def _parts(value: object) -> Iterator[object]:
+    """All of a value but for measured times and positions in the spec, which change while no result does."""
+    if isinstance(value, Observation):
+        yield value.wire
+    elif isinstance(value, tuple):
+        yield len(value)
+        for item in value:
+            yield from _parts(item)
+    elif not is_dataclass(value):
+        yield value
+    elif not isinstance(value, Place):
+        for field in fields(value):
+            yield from _parts(getattr(value, field.name))
+
+
+@cache
+def grader_stamp() -> str:
+    """Of the grader's own files: two installs from git can differ under one version number."""
+    digest = hashlib.sha256()
+    for path in sorted(_PACKAGE.rglob("*.*"), key=Path.as_posix):
+        if path.suffix in (".py", ".html", ".jinja", ".j2", ".css", ".js"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:32]
+
+
+def interpreter_stamp(python: str | None, version: str) -> str:
+    """Of the Python that runs students' code, with the names and versions of its packages."""
+    program = Path(shutil.which(python or sys.executable) or python or sys.executable).absolute()
+    prefixes = (program.parent, program.parent.parent)
+    folders = ("lib/python*/*-packages", "local/lib/python*/*-packages", "Lib/site-packages")
+    packages = [path.name for prefix in prefixes for folder in folders for path in prefix.glob(f"{folder}/*-info")]
+    return stamp(str(program.resolve()), version, sorted(packages))
+
+
+def checksum(data: bytes, start: int = 0) -> int:
+    return zlib.crc32(data, start)
+
+
+def file_checksum(path: Path | str) -> int | None:
+    """None if it can't be read."""
+    value = 0
+    try:
+        with open(path, "rb", buffering=0) as stream:
+            while block := stream.read(1 << 16):
+                value = checksum(block, value)
+    except OSError:
+        return None
+    return value
+
+
+def seal(data: bytes) -> bytes:
+    return b"%08x%b" % (checksum(data), data)
+
+
+def unseal(sealed: bytes) -> bytes | None:
+    """What was sealed, or None if it has been damaged."""
+    data = sealed[8:]
+    return data if sealed[:8] == b"%08x" % checksum(data) else None

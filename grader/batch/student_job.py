@@ -1,0 +1,96 @@
+"""A worker's job: one student, whose last results either still stand or are made again."""
+
+import errno
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grader.batch.assignment import Assignment
+from grader.batch.changes import Change
+from grader.batch.store.folder import on_disk
+from grader.batch.store.hashes import content_stamp, file_checksum, stamp
+from grader.batch.store.ledger import LedgerRow, Line, read_row
+from grader.intake.entries import Entry
+from grader.model.errors import GraderFault, InputError
+from grader.model.submission import Submission
+
+if TYPE_CHECKING:
+    from grader.batch.marker import Marker
+
+
+@dataclass(frozen=True, slots=True)
+class StudentJob:
+    entry: Entry
+    position: int | None
+    """Of the student's line in the last batch's ledger."""
+    reuse: bool = True
+    """The last batch's line and pages may stand if nothing has changed."""
+    keep: bool = False
+    """They stand whatever has changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    line: Line
+    ran: bool = False
+    """Some of the student's code was run."""
+    change: Change | None = None
+
+
+class PageNotSaved(OSError):
+    """Like a full disk, this is no one student's fault, and ends the batch."""
+
+
+@contextmanager
+def working(assignment: Assignment) -> Iterator[Callable[[StudentJob], Done]]:
+    with ExitStack() as stack:
+        yield Worker(assignment, stack).do
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, stack: ExitStack) -> None:
+        self._assignment = assignment
+        self._stack = stack
+
+    @cached_property
+    def _marker(self) -> "Marker":
+        """Importing all that grades and renders would be a fifth of an unchanged regrade."""
+        from grader.batch.marker import Marker
+
+        return Marker(self._assignment, self._stack)
+
+    def do(self, job: StudentJob) -> Done:
+        try:
+            return self._do(job)
+        except Exception as error:
+            disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+            if disk_full or isinstance(error, PageNotSaved) or os.environ.get("GRADER_DEBUG"):
+                raise
+            return self.give_up(job, str(error) if isinstance(error, InputError | GraderFault) else repr(error))
+
+    def give_up(self, job: StudentJob, cause: str) -> Done:
+        last = read_row(self._assignment.folder.ledger, job.position)
+        return self._marker.fail(Submission(job.entry.id, job.entry.name), cause, last[1] if last else None)
+
+    def _do(self, job: StudentJob) -> Done:
+        assignment = self._assignment
+        line, last = read_row(assignment.folder.ledger, job.position) or (None, None)
+        if job.keep and line and last and self._pages_stand(last):
+            return Done(line)
+        attempts = assignment.attempts(job.entry)
+        inputs = stamp(assignment.stamp, assignment.overrides.get(job.entry.id), *map(_all_of, attempts))
+        if job.reuse and line and last and last.stamp == inputs and self._pages_stand(last):
+            return Done(line)
+        return self._marker.mark(attempts, inputs, last)
+
+    def _pages_stand(self, row: LedgerRow) -> bool:
+        folder = self._assignment.folder.path
+        return all(file_checksum(f"{folder}/{on_disk(name)}") == value for name, value in row.pages.items())
+
+
+def _all_of(submission: Submission) -> tuple[object, ...]:
+    """Its digest stands for its contents."""
+    return content_stamp(submission), replace(submission, sources=(), files=())

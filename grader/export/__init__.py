@@ -1,0 +1,1 @@
+"""What students or a platform get: bundles and zips."""

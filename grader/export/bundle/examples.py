@@ -1,0 +1,183 @@
+"""A task's public cases as Markdown: what runs, and what should come of it."""
+
+import ast
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from grader.formats.markdown import code, fenced
+from grader.formats.syntax_trees import parse
+from grader.formats.text import clip, names_of, plural
+from grader.judge.comparers import class_name
+from grader.judge.equality import IDENTICAL, same
+from grader.judge.evidence import Expectation
+from grader.judge.judgement import parameter_name
+from grader.judge.show import show, show_marked
+from grader.judge.text import show_text
+from grader.model.files import File
+from grader.model.key import CaseKey, TaskKey
+from grader.model.observation import Outcome
+from grader.model.spec import Case, CaseKind
+from grader.model.values import SEQUENCES, Node
+from grader.runs.expectation import expectation_of
+
+_MOST_EXAMPLES = 50
+_MOST_FILES = 5
+_MOST_CALLS = 5
+_LONGEST_SOURCE = 3000
+_LARGEST_FILE = 2000
+_LONGEST_TEXT = 5000
+_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class _Result:
+    """What one reading of the task asks for."""
+
+    remarks: tuple[str, ...]
+    """Short facts, such as "returns 3"."""
+    texts: tuple[tuple[str, str], ...]
+    """Each printed or written text, after the words that introduce it."""
+
+
+def examples(task_key: TaskKey, file: str) -> Iterator[str]:
+    """Examples that need no more than a comment share a block of code. Each of the others is set out in full."""
+    cases = [each for each in task_key.cases if not each.withheld]
+    written = [each for each in cases if not each.inputs]
+    shown = [(each.case, _results(task_key, each)) for each in written[:_MOST_EXAMPLES]]
+    if shown:
+        yield "### Examples"
+    for is_brief, group in groupby(shown, key=lambda pair: _is_brief(*pair)):
+        if is_brief:
+            yield fenced(_spaced([_commented(case, results[0]) for case, results in group]), "python")
+        else:
+            for case, results in group:
+                yield from _in_full(case, results, file, task_key.task.echo)
+    if len(written) > len(shown):
+        yield f"The self-check tries {plural(len(written) - len(shown), 'more case')}."
+    if count := sum(len(each.inputs.values) for each in cases if each.inputs):
+        yield f"The self-check {'also ' if shown else ''}tries {plural(count, 'generated input')}."
+
+
+def _results(task_key: TaskKey, case_key: CaseKey) -> list[_Result]:
+    """One for each different answer that the task's readings give."""
+    if case_key.case.kind is CaseKind.TEST:
+        return [_Result((), ())]
+    found = []
+    for reading in range(len(task_key.readings)):
+        runs = case_key.answers[reading].runs if case_key.answers else ()
+        outcome = runs[0].outcome if runs else None
+        expected = expectation_of(task_key, reading, case_key, outcome)
+        remarks, texts = list(_remarks(case_key.case, expected, outcome)), tuple(_texts(expected))
+        if any(run.wire != runs[0].wire for run in runs):
+            remarks.append("varies from run to run, so this is only one possible result")
+        elif expected.printed == "" and (case_key.case.kind is CaseKind.PROGRAM or not (remarks or texts)):
+            remarks.insert(0, "prints nothing")
+        found.append(_Result(tuple(remarks), texts))
+    return list(dict.fromkeys(found))
+
+
+def _remarks(case: Case, expected: Expectation, outcome: Outcome | None) -> Iterator[str]:
+    if expected.raises:
+        message = "" if expected.message is None else f" with the message {show(expected.message, 300)}"
+        is_early = 0 < (expected.raised_at or 0) < len(case.source.strip().splitlines())
+        where = f", on line {expected.raised_at} of the example" if is_early else ""
+        yield f"raises {class_name(expected.raises)}{message}{where}"
+    elif expected.has_value and (case.kind is not CaseKind.CODE or expected.value is not None):
+        is_sequence = isinstance(expected.value, Node) and expected.value.kind in SEQUENCES
+        order = ", in any order" if is_sequence and case.compare.order == "any" else ""
+        yield f"{'returns' if _ends_in_a_call(case) else 'gives'} {show_marked(expected.value).text}{order}"
+    for number, afters in enumerate(expected.afters[:_MOST_CALLS]):
+        arguments = outcome.calls[number].arguments if outcome else ()
+        before = {parameter_name(each, expected.parameters): each.before for each in arguments}
+        for name, value in afters:
+            stays = name in before and same(before[name], value, IDENTICAL)
+            yield f"{'leaves' if stays else 'changes'} {name} {'as' if stays else 'to'} {show_marked(value).text}"
+    for name, text in expected.written:
+        if not text:
+            yield f"doesn't write {name}" if text is None else f"leaves the file {name} empty"
+    if expected.exit_code is not None:
+        yield f"ends with exit code {expected.exit_code}"
+
+
+def _texts(expected: Expectation) -> Iterator[tuple[str, str]]:
+    if expected.printed:
+        yield "It prints:", _bounded(expected.printed)
+    for name, text in expected.written[:_MOST_FILES]:
+        if text:
+            yield f"Afterwards, {code(name)} holds:", _bounded(text)
+
+
+def _bounded(text: str) -> str:
+    """A sample run is shown whole, unless it is very long."""
+    return text if len(text) <= _LONGEST_TEXT else show_text(text)
+
+
+def _ends_in_a_call(case: Case) -> bool:
+    tree = parse(case.source.strip())
+    last = tree.body[-1] if tree and tree.body else None
+    return isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)
+
+
+def _is_brief(case: Case, results: list[_Result]) -> bool:
+    return len(results) == 1 and not (results[0].texts or case.files or case.input or case.kind is CaseKind.PROGRAM)
+
+
+def _commented(case: Case, result: _Result) -> str:
+    source = clip(case.source.strip(), _LONGEST_SOURCE)
+    if case.kind is CaseKind.TEST:
+        return f"# The test {' '.join(source.split())} must pass."
+    remarks = [" ".join(each.splitlines()) for each in result.remarks]
+    if len(remarks) == 1 and len(source.rpartition("\n")[2]) + len(remarks[0]) < _WIDTH:
+        return f"{source}  # {remarks[0]}"
+    return "\n".join([source, *(f"# {each}" for each in remarks)])
+
+
+def _spaced(examples: list[str]) -> str:
+    """One blank line sets an example of several lines apart from its neighbours."""
+    text = examples[0]
+    for before, after in pairwise(examples):
+        text += ("\n\n" if "\n" in before + after else "\n") + after
+    return text
+
+
+def _in_full(case: Case, results: list[_Result], file: str, echo: bool) -> Iterator[str]:
+    yield from _files(case.files)
+    typed = names_of([code(clip(line, 80)) if line.strip() else "an empty line" for line in case.input], most=20)
+    typing = f"type {typed}, with Enter after each" if len(case.input) > 1 else f"type {typed}"
+    is_program = case.kind is CaseKind.PROGRAM
+    if is_program:
+        command = code(clip(shlex.join(["python", file, *case.argv]), _LONGEST_SOURCE))
+        yield f"Sample run: start {command}{f', and {typing}' if typed else ''}."
+    else:
+        yield fenced(_commented(case, results[0] if len(results) == 1 else _Result((), ())), "python")
+        yield f"When it asks, {typing}." if typed else ""
+    if len(results) > 1:
+        yield f"The task can be read in {len(results)} ways here. Each is right, if you keep to it in every case."
+    for number, result in enumerate(results, 1):
+        yield f"Way {number}:" if len(results) > 1 else ""
+        if result.remarks and (is_program or len(results) > 1):
+            yield fenced("\n".join(f"It {each}" for each in result.remarks))
+        for words, text in result.texts:
+            yield from (words, fenced(text))
+    if typed and not echo and any(result.texts for result in results):
+        yield "What you type, and the Enter after it, are left out of that text."
+
+
+def _files(files: tuple[File, ...]) -> Iterator[str]:
+    texts = {file.name: _short_text(file) for file in files[:_MOST_FILES]}
+    for name, text in texts.items():
+        if text:
+            yield from (f"The next example starts with a file {code(name)} that holds:", fenced(text))
+    if others := [code(file.name) for file in files if not texts.get(file.name)]:
+        yield f"The next example starts with the {'file' if len(others) == 1 else 'files'} {names_of(others)}."
+
+
+def _short_text(file: File) -> str:
+    """Nothing for a file that is long or is not text."""
+    try:
+        text = file.data.decode("utf-8-sig") if len(file.data) <= _LARGEST_FILE else ""
+    except UnicodeDecodeError:
+        return ""
+    return "" if "\0" in text else text.replace("\r\n", "\n")

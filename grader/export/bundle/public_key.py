@@ -1,0 +1,184 @@
+"""The part of a key that students may hold.
+
+Everything is built anew from the fields named here, never copied and then trimmed, so that a field which the model
+gains later stays out of bundles until someone decides that it is public.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import PureWindowsPath
+
+from grader.export.bundle.hidden_data import HiddenData
+from grader.export.bundle.secrets import Secrets
+from grader.formats.outline import names_in_code
+from grader.model.files import File, Source
+from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
+from grader.model.observation import Observation
+from grader.model.spec import Case, Generate, Rules, Spec, Task
+
+Warn = Callable[[str], None]
+
+_OBSERVED = ("end", "value", "calls", "printed", "snippet_line", "exit_code", "written", "said", "opened")
+
+
+def public_key(key: Key, warn: Warn) -> Key:
+    """`warn` is told of whatever is left out that the instructor may have expected students to get."""
+    secrets, hidden = Secrets(key), HiddenData(key)
+    tasks = tuple(_task_key(each, secrets, hidden, warn) for each in key.tasks)
+    spec = Spec(
+        name=key.spec.name,
+        title=key.spec.title,
+        tasks=tuple(each.task for each in tasks),
+        description=key.spec.description,
+        syntax_errors=key.spec.syntax_errors,
+        syntax_error_cost=key.spec.syntax_error_cost,
+        digest=key.spec.digest,
+    )
+    return Key(spec, tasks)
+
+
+def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: Warn) -> TaskKey:
+    task = task_key.task
+
+    def warn_of_task(message: str) -> None:
+        warn(f"Task {task.id}: {message}")
+
+    if reason := _why_task_is_withheld(task_key, secrets):
+        warn_of_task(f"students can't check it, because {reason}.")
+    withheld = [bool(reason) or _is_withheld(each, secrets, warn_of_task) for each in task_key.cases]
+    runs = not all(withheld)
+    setup, files = _shared(task, secrets, hidden, warn_of_task) if runs else ("", ())
+    cases = tuple(
+        _withheld(each.case) if kept_back else _case_key(each, setup)
+        for each, kept_back in zip(task_key.cases, withheld, strict=True)
+    )
+    public = Task(
+        id=task.id,
+        marks=task.marks,
+        file=task.file,
+        title=task.title,
+        description=task.description,
+        function=task.function,
+        parameters=task.parameters,
+        arguments=task.arguments,
+        result=task.result,
+        cases=tuple(each.case for each in cases),
+        setup=setup,
+        files=files,
+        limits=task.limits,
+        echo=task.echo,
+        all_or_nothing=task.all_or_nothing,
+        manual=task.manual,
+        rules=Rules(task.rules.forbid, task.rules.require, _given(task.rules.fixed, secrets), task.rules.cost),
+        starter=_given(task.starter, secrets),
+        pytest=_given(task.pytest, secrets) if runs else None,
+    )
+    if task.starter and not public.starter:
+        warn_of_task("its starter holds a reference's code, so students get one made from the signatures.")
+    readings = (
+        Reading(None, each.parameters, each.prints, each.exits, each.quiet, each.varying if runs else ())
+        for each in task_key.readings
+    )
+    return TaskKey(public, tuple(readings), cases)
+
+
+def _why_task_is_withheld(task_key: TaskKey, secrets: Secrets) -> str:
+    task = task_key.task
+    if task.own_tests:
+        return "their tests run on the reference"
+    if task.pytest and any(each.case.hidden for each in task_key.cases):
+        return "its pytest file holds hidden tests"
+    given = {"`fixed` code": task.rules.fixed, "pytest file": task.pytest, "`setup`": Source("", task.setup)}
+    for name, source in given.items():
+        if source and secrets.in_code(source.text):
+            return f"its {name} holds a reference's code"
+    modules = (file for file in task.files if file.name.endswith(".py") and secrets.in_file(file))
+    return next((f"its support file {file.name} holds a reference's code" for file in modules), "")
+
+
+def _is_withheld(case_key: CaseKey, secrets: Secrets, warn: Warn) -> bool:
+    case = case_key.case
+    if case.hidden or case_key.withheld:
+        return True
+    if case.check:
+        warn(f"students can't check case {case.id}, because its checker is part of the reference.")
+        return True
+    if any(map(secrets.in_file, case.files)):
+        warn(f"students can't check case {case.id}, because one of its files holds a reference's code.")
+        return True
+    return False
+
+
+def _shared(task: Task, secrets: Secrets, hidden: HiddenData, warn: Warn) -> tuple[str, tuple[File, ...]]:
+    """The task's setup and files, as far as they are public."""
+    setup, exposed = hidden.public_setup(task.setup)
+    for name in exposed:
+        warn(f"students can read {name} in `setup`, though only hidden cases use it. Define it in those cases' `code`.")
+    files = []
+    for file in task.files:
+        if secrets.in_file(file):
+            warn(f"{file.name} is left out, because it may hold a reference's code.")
+        elif hidden.is_input(file, setup):
+            warn(f"{file.name} is left out, because only hidden cases name it.")
+        else:
+            files.append(File(file.name, file.data))
+    return setup, tuple(files)
+
+
+def _given(source: Source | None, secrets: Secrets) -> Source | None:
+    if source is None or secrets.in_code(source.text):
+        return None
+    return Source(PureWindowsPath(source.name).name, source.text, source.cells)
+
+
+def _withheld(case: Case) -> CaseKey:
+    return CaseKey(Case(id=case.id, kind=case.kind, hidden=case.hidden, weight=case.weight), withheld=True)
+
+
+def _case_key(case_key: CaseKey, setup: str) -> CaseKey:
+    case, inputs = case_key.case, case_key.inputs
+    public_names = names_in_code(setup, case.source.strip())
+    public = Case(
+        id=case.id,
+        kind=case.kind,
+        source=case.source,
+        input=case.input,
+        argv=case.argv,
+        weight=case.weight,
+        hint=case.hint,
+        compare=case.compare,
+        stated=case.stated,
+        # A strategy or a precondition can spell out the rule that the task asks for.
+        generate=case.generate and Generate(count=case.generate.count, may_raise=case.generate.may_raise),
+        repeat=case.repeat,
+        files=case.files,
+        writes=case.writes,
+    )
+    return CaseKey(
+        case=public,
+        answers=tuple(map(_answer, case_key.answers)),
+        stated=case_key.stated and _observation(case_key.stated),
+        inputs=inputs and Inputs(inputs.names, inputs.values, inputs.spare),
+        own_names=tuple(name for name in case_key.own_names if name in public_names),
+        iterator_items=case_key.iterator_items,
+    )
+
+
+def _answer(answer: Answer) -> Answer:
+    return Answer(
+        runs=tuple(map(_observation, answer.runs)),
+        spare=tuple(map(_observation, answer.spare)),
+        fingerprints=answer.fingerprints,
+        procedure=answer.procedure,
+    )
+
+
+def _observation(observation: Observation) -> Observation:
+    """What the reference did, without the file names, lines and function names that say how."""
+    seen = json.loads(observation.wire)
+    public = {name: value for name, value in seen.items() if name in _OBSERVED}
+    if "error" in seen:
+        types, message, *_ = seen["error"]
+        public["error"] = [types, message, [], 0, ""]
+    wire = observation.wire if public == seen else json.dumps(public, separators=(",", ":"))
+    return Observation(wire, round(observation.cpu, 5), round(observation.wall, 5))

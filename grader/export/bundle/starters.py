@@ -1,0 +1,123 @@
+"""The files that students start from: the spec's own starters, or else empty functions with the right signatures."""
+
+import ast
+import json
+import re
+import tokenize
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from io import StringIO
+from itertools import pairwise
+
+from grader.export.bundle.mentions import Mentions, in_code
+from grader.formats.syntax_trees import statements_of
+from grader.model.files import File
+from grader.model.key import Key
+from grader.model.spec import CaseKind, Task
+
+_BODY = "pass  # Replace this line with your code."
+
+
+def file_names(public: Key) -> dict[str, str]:
+    """A concrete name for each `file` of the spec, which may be a glob."""
+    names: dict[str, str] = {}
+    for task in public.spec.tasks:
+        if task.file and task.starter and fnmatchcase(task.starter.name, task.file):
+            names.setdefault(task.file, task.starter.name)
+    return {task.file: names.get(task.file) or _name_matching(task.file) for task in public.spec.tasks if task.file}
+
+
+def starter_files(key: Key, public: Key) -> list[File]:
+    """Of the whole key, only the signatures of what the public cases use reach a starter."""
+    names = file_names(public)
+    parts: dict[str, list[str]] = {name: [] for name in names.values()}
+    for task, public_task in zip(key.spec.tasks, public.spec.tasks, strict=True):
+        if task.file:
+            mine = parts[names[task.file]]
+            mine.extend([part for part in _parts(task, public_task, public, mine) if part not in mine])
+    return [File(name, _content(name, texts).encode()) for name, texts in parts.items()]
+
+
+def _name_matching(pattern: str) -> str:
+    name = re.sub(r"\[!.+?\]|\?", "0", pattern)
+    name = re.sub(r"\[(.).*?\]", r"\1", name)
+    name = re.sub(r"\.\*$", ".py", name)
+    name = re.sub(r"(?<=[-_])\*|\*(?=[-_])", "yourname", name)
+    name = re.sub(r"(^|/)\*+(?=[./]|$)", r"\1work", name).replace("*", "")
+    return name if "." in name or not pattern.endswith("*") else f"{name}.py"
+
+
+def _parts(task: Task, public_task: Task, public: Key, so_far: list[str]) -> list[str]:
+    if public_task.starter:
+        return [public_task.starter.text]
+    siblings = [each for each in public.spec.tasks if each.file == task.file]
+    given = [source.text for each in siblings for source in (each.starter, each.rules.fixed) if source]
+    defined = {name for text in (*so_far, *given) for name in _defined(text)}
+    stubs = [stub for name, stub in _stubs(task, siblings).items() if name not in defined]
+    fixed = public_task.rules.fixed
+    return [*stubs, fixed.text] if fixed and not any(each.starter for each in siblings) else stubs
+
+
+def _defined(text: str) -> set[str]:
+    """Its top-level functions and classes. It is read as tokens, because a starter may have blanks that don't parse."""
+    found = set()
+    with suppress(SyntaxError, tokenize.TokenError):
+        for keyword, name in pairwise(tokenize.generate_tokens(StringIO(text).readline)):
+            if keyword.string in ("def", "class") and not keyword.line[0].isspace():
+                found.add(name.string)
+    return found
+
+
+def _stubs(task: Task, siblings: list[Task]) -> dict[str, str]:
+    if task.own_tests:
+        return {}
+    used = Mentions({task.function})
+    for each in siblings:
+        if each.pytest:
+            tests = in_code(each.pytest.text)
+            used.update(tests).names.update(tests.attributes)  # Tests get at the student's names through a module.
+        for case in (case for case in each.cases if case.kind is not CaseKind.TEST):
+            used.update(in_code(case.source))
+    stubs = {task.function: f"def {task.function}({', '.join(task.parameters)}):\n    {_BODY}"} if task.function else {}
+    for node in statements_of(task.references[0].text) if task.references else ():
+        if isinstance(node, ast.FunctionDef) and node.name in used.names:
+            stubs[node.name] = _function(node, "")
+        elif isinstance(node, ast.ClassDef) and node.name in used.names:
+            stubs[node.name] = _class(node, used.attributes)
+    return {name: stub for name, stub in stubs.items() if name.isidentifier()}
+
+
+def _class(node: ast.ClassDef, used: set[str]) -> str:
+    methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+    stubs = [_function(each, "    ") for name, each in methods.items() if name in used or name == "__init__"]
+    return f"class {node.name}:\n" + ("\n\n".join(stubs) or f"    {_BODY}")
+
+
+def _function(node: ast.FunctionDef, indent: str) -> str:
+    """Without annotations and computed defaults, which would need the reference's imports and constants."""
+    arguments = node.args
+    for each in ast.walk(arguments):
+        if isinstance(each, ast.arg):
+            each.annotation = None
+    arguments.defaults = [_plain_default(each) for each in arguments.defaults]
+    arguments.kw_defaults = [each and _plain_default(each) for each in arguments.kw_defaults]
+    return f"{indent}def {node.name}({ast.unparse(arguments)}):\n{indent}    {_BODY}"
+
+
+def _plain_default(default: ast.expr) -> ast.expr:
+    return ast.Constant(None) if any(isinstance(each, ast.Name) for each in ast.walk(default)) else default
+
+
+def _content(name: str, parts: list[str]) -> str:
+    text = "\n\n\n".join(part.strip("\n") for part in parts) or "# Write your code here. TASKS.md says what it must do."
+    # Starters are written as UTF-8, whatever coding line they came with.
+    text = re.sub(r"\A((?:#.*\n)?#.*?coding[:=][ \t]*)[-\w.]+", r"\1utf-8", text)
+    if not name.endswith(".ipynb"):
+        return text + "\n"
+    notebook = {
+        "cells": [{"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": text}],
+        "metadata": {},
+        "nbformat": 4,
+        "nbformat_minor": 4,
+    }
+    return json.dumps(notebook, indent=1) + "\n"

@@ -1,0 +1,114 @@
+"""Gradescope's results.json. What is visible at once never depends on how the hidden cases went."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from grader.export.gradescope.metadata import EXTRA, Metadata
+from grader.export.gradescope.settings import Settings
+from grader.formats.rounding import round_mark, show_mark
+from grader.formats.text import printable
+from grader.marks.attempts import attempt_penalty
+from grader.marks.lateness import late_penalty, lateness, show_lateness
+from grader.marks.overrides import known_mark
+from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
+from grader.model.spec import Deadline, Spec
+from grader.report.terminal import case_text, task_remarks
+from grader.report.view import StudentView, student_view
+from grader.report.wording import case_name
+from grader.selfcheck.check import is_unsettled, worth
+
+_Object = dict[str, object]
+
+
+def gradescope_results(spec: Spec, result: SubmissionResult, metadata: Metadata, settings: Settings) -> _Object:
+    view = student_view(result, release_hidden=settings.release_hidden)
+    has_hidden = any(case.hidden for task in view.tasks for case in task.cases)
+    later = settings.hidden_visibility if has_hidden else "visible"
+    attempt = metadata.attempt(view.digest)
+    notices = [task_remarks(replace(view, adjustments=()), view.sources)]
+    if is_unsettled(view):
+        # The student can mend this by handing in again, which must cost no attempt.
+        attempt, mark, tests = metadata.attempt("") - 1, Fraction(0), []
+        notices.append("This could not be marked. Mend that and hand it in again: it has not used up an attempt.")
+    else:
+        mark, tests = max(known_mark(view), Fraction(0)), list(_tests(view, later))
+        for percent, cause in _penalties(spec, metadata, attempt):
+            notices.append(f"{cause}, which costs {show_mark(percent)}% of the mark." if percent else f"{cause}.")
+            if percent:
+                tests.append(_change("Penalty", -mark * percent / 100, notices[-1], later))
+                mark -= mark * percent / 100
+    out_of = sum((task.max_mark for task in view.tasks if not task.manual), Fraction(0))
+    if spec.penalty_regime and metadata.earlier:
+        best = max(mark, *(min(each.score, out_of) for each in metadata.earlier))
+        text = f"This attempt earns {show_mark(mark, out_of)}. Your best attempt counts: {show_mark(best, out_of)}."
+        tests.append(_change("Best attempt", best - mark, text, later))
+        mark = best
+    return {
+        "score": float(round_mark(mark, out_of)),
+        "output": "\n".join(filter(None, notices)),
+        "output_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {EXTRA: {"format": 1, "attempt": attempt, "digest": "" if is_unsettled(view) else view.digest}},
+        "tests": tests,
+    }
+
+
+def _penalties(spec: Spec, metadata: Metadata, attempt: int) -> Iterator[tuple[Fraction, str]]:
+    """Percentages and their causes. Gradescope says when the work is due, and the spec what lateness costs."""
+    if spec.penalty_regime:
+        yield attempt_penalty(spec.penalty_regime, attempt), f"This is attempt {attempt}"
+    deadline = spec.deadline
+    if metadata.due:
+        deadline = replace(deadline, due=metadata.due) if deadline else Deadline(metadata.due)
+    if deadline and (late := lateness(deadline, metadata.created_at)):
+        yield late_penalty(deadline, late), f"Handed in {show_lateness(late)} late"
+
+
+def _tests(view: StudentView, later: str) -> Iterator[_Object]:
+    for number, task in enumerate(view.tasks, 1):
+        name = printable(task.title or task.id)
+        for position, case in enumerate(task.cases, 1):
+            numbered = {"name": f"{name}: {printable(case_name(case))}", "number": f"{number}.{position}"}
+            yield numbered | _case(task, case, view) | {"visibility": later if case.hidden else "visible"}
+        if not task.manual:
+            yield from _task_changes(name, task, view, later if any(c.hidden for c in task.cases) else "visible")
+    for adjustment in view.adjustments:
+        yield _change("Adjustment", adjustment.amount, printable(adjustment.message), later)
+
+
+def _case(task: TaskResult, case: CaseResult, view: StudentView) -> _Object:
+    passed, share = case.verdict is Verdict.PASSED, _number(worth(task, case))
+    return {
+        "score": share if passed else 0,
+        "max_score": share,
+        "status": "passed" if passed else "failed",
+        "output": case_text(case, view.sources),
+        "output_format": "text",
+    }
+
+
+def _task_changes(name: str, task: TaskResult, view: StudentView, visibility: str) -> Iterator[_Object]:
+    # A broken rule is told at once, but what it costs shows how many marks the hidden cases earned.
+    broken = [each.message for each in task.adjustments if each.kind == "rule"]
+    notes = task_remarks(replace(task, adjustments=()), view.sources)
+    if text := "\n".join(filter(None, [*map(printable, broken), notes])):
+        status = "failed" if broken else "passed"
+        yield {"name": f"{name}: notes", "status": status, "output": text, "visibility": "visible"}
+    earned = sum((worth(task, case) for case in task.cases if case.verdict is Verdict.PASSED), Fraction(0))
+    if task.mark is not None and task.mark != earned:
+        reasons = [printable(each.message) for each in task.adjustments]
+        text = "\n".join(reasons) or "This task earns its marks only if every case passes."
+        yield _change(f"{name}: adjustment", task.mark - earned, text, visibility)
+
+
+def _change(name: str, amount: Fraction, text: str, visibility: str) -> _Object:
+    status = "failed" if amount < 0 else "passed"
+    score = {"score": _number(amount), "max_score": 0}
+    return {"name": name, **score, "status": status, "output": text, "visibility": visibility}
+
+
+def _number(mark: Fraction) -> float:
+    """Finer than a mark is shown, so that the tests add up to the score."""
+    return round(float(mark), 4)

@@ -1,0 +1,1 @@
+"""Text, tables, literals, records and Python source, read and written without running anything."""

@@ -1,0 +1,1 @@
+"""Drawing, locking and shrinking generated inputs."""

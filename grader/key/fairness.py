@@ -1,0 +1,245 @@
+"""Whether a case can fairly mark anyone, judged from what the reference did on it."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+
+from grader.formats.text import clip
+from grader.judge.comparers import describe_error
+from grader.judge.endings import error_location, not_allowed
+from grader.judge.evidence import Expectation
+from grader.judge.judgement import changed, judge, parameter_name
+from grader.judge.show import show
+from grader.model.errors import Problem
+from grader.model.key import CaseKey, TaskKey
+from grader.model.observation import Argument, Ending, Observation, Outcome
+from grader.model.results import Channel, Finding
+from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
+from grader.model.values import Kind, Node, Value, nodes_in
+from grader.runs.case_source import asserts, calls_by_name, uses_print
+from grader.runs.expectation import allowed_error, checked_part, expectation_of, stated_expectation
+from grader.runs.steps import called_function, test_text
+
+
+class ReferenceRun:
+    """One reference on one case. Each method yields what is wrong, as messages for the instructor."""
+
+    def __init__(self, task_key: TaskKey, reading: int, case_key: CaseKey) -> None:
+        self._task_key, self._reading, self._case_key = task_key, reading, case_key
+        self._task, self._case = task_key.task, case_key.case
+        self._runs = [run.outcome for run in case_key.answers[reading].runs]
+        reference = task_key.readings[reading].reference
+        self._who = f"the reference {reference.name}" if reference and len(task_key.readings) > 1 else "the reference"
+
+    def _test(self, at: int) -> str:
+        inputs = self._case_key.inputs
+        text = test_text(self._task, self._case_key, inputs.values[at] if inputs else None)
+        return "this case" if self._case.kind in (CaseKind.CODE, CaseKind.PROGRAM) else f"`{clip(text, 200)}`"
+
+    def _expected(self, outcome: Outcome) -> Expectation:
+        return expectation_of(self._task_key, self._reading, self._case_key, outcome)
+
+    def unfinished(self) -> Iterator[str]:
+        for at, outcome in enumerate(self._runs):
+            if cause := _why_unfinished(self._case, outcome):
+                yield f"on {self._test(at)}, {self._who} {cause}"
+
+    def uncontracted(self, reported: set[str]) -> Iterator[str]:
+        """Arguments that the reference changes with no contract. Each is added to `reported`, and told of once."""
+        contracts, parameters = dict(self._task.arguments), self._task_key.readings[self._reading].parameters
+        for at, outcome in enumerate(self._runs if self._case.kind is not CaseKind.CODE else ()):
+            for argument in (each for call in outcome.calls for each in call.arguments if changed(each)):
+                name = parameter_name(argument, parameters)
+                if name not in contracts and name not in reported:
+                    reported.add(name)
+                    yield (
+                        f"on {self._test(at)}, {self._who} changes `{name}`. Say which is meant: "
+                        f"`arguments: {{{name}: in_place}}` if students must do so too, or `free` if they may."
+                    )
+
+    def unfair(self) -> Iterator[str]:
+        for at, outcome in enumerate(self._runs):
+            expected = self._expected(outcome)
+            values = [expected.value] if expected.has_value else []
+            if advice := uncomparable([*values, *(value for call in expected.afters for _, value in call)]):
+                yield f"{self._test(at)} would compare {advice}"
+            for key, kind in outcome.unseen:
+                name = parameter_name(Argument(key, None, None), expected.parameters)
+                yield (
+                    f"on {self._test(at)}, `{name}` is or holds a {kind}, whose state the grader can't see, so any "
+                    f"change to it would pass. Write `{name}: free`, and look at it afterwards in a `code` case."
+                )
+            if self._case.check and outcome.ending is Ending.RETURNED:
+                result = checked_part(self._task_key, self._reading, self._case_key, outcome, outcome)
+                for node in (each for each in nodes_in([result]) if each.kind is Kind.OBJECT and not each.items):
+                    yield (
+                        f"on {self._test(at)}, the checker would get a {node.type} with nothing in it, as only plain "
+                        "data reaches a checker. Turn it into lists and dicts in the `call`, or name its attributes "
+                        "under `compare: {fields: […]}`."
+                    )
+        if self._compares_nothing():
+            yield (
+                "this case compares nothing, as the reference returns None and prints nothing. Print what should be "
+                "seen, give an argument a contract under `arguments`, or state `returns: None` if that is the answer."
+            )
+
+    def _compares_nothing(self) -> bool:
+        task, case = self._task, self._case
+        stated = case.stated
+        if (
+            case.check
+            or case.writes
+            or any(each is not None for each in (stated.returns, stated.prints, stated.raises))
+        ):
+            return False
+        for outcome in self._runs:
+            expected = self._expected(outcome)
+            if expected.printed or expected.raises or expected.exit_code is not None or any(expected.afters):
+                return False
+            if expected.has_value and expected.value is not None:
+                return False
+        if case.kind is CaseKind.CODE:
+            return self._is_idle_snippet()
+        if case.kind is CaseKind.PROGRAM:
+            return not any(outcome.printed for outcome in self._others(lambda other: True))
+        if self._task_key.readings[self._reading].prints or task.result is ResultRule.NONE:
+            return False
+        return Contract.UNCHANGED not in dict(task.arguments).values() and not self._sometimes_returns()
+
+    def _is_idle_snippet(self) -> bool:
+        tree = ast.parse(self._case.source)
+        if uses_print(self._case) or asserts(self._case):
+            return False
+        if any(outcome.printed != outcome.said for outcome in self._others(lambda other: True)):
+            return False
+        ends_with_expression = bool(tree.body) and isinstance(tree.body[-1], ast.Expr)
+        return not ends_with_expression or (
+            bool(called_function(self._task, self._case)) and not self._sometimes_returns()
+        )
+
+    def _sometimes_returns(self) -> bool:
+        """Then None is an answer like any other."""
+        called = called_function(self._task, self._case)
+        alike = self._others(lambda other: called_function(self._task, other) == called)
+        return self._task.result is not ResultRule.IGNORED and any(outcome.value is not None for outcome in alike)
+
+    def _others(self, wanted: Callable[[Case], bool]) -> Iterator[Outcome]:
+        for other in self._task_key.cases:
+            if wanted(other.case):
+                yield from (run.outcome for run in other.answers[self._reading].runs)
+
+    def contradictions(self) -> Iterator[str]:
+        """The reference is held to what is stated, and to the contracts."""
+        stated = stated_expectation(self._task_key.readings[self._reading], self._case_key)
+        for at, outcome in enumerate(self._runs):
+            # With many right answers, a stated one is only an example of the first run.
+            held = stated if at == 0 or not self._case.check else Expectation(stated.parameters)
+            if held.raises is None and outcome.ending is not Ending.RETURNED:
+                continue
+            for finding in judge(self._task, self._case, held, outcome).failures:
+                yield f"on {self._test(at)}, {_contradiction(self._task, self._who, finding)}"
+
+    def unsteadiness(self, again: list[Observation]) -> Iterator[str]:
+        for at, (first, second) in enumerate(zip(self._case_key.answers[self._reading].runs, again, strict=False)):
+            if second.outcome.limit:
+                yield f"on {self._test(at)}, {self._who} sometimes {_why_unfinished(self._case, second.outcome)}"
+            elif first.wire != second.wire:
+                judgement = judge(self._task, self._case, self._expected(first.outcome), second.outcome)
+                if not judgement.passed:
+                    finding = judgement.findings[0] if judgement.findings else None
+                    seen = f" ({_shown(finding, 'expected')}, then {_shown(finding, 'got')})" if finding else ""
+                    yield (
+                        f"on {self._test(at)}, {self._who} differs between two runs{seen}. Take out what depends on "
+                        "the clock or on unseeded randomness, or accept many answers with `check`."
+                    )
+
+
+def unknown_fields(tasks: Sequence[TaskKey]) -> Iterator[Problem]:
+    """A misspelt name under `compare.fields` would quietly go uncompared. The key may be shared by several tasks."""
+    keys = [each for task_key in tasks for each in task_key.cases if each.case.compare.fields]
+    found = [_field_names(each) for each in keys]
+    known = set().union(*found)
+    for case_key, own in zip(keys, found, strict=True):
+        for name in case_key.case.compare.fields if own else ():
+            if name not in known:
+                message = f'`fields` names "{name}", but no object of the reference\'s in any case has that attribute.'
+                yield Problem(case_key.case.place, f"{message} Correct it, or take it out.")
+            known.add(name)
+
+
+def _field_names(case_key: CaseKey) -> set[Value]:
+    values = (value for answer in case_key.answers for run in answer.runs for value in run.outcome.values())
+    return {name for node in nodes_in(values) if node.kind is Kind.RECORD for name in node.items[::2]}
+
+
+def unwatched_arguments(key: TaskKey) -> Iterator[Problem]:
+    """A contract is checked where a case calls the function by name. With no such call, it would hold nobody."""
+    parameters, task = key.readings[0].parameters, key.task
+    calls = [call for each in key.cases for run in each.answers[0].runs for call in run.outcome.calls]
+    named = any(calls_by_name(each.case, task.function) for each in key.cases)
+    for name in (name for name, contract in task.arguments if contract is not Contract.FREE):
+        passed = any(parameter_name(argument, parameters) == name for call in calls for argument in call.arguments)
+        if not passed and (calls or not named):
+            message = (
+                f"no case passes `{name}` in a call to `{task.function}` itself, so its contract is never checked."
+            )
+            yield Problem(task.place, f"{message} Add such a case, or write `{name}: free`.")
+
+
+def _why_unfinished(case: Case, outcome: Outcome) -> str:
+    location = error_location(outcome)
+    where = f" on its line {location.line}" if location else ""
+    match outcome.ending:
+        case Ending.RETURNED:
+            return ""
+        case Ending.RAISED if outcome.error:
+            if case.stated.raises or allowed_error(case, outcome):
+                return ""
+            name = outcome.error.types[0]
+            key = f"may_raise: [{name}]`, or keep the input out with `where`" if case.generate else f"raises: {name}`"
+            advice = "Add more lines to `input`" if name == "EOFError" else f"If that is meant, add `{key}"
+            return f"raises {describe_error(outcome.error)}{where}. {not_allowed(outcome) or advice + '.'}"
+        case Ending.SYNTAX_ERROR if outcome.error:
+            return f"has a syntax error{where}: {outcome.error.message}. Correct it."
+        case Ending.MISSING:
+            return f"does not define `{outcome.detail}`. Correct the name, or define it in `setup`."
+        case Ending.EXITED:
+            meant = case.stated.raises == "SystemExit"
+            return "" if meant else "exits. If that is meant, add `raises: SystemExit`."
+    if outcome.limit:
+        return f"passes the limit `{outcome.limit}`. Raise it under `limits`, or use a smaller input."
+    return f"crashes ({outcome.detail}). Correct it."
+
+
+def _shown(finding: Finding | None, side: str) -> str:
+    shown = getattr(finding, side, None)
+    return f"`{clip(shown.text, 200)}`" if shown else "nothing"
+
+
+def _contradiction(task: Task, who: str, finding: Finding) -> str:
+    wanted, seen = _shown(finding, "expected"), _shown(finding, "got")
+    if finding.channel is Channel.OUTPUT:
+        return f"what {who} prints is not what `prints` states. {finding.message} Correct one of them."
+    if finding.channel is Channel.ARGUMENT and dict(task.arguments).get(finding.name) is Contract.UNCHANGED:
+        return f"{who} changes `{finding.name}` to {seen}, but its contract is `unchanged`. Correct one of them."
+    what = {Channel.ARGUMENT: f"leaves `{finding.name}` as", Channel.EXIT_CODE: "ends with exit code"}
+    return f"{who} {what.get(finding.channel, 'gives')} {seen}, but the spec asks for {wanted}. Correct one of them."
+
+
+def uncomparable(values: list[Value]) -> str:
+    """An object among them whose fields are not agreed, and what to do about it; empty if there is none."""
+    node = next((each for each in nodes_in(values) if each.kind is Kind.OBJECT), None)
+    return _object_advice(node) if node else ""
+
+
+def _object_advice(node: Node) -> str:
+    if not node.items:
+        return (
+            f"a {node.type}, which the grader can't look into. Turn it into lists and dicts in the case, as "
+            "`.to_dict()` does for a data frame, or name its attributes: `compare: {fields: […]}`."
+        )
+    public = [name for name in node.items[::2] if isinstance(name, str) and not name.startswith("_")]
+    return (
+        f"`{show(node, 60)}`, but a right solution may keep other fields in such an object. Test it through its "
+        "methods with `code`, or name the attributes that the handout fixes: "
+        f"`compare: {{fields: [{', '.join(public) or '…'}]}}`."
+    )

@@ -1,0 +1,110 @@
+"""A key as a file, for a bundle or a Gradescope zip.
+
+The file is JSON: `format`, the `grader` and `python` that wrote it, the `key`, and the key's `sha256`. The checksum
+is of the key's canonical JSON and not of the file's bytes, because git and editors change line endings and layout.
+It finds accidents. It is no signature: whoever can edit the key can compute a new one.
+
+From format 2, `files` holds each data file once, compressed and in base64, under the digest by which the key names it.
+"""
+
+import binascii
+import hashlib
+import json
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from grader.formats.records import Contents, dump_record, load_record
+from grader.model.errors import InputError
+from grader.model.files import digest_of
+from grader.model.key import Key
+from grader.version import __version__
+
+FORMAT = 2
+MOST_BYTES = 256 * 2**20
+
+
+def dump_key(key: Key, python: str) -> bytes:
+    contents = {file.digest: file.data for each in key.tasks for file in each.task.all_files}
+    record = json.loads(dump_record(_without_repeats(key), contents))
+    checksum = hashlib.sha256(_canonical(record)).hexdigest()
+    document = {"format": FORMAT, "grader": __version__, "python": python, "sha256": checksum, "key": record}
+    document["files"] = {
+        digest: binascii.b2a_base64(zlib.compress(data), newline=False).decode() for digest, data in contents.items()
+    }
+    data = json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    if len(data) > MOST_BYTES:
+        message = f"with its data files, the key comes to more than {MOST_BYTES >> 20} MB. Give fewer or smaller files."
+        raise InputError.at(key.spec.path or key.spec.name, message)
+    return data
+
+
+def read_key(path: Path) -> Key:
+    match _read_document(path):
+        case {"format": int(number)} if number > FORMAT:
+            raise _too_new(path, f"it has format {number}, and grader {__version__} reads up to format {FORMAT}")
+        case {"format": 1 | 2, "grader": str(writer), "sha256": str(checksum), "key": dict(record), **others}:
+            data, contents = _canonical(record), _unpacked(path, others.get("files", {}))
+        case _:
+            raise _damaged(path, "parts of it are missing")
+    if hashlib.sha256(data).hexdigest() != checksum:
+        raise _damaged(path, "it has changed since it was made")
+    try:
+        return _with_repeats(load_record(Key, data, contents))
+    except ValueError as error:
+        if writer != __version__:
+            raise _too_new(path, f"grader {writer} made it, with something that {__version__} doesn't know") from None
+        raise _damaged(path, str(error)) from None
+
+
+def _read_document(path: Path) -> object:
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise _damaged(path, f"it is larger than {MOST_BYTES // 2**20} MB")
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise _damaged(path, f"it can't be read: {error.strerror}") from None
+    except (ValueError, RecursionError):
+        raise _damaged(path, "it is cut short, or is not JSON") from None
+
+
+def _unpacked(path: Path, files: object) -> Contents:
+    try:
+        if not isinstance(files, dict):
+            raise TypeError
+        contents = {
+            digest: zlib.decompressobj().decompress(binascii.a2b_base64(text, strict_mode=True), MOST_BYTES)
+            for digest, text in files.items()
+        }
+        if all(digest_of(data) == digest for digest, data in contents.items()):
+            return contents
+    except (TypeError, ValueError, zlib.error):
+        pass
+    raise _damaged(path, "a data file in it has changed since it was made")
+
+
+def _canonical(record: object) -> bytes:
+    return json.dumps(record, sort_keys=True, separators=(",", ":")).encode()
+
+
+def _without_repeats(key: Key) -> Key:
+    """In memory, a task is in the spec too and a case in its task too. On disk each stands once."""
+    tasks = tuple(replace(each, task=replace(each.task, cases=())) for each in key.tasks)
+    return replace(key, spec=replace(key.spec, tasks=()), tasks=tasks)
+
+
+def _with_repeats(key: Key) -> Key:
+    tasks = tuple(
+        replace(each, task=replace(each.task, cases=tuple(case.case for case in each.cases))) for each in key.tasks
+    )
+    return replace(key, spec=replace(key.spec, tasks=tuple(each.task for each in tasks)), tasks=tasks)
+
+
+def _damaged(path: Path, cause: str) -> InputError:
+    remedy = "Get a fresh copy of the assignment, and copy your own files into it."
+    return InputError.at(path, f"this bundle is damaged ({cause}). {remedy}")
+
+
+def _too_new(path: Path, cause: str) -> InputError:
+    remedy = "Run `python selfcheck.py` in the assignment's folder, which uses the newer grader that came with it."
+    return InputError.at(path, f"this bundle is too new ({cause}). {remedy}")

@@ -1,0 +1,1 @@
+"""Rosters, gradebooks and feedback zips."""

@@ -1,0 +1,91 @@
+"""Which of a case's names are its own, and which it shares with the module on purpose."""
+
+import ast
+import builtins
+import symtable
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+
+from grader.formats.syntax_trees import parse
+from grader.model.spec import Case, CaseKind, Task
+
+_REFLECTION = frozenset({"globals", "locals", "vars", "dir"})
+
+
+def own_names(task: Task, case: Case) -> tuple[str, ...]:
+    """What the case and `setup` bind or take from the builtins, unless a reference shows that it is the module's.
+
+    With no reference there is no telling what a right solution uses, so only imports are the case's own.
+    """
+    if case.kind in (CaseKind.PROGRAM, CaseKind.TEST):
+        return ()
+    texts = (task.setup, case.source.strip())
+    symbols = [symbol for text in texts for symbol in _symbols(text)]
+    mentioned = {symbol.get_name() for symbol in symbols if symbol.is_global()}
+    declared = {symbol.get_name() for symbol in symbols if symbol.is_declared_global()}
+    bound = _bound_names(*texts) | declared
+    used = {name for reference in task.references for name in _used_by_functions(reference.text)}
+    own = {name for text in texts for name in _libraries_in(text, task, case)}
+    if task.references:
+        defined = _bound_names(*(reference.text for reference in task.references))
+        own |= bound - used - {name for text in texts for name in _classes_in(text)}
+        own |= {name for name in mentioned - bound - defined if name[0] != "_" and hasattr(builtins, name)}
+    own.discard(task.function)
+    # A `global` statement can set a name only where the case's own are kept.
+    if not _REFLECTION.isdisjoint((used | mentioned) - bound) or not declared <= own:
+        return ()
+    return tuple(sorted(own))
+
+
+def _bound_names(*texts: str) -> set[str]:
+    """At their top levels."""
+    symbols = (symbol for table in filter(None, map(_table, texts)) for symbol in table.get_symbols())
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
+def _libraries_in(text: str, task: Task, case: Case) -> Iterator[str]:
+    """`import datetime` is for the case's own use. With `as`, or from a given module, it may be a stand-in."""
+    given = {file.name.partition("/")[0].removesuffix(".py") for file in (*task.files, *case.files)}
+    for node in _top_level(text):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            origin = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name
+            if not alias.asname and alias.name != "*" and origin.partition(".")[0] not in given:
+                yield alias.name.partition(".")[0]
+
+
+def _classes_in(text: str) -> Iterator[str]:
+    """A student's copy of a given class must give way to it, or `isinstance` would fail."""
+    return (node.name for node in _top_level(text) if isinstance(node, ast.ClassDef))
+
+
+def _top_level(text: str) -> list[ast.stmt]:
+    tree = parse(text)
+    return tree.body if tree else []
+
+
+def _used_by_functions(text: str) -> set[str]:
+    table = _table(text)
+    inner = (symbol for child in (table.get_children() if table else ()) for symbol in _within(child))
+    return {symbol.get_name() for symbol in inner if symbol.is_global()}
+
+
+def _symbols(text: str) -> Iterator[symtable.Symbol]:
+    if table := _table(text):
+        yield from _within(table)
+
+
+def _within(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    yield from table.get_symbols()
+    for child in table.get_children():
+        yield from _within(child)
+
+
+@lru_cache(maxsize=8)
+def _table(text: str) -> symtable.SymbolTable | None:
+    """None if it doesn't compile, which running it reports."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return symtable.symtable(text, "", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None

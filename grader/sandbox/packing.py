@@ -1,0 +1,175 @@
+"""Steps, packed for a child."""
+
+import ast
+import builtins
+import io
+import marshal
+import sys
+import tokenize
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from grader.formats.literals import read_literal
+from grader.model.files import File, Source
+from grader.model.spec import Limits
+from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
+from grader.sandbox.child.protocol import BATCH, EVERY_FILE, MARSHAL_VERSION, SPY, Job, largest_report
+from grader.sandbox.steps import Mode, Program, Step
+
+KB, MB = 1 << 10, 1 << 20
+_MOST_COMPILED = 4 * KB
+_OFTEN_REBOUND = frozenset(name for name in vars(builtins) if name.isalpha() and name.islower()) - {"super"}
+
+Skipped = dict[tuple[int, int], tuple[str, str, str]]
+"""Top-level statements to skip, by module and position, each with why, as `Abandoned` has it."""
+
+_packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
+
+
+def pack_batch(program: Program, skip: Skipped, steps: list[Step]) -> bytes:
+    modules = tuple((source.name, source.text) for source in (program.main, *program.modules))
+    files = hash(program.files) if program.files else None
+    body = marshal.dumps(
+        (modules, files, skip, _compiled_main(program.main), [_packed.get(step) or _pack(step) for step in steps]), 4
+    )
+    return BATCH.pack(len(body)) + body
+
+
+def files_for(program: Program, step: Step) -> tuple[list[File], list[File]]:
+    """What the step finds in the scratch folder: the program's own files, and those that it is given."""
+    main = step.file or program.main.name
+    given = {file.name: file for file in step.files if file.name != main}
+    sources = {source.name: source for source in program.modules} | {main: program.main}
+    # Students hand in the output of their own last run, which is not what this case wrote.
+    data = [file for file in program.files if file.name not in (*step.writes, *step.absent, *sources)]
+    data = [] if EVERY_FILE in step.absent else data
+    own = [*(File(name, _encoded(source.text)) for name, source in sources.items()), *data]
+    return [file for file in own if file.name not in given], list(given.values())
+
+
+def _encoded(text: str) -> bytes:
+    """As its coding line says, if it has one, for whoever runs it from the disk."""
+    data = text.encode("utf-8", "replace")
+    if not text.isascii():
+        with suppress(SyntaxError, ValueError, LookupError):
+            return text.encode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
+    return data
+
+
+@lru_cache(maxsize=4)
+def _compiled_main(main: Source) -> tuple[int, bytes] | None:
+    """A large file is left to the child, where compiling it has limits."""
+    return _compiled(compile_statements, main.name, main.text) if len(main.text) < _MOST_COMPILED else None
+
+
+def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, bytes] | None:
+    """None if it doesn't compile: the child then says why."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return sys.hexversion, marshal.dumps(compiler(*arguments))
+    except UNCOMPILABLE:
+        return None
+
+
+def largest_frame(limits: Limits) -> int:
+    return largest_report(limits.result_kb * KB, limits.output_kb * KB)
+
+
+def _pack(step: Step) -> bytes:
+    tree = ast.parse(step.source.strip() if step.mode not in (Mode.CODE, Mode.TESTS) else step.source)
+    uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
+    _rewrite_calls(tree, step.function)
+    final = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    nodes = [*ast.walk(tree), *ast.walk(ast.parse(step.setup))]
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+    statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
+    limits = step.limits
+    job = Job(
+        mode=step.mode.value,
+        statements=statements,
+        expression=expression,
+        compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
+        bound=tuple(name for node in nodes if (name := _bound_by(node))),
+        own_names=step.own_names,
+        function=step.function if uses_function else "",
+        setup=step.setup,
+        input=step.input,
+        echo=step.echo,
+        file=step.file,
+        argv=step.argv,
+        files=tuple(file.name for file in step.files),
+        layout=hash((step.file, step.files, step.writes, step.absent)),
+        writes=step.writes,
+        fields=step.fields,
+        given_classes=tuple(node.name for node in classes),
+        seed=step.seed,
+        names=step.names,
+        values=marshal.dumps([read_literal(value) for value in step.values], MARSHAL_VERSION),
+        table=step.table,
+        watched=step.watched,
+        unchanged=step.unchanged,
+        fresh=step.fresh,
+        output_bytes=limits.output_kb * KB,
+        scratch_bytes=limits.scratch_mb * MB,
+        scratch_files=limits.scratch_files,
+        result_bytes=limits.result_kb * KB,
+        result_depth=limits.result_depth,
+        iterator_items=limits.iterator_items,
+    )
+    packed = _packed[step] = marshal.dumps(tuple(job))
+    return packed
+
+
+def _bound_by(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+            return name
+        case ast.alias(name, alias):
+            return alias or name
+    return ""
+
+
+def _rewrite_calls(tree: ast.AST, function: str) -> None:
+    for node in list(ast.walk(tree)):
+        match node:
+            case ast.Call(ast.Name(name)) if name == function:
+                node.func = _spied(node.func)
+            case ast.Call():
+                _rewrite_arguments(node, function)
+                node.func = _callable(node.func)
+            case ast.Compare(ast.Call(ast.Name("type")), _, kinds):
+                node.comparators = [*map(_callable, kinds)]
+
+
+def _rewrite_arguments(call: ast.Call, function: str) -> None:
+    """Those that must be functions or classes."""
+
+    def called(node: ast.expr) -> ast.expr:
+        return _spied(node) if isinstance(node, ast.Name) and node.id == function else _callable(node)
+
+    match call:
+        case ast.Call(ast.Name("isinstance"), [_, kinds]):
+            call.args[1] = _callable(kinds)
+        case ast.Call(ast.Name("map" | "filter"), [first, *_]):
+            call.args[0] = called(first)
+        case ast.Call(ast.Name("sorted" | "min" | "max") | ast.Attribute(attr="sort")):
+            for keyword in (each for each in call.keywords if each.arg == "key"):
+                keyword.value = called(keyword.value)
+
+
+def _spied(function: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(SPY, ast.Load()), [function], [])
+
+
+def _callable(node: ast.expr) -> ast.expr:
+    """A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant."""
+    match node:
+        case ast.Tuple(items):
+            return ast.Tuple([*map(_callable, items)], ast.Load())
+        case ast.Name(name) if name in _OFTEN_REBOUND:
+            return ast.parse(f"{name} if __builtins__.callable({name}) else __builtins__.{name}", mode="eval").body
+    return node

@@ -1,0 +1,45 @@
+"""The files that a self-check writes when asked."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.model.errors import InputError
+from grader.model.results import Run
+from grader.report.view import StudentView
+
+
+def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -> None:
+    """`wanted` maps `html`, `json` or `classroom50` to a path."""
+    for kind, path in wanted.items():
+        if (text := _RENDERERS[kind](run, view)) is None:
+            continue
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise InputError.at(path, f"this file can't be written: {error.strerror}.") from None
+
+
+def _html(run: Run, view: StudentView) -> str:
+    from grader.report.student_page import student_page
+
+    return student_page(run, view)
+
+
+def _json(run: Run, view: StudentView) -> str:
+    from grader.report.json_results import submission_json, write_results
+
+    stream = io.StringIO()
+    write_results(stream, run, [submission_json(view)])
+    return stream.getvalue()
+
+
+def _classroom50(run: Run, view: StudentView) -> str | None:
+    from grader.selfcheck.ci.classroom50 import classroom50_result
+
+    return classroom50_result(view, os.environ)
+
+
+_RENDERERS = {"html": _html, "json": _json, "classroom50": _classroom50}
