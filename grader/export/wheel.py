@@ -40,7 +40,7 @@ def supported_python(version: str) -> str:
 
 
 def zipped(files: Iterable[File], executable: Collection[str] = ()) -> bytes:
-    """The same files give the same bytes. `executable` names those that unpack as programs."""
+    """A zip that is the same bytes for the same files. `executable` names those that unpack as programs."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for file in files:

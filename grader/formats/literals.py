@@ -18,7 +18,7 @@ class _Floats(ast.NodeTransformer):
 
 
 def read_literal(text: str) -> object:
-    """Raises ValueError unless the text is a literal."""
+    """The value of a Python literal. Raises ValueError for any other text."""
     try:
         return ast.literal_eval(_parsed(text))
     except (SyntaxError, TypeError, MemoryError, RecursionError) as error:

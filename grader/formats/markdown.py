@@ -6,7 +6,7 @@ from grader.formats.text import printable
 
 
 def escaped(text: str) -> str:
-    """For one line of prose or a table's cell."""
+    """The text with Markdown's signs escaped, for one line of prose or a table's cell."""
     text = " ".join(printable(text).split())
     return re.sub(r"[\\`*\[\]<>|&~#$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
 
@@ -18,7 +18,7 @@ def fenced(text: str, language: str = "text") -> str:
 
 
 def code(text: str) -> str:
-    """For a name or a short value inside a sentence."""
+    """A name or a short value as inline code."""
     text = printable(text).replace("\n", "\\n")
     ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     # Markdown takes one space off each end, and a backtick at an end would lengthen the delimiter.

@@ -18,7 +18,7 @@ _NEVER_IN_BRACKETS = frozenset({"def", "class", "import"})
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """It has a tree or, if it is not valid Python, tokens."""
+    """One top-level statement, with its tree or, if it is not valid Python, its tokens."""
 
     first: int
     last: int
@@ -73,7 +73,7 @@ class Statement:
 
     @cached_property
     def strings(self) -> list[str]:
-        """Without docstrings."""
+        """Its string constants, but not its docstrings."""
         unused = {node.value for node in self.nodes if isinstance(node, ast.Expr)}
         values = [node.value for node in self.nodes if isinstance(node, ast.Constant) and node not in unused]
         quoted = [token.text for token in self.tokens if token.kind is TokenKind.STRING]
@@ -81,7 +81,7 @@ class Statement:
 
     @cached_property
     def form(self) -> tuple[object, ...]:
-        """Equal for two that differ only in layout, comments, docstrings and `pass`."""
+        """A value that is equal for two statements that differ only in layout, comments, docstrings and `pass`."""
         form: list[object] = [token.text for token in self.tokens]
         pending: list[object] = [self.tree]
         while pending:
@@ -100,7 +100,7 @@ class Statement:
 
 @lru_cache(maxsize=16)
 def outline(text: str) -> tuple[Statement, ...]:
-    """The trees are shared: never change them. Their own line numbers are right only if the whole text is valid."""
+    """The top-level statements. Never change their trees, whose line numbers are right only in a valid text."""
     if (whole := _parsed(text, 0)) is not None:
         return tuple(whole)
     statements: list[Statement] = []
@@ -131,12 +131,12 @@ def outside_definitions(tree: ast.AST) -> Iterator[ast.AST]:
 
 
 def does_nothing(node: object) -> bool:
-    """`pass`, `...` or a docstring."""
+    """Whether it is `pass`, `...` or a docstring."""
     return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
 def first_line(node: ast.stmt) -> int:
-    """With its decorators."""
+    """The statement's first line, counting its decorators."""
     return node.decorator_list[0].lineno if isinstance(node, Definition) and node.decorator_list else node.lineno
 
 

@@ -34,7 +34,7 @@ def dump_record(record: object, contents: Contents = _NONE) -> bytes:
 
 
 def load_record(kind: type[T], data: bytes, contents: Contents = _NONE) -> T:
-    """Raises ValueError if the data is not such a record. A field that is left out gets its default."""
+    """The record that the JSON holds, or ValueError. A field that is left out gets its default."""
     before = _contents.set(contents)
     try:
         return cast(T, _reader(cast(Any, kind))(json.loads(data)))

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 
 def round_mark(mark: Fraction, out_of: Fraction | None = None) -> Decimal:
-    """Half up, to two places. Given `out_of`, less than full marks never rounds to full."""
+    """The mark rounded half up, to two places. Given `out_of`, less than full marks never rounds to full."""
     hundredths = _hundredths(mark)
     if out_of is not None and mark < out_of:
         hundredths = max(0, min(hundredths, _hundredths(out_of) - 1))
@@ -13,7 +13,7 @@ def round_mark(mark: Fraction, out_of: Fraction | None = None) -> Decimal:
 
 
 def show_mark(mark: Fraction, out_of: Fraction | None = None) -> str:
-    """3, 2.5 or 0.33."""
+    """The rounded mark as text: 3, 2.5 or 0.33."""
     return f"{round_mark(mark, out_of):f}"
 
 

@@ -10,7 +10,7 @@ from grader.model.files import Source
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> ast.Module | None:
-    """None if this Python can't parse it. The tree is shared: never change it."""
+    """The syntax tree, or None if this Python can't parse the text. It is shared: never change it."""
     with warnings.catch_warnings(action="ignore"):
         try:
             return ast.parse(text)

@@ -58,12 +58,12 @@ class Table:
 
 
 def heading_key(text: str) -> str:
-    """Equal for `Student ID`, ` student_id` and `StudentId`."""
+    """A heading's letters and digits, which are equal for `Student ID`, ` student_id` and `StudentId`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def read_number(text: str) -> Fraction | None:
-    """With a decimal point or comma. `1,234` could be either of two numbers, so it is neither."""
+    """The number, with a decimal point or comma. None for other text, and for `1,234`, which could be either."""
     text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1] or grouped[2], "")
@@ -73,7 +73,7 @@ def read_number(text: str) -> Fraction | None:
 
 
 def read_table(path: Path, headings: Collection[str]) -> Table:
-    """The header is the row with most of `headings`; failing that, the first of the fullest rows."""
+    """Read a CSV file. Its header is the row with most of `headings`, or else the first of the fullest rows."""
     data = _contents(path)
     text, guessed = decode_text(data, keep_line_endings=True)  # One inside a cell is part of that cell.
     text = text.lstrip("\ufeff")

@@ -16,7 +16,7 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 
 def names_of(names: list[str], most: int = 8) -> str:
-    """Such as "a, b and c", or past `most`, "a, b and 5 more"."""
+    """The names as prose: "a, b and c", or past `most`, "a, b and 5 more"."""
     if len(names) > most:
         return f"{', '.join(names[:most])} and {len(names) - most:,} more"
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

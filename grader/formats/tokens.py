@@ -53,7 +53,7 @@ _TOKEN = re.compile(
 
 
 def tokens(text: str, start: int = 0) -> Iterator[Token]:
-    """From an offset on. The line of that offset is line 1."""
+    """The text's tokens, from an offset on. The line of that offset is line 1."""
     line = 1
     for found in _TOKEN.finditer(text, start):
         if found.lastgroup:
@@ -62,5 +62,5 @@ def tokens(text: str, start: int = 0) -> Iterator[Token]:
 
 
 def code_tokens(text: str) -> Iterator[Token]:
-    """Without comments and the ends of lines."""
+    """The tokens, without comments and the ends of lines."""
     return (token for token in tokens(text) if token.kind not in (TokenKind.COMMENT, TokenKind.NEWLINE))

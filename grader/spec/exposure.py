@@ -11,7 +11,7 @@ from grader.spec.shapes import Fields
 
 
 def check_exposure(spec: Fields, data: bytes) -> None:
-    """Files are compared by content, so that a copy or a link is caught too."""
+    """Report each given file that is a reference or the spec. Contents are compared, so a copy is caught too."""
     levels = list(_levels(spec))
     secrets = {_text(each.file.data): "the reference" for level in levels for each in level.get("reference", ())}
     secrets[_text(data)] = "this spec, with its hidden cases"

@@ -14,7 +14,7 @@ def entries(node: YamlNode, name_of: Callable[[YamlNode], str] = read_word) -> l
 
 
 def refuse_newer_format(root: Mapping, newest: int) -> None:
-    """Call this first, because in a newer format every other complaint could be wrong."""
+    """Raise if the file's format is too new. Call this first, since any other complaint could then be wrong."""
     for key, value in root.pairs:
         version = value.source.strip("'\"")[:9]
         if key.source.strip("'\"") == "format" and version.isdecimal() and int(version) > newest:

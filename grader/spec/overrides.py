@@ -52,7 +52,7 @@ def check_format(version: Cell) -> None:
 
 
 def make_overrides(entries: Iterable[Cells], spec: Spec, so_far: Iterable[Problem]) -> tuple[Override, ...]:
-    """Raises InputError with every problem, those found so far included."""
+    """The entries as overrides. Raises InputError with every problem, those found so far included."""
     overrides: list[Override] = []
     problems = list(so_far)
     for cells in entries:

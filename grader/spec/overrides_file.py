@@ -13,7 +13,7 @@ _SUFFIXES = (".yaml", ".yml", ".csv", ".tsv")
 
 
 def load_overrides(spec: Spec, path: Path | None) -> tuple[tuple[Override, ...], list[str]]:
-    """From `path`, or else from every NAME.overrides.* beside the spec. Also gives the warnings about these files."""
+    """The overrides in `path`, or else in every NAME.overrides.* beside the spec, and warnings about those files."""
     files = [_read(each) for each in ([path] if path else _beside(spec))]
     entries = [cells for file in files for cells in file.cells]
     overrides = make_overrides(entries, spec, [problem for file in files for problem in file.problems])

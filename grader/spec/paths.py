@@ -36,7 +36,7 @@ class Attachment:
 
 
 def to_system(name: str) -> str:
-    """Under an ASCII locale Python can open "é.py" only as escaped bytes, although the disk holds UTF-8."""
+    """The name as `open` needs it. Under an ASCII locale, "é.py" must be given as escaped bytes."""
     return os.fsdecode(name.encode("utf-8", "surrogateescape")) if sys.getfilesystemencoding() == "ascii" else name
 
 
@@ -45,7 +45,7 @@ def from_system(name: str) -> str:
 
 
 def read_path(node: YamlNode) -> Path:
-    """Relative to the spec. A backslash is a separator, so that a spec written on Windows works everywhere."""
+    """The path, from the spec's folder. A backslash is a separator, so a spec from Windows works everywhere."""
     word = read_word(node)
     if "\0" in word:
         raise node.error("a path can't hold a null character. Remove it.")

@@ -17,7 +17,7 @@ CURLY_QUOTES = "“”‘’„"
 
 
 def quoted(text: str) -> str:
-    """As YAML reads it back, and short enough for a message."""
+    """The text in quotes, as YAML reads it back, and short enough for a message."""
     return json.dumps(clip(text, 200), ensure_ascii=False)
 
 
@@ -128,7 +128,7 @@ def read_switch(node: YamlNode) -> bool:
 
 
 def read_number(node: YamlNode) -> Fraction:
-    """Exact: 0.1 is a tenth, and 1/3 is a third."""
+    """The number, exactly: 0.1 is a tenth, and 1/3 is a third."""
     word = read_word(node)
     if re.fullmatch(r"[-+]?0\d+", word):
         raise node.error(f"{clip(word, 40)} starts with a zero, which YAML can take for octal. Leave the zero out.")

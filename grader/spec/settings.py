@@ -14,7 +14,7 @@ _RULE = re.compile(r"(?:import +|\.)?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 
 def parse_penalty_regime(text: str) -> PenaltyRegime:
-    """CodeRunner's syntax. Raises ValueError with what is wrong."""
+    """The regime, from CodeRunner's syntax. Raises ValueError with what is wrong."""
     listed = text.strip().replace("…", "...")
     continues = listed.endswith("...")
     words = listed.removesuffix("...").replace("%", " ").replace(",", " ").split()

@@ -116,7 +116,7 @@ VALUE = Shape(python.read_value, {})
 
 
 def number(least: float, most: float, kind: Callable[[Fraction], object] = Fraction) -> Shape:
-    """`kind` is `int`, `float` or `Fraction`."""
+    """The shape of a number, whose `kind` is `int`, `float` or `Fraction`."""
 
     def read(node: YamlNode) -> object:
         value = scalars.read_number(node)
@@ -144,7 +144,7 @@ def choice(*words: str) -> Shape:
 
 
 def list_of(shape: Shape, *, or_one: bool = False, filled: bool = False) -> Shape:
-    """`or_one` lets a single item stand without its list. `filled` refuses an empty list."""
+    """The shape of a list. `or_one` lets a single item stand without it, and `filled` refuses an empty one."""
 
     def read(node: YamlNode) -> tuple[Any, ...] | None:
         if not isinstance(node, Sequence):

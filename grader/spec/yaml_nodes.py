@@ -59,7 +59,7 @@ class YamlNode:
 
     @property
     def rest_of_line(self) -> str:
-        """Enough of it to see a comment: a line may hold a whole long list."""
+        """The start of what follows on the line: enough to see a comment, as a line may hold a long list."""
         return self.document.text[self.end : self.end + 500].partition("\n")[0]
 
     @property
@@ -120,7 +120,7 @@ class Sequence(Collection):
 
 
 class Mapping(Collection):
-    """Its items are keys and values in turn."""
+    """A YAML map. Its items are keys and values in turn."""
 
     @property
     def pairs(self) -> list[tuple[YamlNode, YamlNode]]:
