@@ -1,0 +1,11 @@
+"""What a result was graded with."""
+
+from grader.model.key import Key
+from grader.model.results import Run
+from grader.sandbox.sandbox import Sandbox
+from grader.version import __version__
+
+
+def run_of(key: Key, sandbox: Sandbox, *, hidden_released: bool = False) -> Run:
+    spec, python, confined = key.spec, sandbox.python_version, sandbox.confined
+    return Run(spec.name, spec.title, __version__, python, confined, spec.digest, key.reference_digest, hidden_released)
