@@ -23,14 +23,13 @@ from grader.marks.lateness import last_moment, own_deadline
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
-from grader.model.results import Run
 from grader.model.spec import Spec
+from grader.pipeline.provenance import run_of
 from grader.report.class_page import Notice
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
 from grader.spec.overrides_file import load_overrides
-from grader.version import __version__
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -130,7 +129,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
             by_student.setdefault(override.student, []).append(override)
     return Assignment(
         key=key,
-        run=_run(key, options, sandbox),
+        run=run_of(key, sandbox, hidden_released=options.release_hidden),
         folder=folder,
         cache=Cache(folder.cache, key, task_stamps(key, stamp(setting))),
         python=options.python,
@@ -154,19 +153,6 @@ def _checked_key(spec: Spec, sandbox: Sandbox) -> tuple[Key, Sequence[Notice]]:
         sandbox.lack
     )
     return key, (*cramped, *check_references(key, sandbox))
-
-
-def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:
-    return Run(
-        name=key.spec.name,
-        title=key.spec.title,
-        grader_version=__version__,
-        python=sandbox.python_version,
-        confined=sandbox.confined,
-        spec_digest=key.spec.digest,
-        reference_digest=key.reference_digest,
-        hidden_released=options.release_hidden,
-    )
 
 
 def _spec_stamp(key: Key) -> str:
