@@ -133,8 +133,9 @@ def _check(
     key: Key, work: Path, sandbox: Sandbox, only: set[tuple[str, str]] | None, verbose: bool, wanted: dict[str, Path]
 ) -> int:
     from grader.intake.submission import read_submission
+    from grader.pipeline.provenance import run_of
     from grader.report.terminal import print_check
-    from grader.selfcheck.check import exit_code, run_of, self_check
+    from grader.selfcheck.check import exit_code, self_check
 
     submission = read_submission(work, key.spec)
     view = self_check(key, submission, sandbox, only)
