@@ -7,13 +7,14 @@ from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
+from grader.batch.done import Done
 from grader.batch.options import Options
 from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
 from grader.batch.progress import Watcher
 from grader.batch.store.cached_key import write_key
 from grader.batch.store.ledger import find_lines, read_row
-from grader.batch.student_job import Done, StudentJob, Worker, working
+from grader.batch.student_job import StudentJob, Worker, working
 from grader.batch.tally import Tally
 from grader.batch.workers import Lost, Pool
 from grader.formats.text import names_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from grader.batch.changes import Change
+from grader.batch.done import Done
 from grader.batch.store.ledger import Line
-from grader.batch.student_job import Done
 from grader.model.errors import GraderFault
 from grader.report.summary import Summary
 
