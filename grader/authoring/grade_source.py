@@ -8,8 +8,7 @@ from grader.model.files import Source
 from grader.model.key import Key, TaskKey
 from grader.model.results import CaseResult, TaskResult, Verdict
 from grader.model.spec import Task
-from grader.model.submission import Submission
-from grader.pipeline.submission import grade_submission
+from grader.pipeline.submission import grade_source
 from grader.sandbox.sandbox import Sandbox
 
 
@@ -18,15 +17,14 @@ def try_source(
 ) -> TaskResult:
     """What the source earns in one task, or in only some of its cases."""
     task = task_key.task
-    submission = Submission("trial", sources=(source,), chosen=((task.file, source.name),))
     only = None if cases is None else {(task.id, case) for case in cases}
-    [result] = grade_submission(replace(key, tasks=(task_key,)), submission, sandbox, only=only, explain=False).tasks
+    [result] = grade_source(replace(key, tasks=(task_key,)), source, sandbox, only)
     require_graded(task, result)
     return result
 
 
 def require_graded(task: Task, result: TaskResult) -> None:
-    """A checker's fault is the spec's, and is left for the caller to report. Any other is the grader's own."""
+    """Raise GraderFault if a case could not be marked. A checker's fault is the spec's, for the caller to report."""
     checked = {case.id for case in task.cases if case.check}
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR and case.id not in checked:

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.batch.assignment import Assignment
-from grader.batch.changes import Change
+from grader.batch.done import Done, PageNotSaved
 from grader.batch.store.folder import on_disk
 from grader.batch.store.hashes import content_stamp, file_checksum, stamp
-from grader.batch.store.ledger import LedgerRow, Line, read_row
+from grader.batch.store.ledger import LedgerRow, read_row
 from grader.intake.entries import Entry
 from grader.model.errors import GraderFault, InputError
 from grader.model.submission import Submission
@@ -32,18 +32,6 @@ class StudentJob:
     """They stand whatever has changed."""
 
 
-@dataclass(frozen=True, slots=True)
-class Done:
-    line: Line
-    ran: bool = False
-    """Some of the student's code was run."""
-    change: Change | None = None
-
-
-class PageNotSaved(OSError):
-    """Like a full disk, this is no one student's fault, and ends the batch."""
-
-
 @contextmanager
 def working(assignment: Assignment) -> Iterator[Callable[[StudentJob], Done]]:
     with ExitStack() as stack:
@@ -57,7 +45,7 @@ class Worker:
 
     @cached_property
     def _marker(self) -> "Marker":
-        """Importing all that grades and renders would be a fifth of an unchanged regrade."""
+        """The marker, made on first use: importing all that it needs would be a fifth of an unchanged regrade."""
         from grader.batch.marker import Marker
 
         return Marker(self._assignment, self._stack)
@@ -92,5 +80,5 @@ class Worker:
 
 
 def _all_of(submission: Submission) -> tuple[object, ...]:
-    """Its digest stands for its contents."""
+    """All of a submission that can change its pages, with a hash in place of its files."""
     return content_stamp(submission), replace(submission, sources=(), files=())

@@ -8,7 +8,7 @@ from grader.model.submission import Submission
 
 
 def attempts_to_grade(handed_in: Sequence[Submission], regime: PenaltyRegime | None) -> list[Submission]:
-    """With no regime, the latest. With one, all but those that repeat the one before, which are no attempt."""
+    """The hand-ins that count as attempts: with no regime the latest, or else all that differ from the one before."""
     if regime is None:
         return [handed_in[-1]]
     attempts = [handed_in[0]]
@@ -20,7 +20,7 @@ def attempts_to_grade(handed_in: Sequence[Submission], regime: PenaltyRegime | N
 
 def attempt_penalty(regime: PenaltyRegime | None, number: int) -> Fraction:
     """The percentage that attempt `number` loses. The first is free."""
-    if regime is None or number == 1 or not regime.percents:
+    if regime is None or number <= 1 or not regime.percents:
         return Fraction(0)
     percents = regime.percents
     beyond = number - 1 - len(percents)

@@ -15,7 +15,7 @@ from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own
 from grader.marks.overrides import known_mark, override_task, override_total
 from grader.marks.tasks import total
 from grader.model.overrides import Override
-from grader.model.results import Adjustment, Attempt, Note, Status, SubmissionResult
+from grader.model.results import Adjustment, AdjustmentKind, Attempt, Note, Status, SubmissionResult
 from grader.model.spec import Deadline, Spec
 from grader.model.submission import Submission
 
@@ -27,7 +27,7 @@ _WHEN_DUE = "Give the student's deadline as `extension` in the overrides file, o
 
 
 @dataclass(frozen=True)
-class _Graded:
+class _Weighed:
     """An attempt, with the percentages that it loses."""
 
     number: int
@@ -48,24 +48,28 @@ class _Graded:
 
     @property
     def best_possible(self) -> Fraction:
-        """An attempt with no mark might have been right, so it is passed over only if it could not have won."""
+        """The most that it can be worth. With no mark it may be right, and is passed over only if it can't win."""
         if self.raw_mark is not None:
             return self.raw_mark * self.multiplier
         return sum(task.max_mark for task in self.result.tasks if not task.manual) * self.multiplier
 
 
 def final_result(
-    spec: Spec, attempts: Sequence[tuple[Submission, SubmissionResult]], overrides: Sequence[Override]
+    spec: Spec,
+    attempts: Sequence[tuple[Submission, SubmissionResult]],
+    overrides: Sequence[Override],
+    this_attempt: int | None = None,
 ) -> SubmissionResult:
-    """`attempts` are oldest first, and `overrides` are this student's."""
-    if len(attempts) == 1 and not overrides and spec.deadline is None:
+    """The result that stands, of `attempts` oldest first; or of one just handed in, whose number is `this_attempt`."""
+    if len(attempts) == 1 and not overrides and spec.deadline is None and this_attempt is None:
         return attempts[0][1]
     deadline = own_deadline(spec.deadline, overrides)
     results = [result for _, result in attempts]
     for override in overrides:
         if override.submitted:
             results[-1] = replace(results[-1], submitted_at=override.submitted)
-    graded = [_weigh(spec, deadline, number, result) for number, result in enumerate(results, 1)]
+    first = 1 if this_attempt is None else this_attempt
+    graded = [_weigh(spec, deadline, number, result) for number, result in enumerate(results, first)]
     doubted = deadline_in_doubt(overrides)
     held = doubted and (doubted.chose_the_commit or any(each.late_penalty for each in graded))
     if doubted:
@@ -73,10 +77,16 @@ def final_result(
     counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
 
     result = replace(counted.result, tasks=tuple(override_task(task, overrides) for task in counted.result.tasks))
-    result = _penalise(total(result), counted)
+    result = total(result)
+    if counted.penalty or (spec.penalty_regime and this_attempt is not None):
+        cause = f"This {'was' if this_attempt is None else 'is'} attempt {counted.number}"
+        result = _penalise(result, AdjustmentKind.PENALTY, counted.penalty, cause)
+    if counted.late:
+        cause = f"Handed in {show_lateness(counted.late)} late"
+        result = _penalise(result, AdjustmentKind.LATE, counted.late_penalty, cause)
     if len(graded) > 1:
         result = replace(result, attempts=tuple(_attempt(each, each is counted) for each in graded))
-    untimed_and_late = attempts[counted.number - 1][0].flagged_late and result.submitted_at is None
+    untimed_and_late = attempts[counted.number - first][0].flagged_late and result.submitted_at is None
     if untimed_and_late and deadline and deadline.penalty_percent:
         result = _hold(result, _HOW_LATE)
     if doubted and held:
@@ -84,28 +94,22 @@ def final_result(
     return override_total(result, overrides)
 
 
-def _weigh(spec: Spec, deadline: Deadline | None, number: int, result: SubmissionResult) -> _Graded:
+def _weigh(spec: Spec, deadline: Deadline | None, number: int, result: SubmissionResult) -> _Weighed:
     late = lateness(deadline, result.submitted_at) if deadline and result.submitted_at else timedelta(0)
     lost = late_penalty(deadline, late) if deadline else Fraction(0)
-    return _Graded(number, result, attempt_penalty(spec.penalty_regime, number), late, lost)
+    return _Weighed(number, result, attempt_penalty(spec.penalty_regime, number), late, lost)
 
 
-def _penalise(result: SubmissionResult, counted: _Graded) -> SubmissionResult:
-    late = f"Handed in {show_lateness(counted.late)} late"
-    if counted.late and not counted.late_penalty:
-        result = replace(result, notes=(*result.notes, Note("late", f"{late}.")))
-    for kind, percent, cause in (
-        ("penalty", counted.penalty, f"This was attempt {counted.number}"),
-        ("late", counted.late_penalty, late),
-    ):
-        if percent:
-            loss = max(known_mark(result), Fraction(0)) * percent / 100
-            adjustment = Adjustment(kind, -loss, f"{cause}, which costs {show_mark(percent)}% of the mark.")
-            result = total(replace(result, adjustments=(*result.adjustments, adjustment)))
-    return result
+def _penalise(result: SubmissionResult, kind: AdjustmentKind, percent: Fraction, cause: str) -> SubmissionResult:
+    """Take a percentage off the mark. A cause that costs nothing is told in a note of the same kind."""
+    if not percent:
+        return replace(result, notes=(*result.notes, Note(kind, f"{cause}.")))
+    loss = max(known_mark(result), Fraction(0)) * percent / 100
+    adjustment = Adjustment(kind, -loss, f"{cause}, which costs {show_mark(percent)}% of the mark.")
+    return total(replace(result, adjustments=(*result.adjustments, adjustment)))
 
 
-def _attempt(graded: _Graded, counted: bool) -> Attempt:
+def _attempt(graded: _Weighed, counted: bool) -> Attempt:
     raw = graded.raw_mark
     mark = None if raw is None else raw * graded.multiplier
     return Attempt(graded.number, raw, graded.multiplier, mark, counted, graded.result.submitted_at)

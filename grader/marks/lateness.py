@@ -25,7 +25,7 @@ def deadline_in_doubt(overrides: Iterable[Override]) -> LmsDeadline | None:
 
 
 def _word_on_deadline(overrides: Iterable[Override]) -> Override | None:
-    """The staff's word comes before the LMS's."""
+    """The override that sets the student's deadline. The staff's comes before the LMS's."""
     words = (each for each in overrides if each.due or isinstance(each, LmsDeadline))
     return min(words, key=lambda each: isinstance(each, LmsDeadline), default=None)
 
@@ -36,7 +36,7 @@ def last_moment(deadline: Deadline) -> datetime:
 
 
 def lateness(deadline: Deadline, submitted_at: datetime) -> timedelta:
-    """Nothing within the grace period; after it, the time since the deadline itself."""
+    """How late it is: not at all within the grace period, and after that by the time since the deadline itself."""
     # Python subtracts two times of one zone by the wall clock, which is an hour out when the clocks change.
     moment = submitted_at.astimezone(UTC)
     return moment - deadline.due.astimezone(UTC) if moment > last_moment(deadline) else timedelta(0)
@@ -49,7 +49,7 @@ def late_penalty(deadline: Deadline, late: timedelta) -> Fraction:
 
 
 def show_lateness(late: timedelta) -> str:
-    """Such as "1 day 5 minutes". Rounded up, so that it never seems to contradict the penalty."""
+    """The time in words, such as "1 day 5 minutes", rounded up so that it never seems to contradict the penalty."""
     hours, minutes = divmod(-(-late // timedelta(minutes=1)), 60)
     days, hours = divmod(hours, 24)
     parts = ((days, "day"), (hours, "hour"), (minutes, "minute"))

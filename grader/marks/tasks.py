@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.model.results import Adjustment, CaseResult, Note, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.results import (
+    Adjustment,
+    AdjustmentKind,
+    CaseResult,
+    Note,
+    Status,
+    SubmissionResult,
+    TaskResult,
+    Verdict,
+)
 from grader.model.spec import Task
 
 _ZERO = Fraction(0)
@@ -51,7 +60,7 @@ def deduct(result: TaskResult, reasons: Sequence[Note], cost: Fraction | None = 
     cost = result.max_mark if cost is None else cost
     taken = min(cost, result.mark)
     adjustments = tuple(
-        Adjustment(reason.kind, _ZERO if at else -taken, reason.message, reason.location)
+        Adjustment(AdjustmentKind(reason.kind), _ZERO if at else -taken, reason.message, reason.location)
         for at, reason in enumerate(reasons)
     )
     unchecked = max(_ZERO, result.unchecked_mark - (cost - taken))

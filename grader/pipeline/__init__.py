@@ -1,1 +1,1 @@
-"""One submission, from files to result."""
+"""From a student's attempts to their final result, with no file output. Start reading at `submission.py`."""

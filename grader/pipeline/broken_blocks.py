@@ -19,21 +19,21 @@ _MOST_BROKEN = 50
 
 
 @dataclass(frozen=True)
-class Broken:
+class BrokenBlock:
     names: frozenset[str]
     """What the block would have defined."""
     line: int
     error: Observation
 
 
-def salvage(source: Source) -> tuple[Source, list[Broken]]:
-    """Every line keeps its number."""
+def without_broken_blocks(source: Source) -> tuple[Source, list[BrokenBlock]]:
+    """The source with those blocks blanked, and the blocks. Every line keeps its number."""
     if _error(source.text) is None:
         return source, []
     lines = source.text.split("\n")
     starts = [at for at, line in enumerate(lines) if _STARTS_A_BLOCK.match(line) and not lines[at - 1].startswith("@")]
     starts = sorted({0, *starts, len(lines)})
-    broken: list[Broken] = []
+    broken: list[BrokenBlock] = []
     at = 0
     while at < len(starts) - 1 and len(broken) < _MOST_BROKEN:
         first, after = starts[at], starts[at + 1]
@@ -51,7 +51,7 @@ def salvage(source: Source) -> tuple[Source, list[Broken]]:
 
 
 def _end_of_statement(lines: list[str], starts: list[int], at: int) -> int:
-    """A long string or bracket can have lines at the margin, which only look like new blocks."""
+    """Which start follows a statement whose string or bracket has lines at the margin; 0 if it is not one."""
     for end in range(at + 2, min(at + _MOST_JOINED, len(starts))):
         if not _is_left_open("\n".join(lines[starts[at] : starts[end - 1]])):
             break
@@ -69,7 +69,7 @@ def _is_left_open(block: str) -> bool:
 
 
 def _error(text: str) -> SyntaxError | None:
-    """Compiling runs nothing."""
+    """Why the text doesn't compile, if it doesn't. Compiling runs nothing."""
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(text, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
@@ -80,9 +80,9 @@ def _error(text: str) -> SyntaxError | None:
     return None
 
 
-def _broken(file: str, block: str, first: int, error: SyntaxError) -> Broken:
+def _broken(file: str, block: str, first: int, error: SyntaxError) -> BrokenBlock:
     line = first + min(error.lineno or 1, block.rstrip().count("\n") + 1)
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + first}", error.msg)
     described = [[type(error).__name__], message, [[file, line, "", 1]], error.offset or 0, ""]
     names = frozenset(name for statement in outline(block) for name in statement.binds)
-    return Broken(names, line, Observation(json.dumps({"end": "syntax_error", "error": described})))
+    return BrokenBlock(names, line, Observation(json.dumps({"end": "syntax_error", "error": described})))

@@ -7,7 +7,7 @@ from grader.model.results import TaskResult
 
 
 def with_close_calls(result: TaskResult, shares: Sequence[float]) -> TaskResult:
-    """`shares` are of the time limit. The reason gives no figure, so that the students who share it stand together."""
+    """Ask for review if there are any `shares` of the limit. No figure is given, so like students stand together."""
     if not shares:
         return result
     side = "just past its time limit, and lost" if max(shares) > 1 else "just within its time limit, and could lose"

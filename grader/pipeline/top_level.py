@@ -7,21 +7,21 @@ from dataclasses import replace
 from grader.formats.syntax_trees import parse
 from grader.judge.endings import place_name
 from grader.model.files import Source
-from grader.model.observation import Abandoned, Ending, Outcome
-from grader.model.results import CaseResult, Note, Verdict
+from grader.model.observation import Abandoned, Ending, Outcome, SkipReason
+from grader.model.results import CaseResult, Note, NoteKind, Verdict
 
 _REASONS = {
-    "prompted": "asks for input",
-    "exited": "ends the program",
-    "overran": "does not finish",
-    "raised": "raises an error",
+    SkipReason.PROMPTED: "asks for input",
+    SkipReason.EXITED: "ends the program",
+    SkipReason.OVERRAN: "does not finish",
+    SkipReason.RAISED: "raises an error",
 }
-_VERDICTS = {"raised": Verdict.RAISED, "exited": Verdict.EXITED, "overran": Verdict.TIMEOUT}
+_VERDICTS = {SkipReason.RAISED: Verdict.RAISED, SkipReason.EXITED: Verdict.EXITED, SkipReason.OVERRAN: Verdict.TIMEOUT}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
-    """Names the first top-level line that was abandoned."""
+    """A note on the first top-level statement that was skipped, if any was."""
     if not loaded.abandoned:
         return None
     first = loaded.abandoned[0]
@@ -31,11 +31,11 @@ def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
     elif first.kind == "SyntaxError":
         advice = "Correct that first."
     message = f"When your file is imported, {_what_it_does(first, sources)}, so the grader skipped it. {advice}"
-    return Note("top_level", message, first.location)
+    return Note(NoteKind.TOP_LEVEL, message, first.location)
 
 
 def with_cause(result: CaseResult, outcome: Outcome, loaded: Outcome | None, sources: Sequence[Source]) -> CaseResult:
-    """A case that failed for want of what a skipped statement makes has failed as that statement did."""
+    """Make a case that failed for want of what a skipped statement makes fail as that statement did."""
     if loaded is None or not loaded.abandoned:
         return result
     undefined = _undefined_name(outcome)
@@ -47,19 +47,19 @@ def with_cause(result: CaseResult, outcome: Outcome, loaded: Outcome | None, sou
     cause = f"This case needs `{name}`, but on the way to making it, {_what_it_does(statement, sources)}."
     if outcome.ending not in (Ending.RETURNED, Ending.MISSING):
         return result if result.diagnoses else replace(result, message=f"{result.message}\n{cause}")
-    if statement.reason == "overran":
+    if statement.reason is SkipReason.OVERRAN:
         cause += f" (limit: `{statement.kind}`)"
     verdict = (
         Verdict.OUT_OF_MEMORY if statement.kind == "memory_mb" else _VERDICTS.get(statement.reason, result.verdict)
     )
-    limit = statement.kind if statement.reason == "overran" else ""
+    limit = statement.kind if statement.reason is SkipReason.OVERRAN else ""
     return replace(
         result, verdict=verdict, message=cause, findings=(), diagnoses=(), location=statement.location, limit=limit
     )
 
 
 def _what_it_does(statement: Abandoned, sources: Sequence[Source]) -> str:
-    what = "uses up its memory" if statement.kind == "memory_mb" else _REASONS.get(statement.reason, "does not finish")
+    what = "uses up its memory" if statement.kind == "memory_mb" else _REASONS[statement.reason]
     return f"{place_name(statement.location, sources)} {what}" + (f" ({statement.detail})" if statement.detail else "")
 
 

@@ -10,13 +10,14 @@ from grader.intake.submission import read_submission
 from grader.model.errors import GraderFault, InputError
 from grader.model.key import Key
 from grader.model.spec import Rules
+from grader.pipeline.scope import Selection
 from grader.pytest_plugin.items import CaseItem, CostItem, GraderItem, marks_of
 from grader.report.log_text import log_safe
 from grader.report.view import StudentView
 from grader.report.wording import total_text, unchecked_text
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.selfcheck.bundle_folder import is_bundle
-from grader.selfcheck.check import Selection, all_remarks, open_key, self_check
+from grader.selfcheck.check import all_remarks, open_key, self_check
 
 
 class Checking:
@@ -60,7 +61,7 @@ class Checking:
 
     @cached_property
     def view(self) -> StudentView:
-        """The selected cases are graded together, as a task's marks and its choice of reference need."""
+        """The result of the selected cases, graded together, as a task's marks and its choice of reference need."""
         return self_check(self.key, self._submission, self._sandbox, self._only)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:

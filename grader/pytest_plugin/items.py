@@ -9,11 +9,12 @@ import pytest
 
 from grader.formats.rounding import round_mark
 from grader.model.key import Key
-from grader.model.results import SubmissionResult, TaskResult, Verdict
+from grader.model.results import AdjustmentKind, SubmissionResult, TaskResult, Verdict
+from grader.pipeline.scope import Selection
 from grader.report.log_text import log_safe
 from grader.report.terminal import case_text, task_remarks
 from grader.report.view import StudentView
-from grader.selfcheck.check import Selection, is_unsettled, worth
+from grader.selfcheck.check import is_unsettled, worth
 
 
 class GraderItem(pytest.Item):
@@ -66,11 +67,11 @@ class CostItem(GraderItem):
     def runtest(self) -> None:
         view = self._view()
         self._fail_if_unsettled(view)
-        kind = "rule" if self._task else "syntax_error"
+        kind = AdjustmentKind.RULE if self._task else AdjustmentKind.SYNTAX_ERROR
         own = (each for task in view.tasks if self._task in ("", task.id) for each in task.adjustments)
         costs = [each for each in (*view.adjustments, *own) if each.kind == kind]
         amount = _number(sum((each.amount for each in costs), Fraction(0)))
-        self.user_properties += [("task", self._task), ("adjustment", kind), ("amount", amount)]
+        self.user_properties += [("task", self._task), ("adjustment", kind.value), ("amount", amount)]
         if costs:
             pytest.fail(log_safe("\n".join(each.message for each in costs)), pytrace=False)
 

@@ -10,7 +10,7 @@ OTHER_FILES = "case-files"
 
 
 def is_bundle(folder: Path) -> bool:
-    """True also of a damaged one, so that the error can say that it is damaged."""
+    """Whether the folder is a bundle, even a damaged one, so that the error can say that it is damaged."""
     return (folder / MANIFEST).exists() or (folder / KEY_FILE).exists() or (folder / LAUNCHER).exists()
 
 

@@ -11,7 +11,7 @@ from grader.report.view import StudentView
 
 
 def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -> None:
-    """`wanted` maps `html`, `json` or `classroom50` to a path."""
+    """Write each file that was asked for. `wanted` maps `html`, `json` or `classroom50` to a path."""
     for kind, path in wanted.items():
         if (text := _RENDERERS[kind](run, view)) is None:
             continue

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from grader.formats.text import clip
 from grader.model.errors import InputError
 from grader.model.key import Key, TaskKey
-from grader.selfcheck.check import Selection
 
 
-def select(key: Key, task_ids: Sequence[str], case_ids: Sequence[str]) -> Selection | None:
-    """None is everything. A selection with nothing to run is an error, because it would look like a pass."""
+def select(key: Key, task_ids: Sequence[str], case_ids: Sequence[str]) -> set[tuple[str, str]] | None:
+    """The chosen (task, case) ids, or None for all. To choose nothing that can run is an error, not a pass."""
     if not task_ids and not case_ids:
         return None
     tasks = [_task(key, id) for id in dict.fromkeys(task_ids)] or list(key.tasks)

@@ -87,6 +87,14 @@ def test_the_best_attempt_counts_after_both_penalties():
     assert (result.mark, [each.counted for each in result.attempts]) == (Fraction("7.2"), [False, True, False])
 
 
+def test_an_attempt_marked_as_it_arrives_pays_for_its_number():
+    third = final_result(SPEC, [attempt(10, timedelta(hours=1))], [], this_attempt=3)
+    assert third.mark == Fraction("7.2")
+    assert third.adjustments[0].message == "This is attempt 3, which costs 20% of the mark."
+    first = final_result(SPEC, [attempt(10)], [], this_attempt=1)
+    assert (first.mark, [note.message for note in first.notes]) == (10, ["This is attempt 1."])
+
+
 def test_an_unmarked_attempt_holds_up_the_mark_only_if_it_could_win():
     assert final_result(SPEC, [attempt(8), attempt(None)], []).status is Status.NEEDS_REVIEW
     assert final_result(SPEC, [attempt(9), attempt(None)], []).mark == 9

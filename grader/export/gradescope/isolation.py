@@ -18,9 +18,9 @@ from grader.export.gradescope.settings import KEY_FILE
 from grader.model.errors import GraderFault
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
-from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
+from grader.model.results import CaseResult, NoteKind, TaskResult, Verdict
 from grader.model.submission import Submission
-from grader.pipeline.submission import grade_submission
+from grader.pipeline.submission import grade_tasks
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Mode, Program, Step
 
@@ -47,21 +47,20 @@ def fault(secrets, folders):
 """
 
 
-def grade_isolated(root: Path, key: Key, submission: Submission, *, confined: bool) -> tuple[SubmissionResult, str]:
-    """The result, and the version of Python that gave it."""
+def grade_isolated(root: Path, key: Key, submission: Submission, *, confined: bool) -> tuple[list[TaskResult], str]:
+    """Each task's result, and the version of Python that gave them."""
     if confined:
         with _sandbox(root, confined=True) as sandbox:
-            return grade_submission(key, submission, sandbox), sandbox.python_version
+            return list(grade_tasks(key, submission, sandbox)), sandbox.python_version
     with _sandbox(root, confined=False) as sandbox:
-        told = grade_submission(replace(key, tasks=tuple(map(_unshrunk, key.tasks))), submission, sandbox, hidden=False)
+        told = grade_tasks(replace(key, tasks=tuple(map(_unshrunk, key.tasks))), submission, sandbox, hidden=False)
     with _sandbox(root, confined=False) as sandbox:
-        result = grade_submission(key, submission, sandbox, explain=False)
-        tasks = tuple(map(_as_told, result.tasks, told.tasks))
-        return replace(result, tasks=tasks, notes=told.notes), sandbox.python_version
+        tasks = grade_tasks(key, submission, sandbox, explain=False)
+        return list(map(_as_told, tasks, told)), sandbox.python_version
 
 
 def _unshrunk(task: TaskKey) -> TaskKey:
-    """Shrinking would run the reference beside the student's code, as the same user. The spare inputs do without."""
+    """The task without its references, which shrinking would run beside the student's code, as the same user."""
     if any(each.case.check for each in task.cases):
         return task
     return replace(task, readings=tuple(replace(reading, reference=None) for reading in task.readings))
@@ -75,7 +74,9 @@ def _as_told(task: TaskResult, told: TaskResult) -> TaskResult:
             return first
         return CaseResult(case.id, False, case.weight, case.verdict, test=first.test, hint=case.hint)
 
-    return replace(task, cases=tuple(map(shown, task.cases, told.cases)), notes=told.notes)
+    # A syntax error is found without running anything, and costs marks even if the first pass failed.
+    notes = told.notes or tuple(note for note in task.notes if note.kind == NoteKind.SYNTAX_ERROR)
+    return replace(task, cases=tuple(map(shown, task.cases, told.cases)), notes=notes)
 
 
 @contextmanager

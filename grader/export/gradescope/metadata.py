@@ -1,13 +1,14 @@
 """submission_metadata.json: when this was handed in, when it was due, and what came before."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from grader.model.errors import InputError
+from grader.model.spec import Deadline
 
 EXTRA = "grader"
 """Our key in a result's `extra_data`, which Gradescope hands back with the next submission."""
@@ -36,6 +37,10 @@ class Metadata:
         is_repeat = bool(self.earlier) and self.earlier[-1].digest == digest
         return number if is_repeat else number + 1
 
+    def deadline(self, in_spec: Deadline | None) -> Deadline | None:
+        """The student's deadline. Gradescope says when the work is due, and the spec what lateness costs."""
+        return replace(in_spec or Deadline(self.due), due=self.due) if self.due else in_spec
+
 
 def read_metadata(path: Path) -> Metadata:
     try:
@@ -55,7 +60,7 @@ def _metadata(data: dict[str, Any]) -> Metadata:
 
 
 def _due(data: dict[str, Any]) -> datetime | None:
-    """A student with an extension has a due date of their own. A group gets the latest of its members'."""
+    """When the work is due, with any extension. A group gets the latest of its members' dates."""
     common = (data.get("assignment") or {}).get("due_date")
     own = [(user.get("assignment") or {}).get("due_date") or common for user in data.get("users") or ()]
     return max(map(_time, filter(None, own or [common])), default=None)

@@ -8,17 +8,16 @@ from grader.export.gradescope.metadata import EXTRA, Metadata
 from grader.export.gradescope.settings import Settings
 from grader.formats.rounding import round_mark, show_mark
 from grader.formats.text import printable
-from grader.marks.attempts import attempt_penalty
-from grader.marks.lateness import late_penalty, lateness, show_lateness
 from grader.marks.overrides import known_mark
-from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
-from grader.model.spec import Deadline, Spec
+from grader.model.results import AdjustmentKind, CaseResult, SubmissionResult, TaskResult, Verdict
+from grader.model.spec import Spec
 from grader.report.terminal import case_text, task_remarks
 from grader.report.view import StudentView, student_view
 from grader.report.wording import case_name
 from grader.selfcheck.check import is_unsettled, worth
 
 _Object = dict[str, object]
+_PENALTIES = (AdjustmentKind.PENALTY, AdjustmentKind.LATE)
 
 
 def gradescope_results(spec: Spec, result: SubmissionResult, metadata: Metadata, settings: Settings) -> _Object:
@@ -26,18 +25,17 @@ def gradescope_results(spec: Spec, result: SubmissionResult, metadata: Metadata,
     has_hidden = any(case.hidden for task in view.tasks for case in task.cases)
     later = settings.hidden_visibility if has_hidden else "visible"
     attempt = metadata.attempt(view.digest)
-    notices = [task_remarks(replace(view, adjustments=()), view.sources)]
+    notes = tuple(note for note in view.notes if note.kind not in _PENALTIES)
+    notices = [task_remarks(replace(view, adjustments=(), notes=notes), view.sources)]
     if is_unsettled(view):
         # The student can mend this by handing in again, which must cost no attempt.
         attempt, mark, tests = metadata.attempt("") - 1, Fraction(0), []
         notices.append("This could not be marked. Mend that and hand it in again: it has not used up an attempt.")
     else:
         mark, tests = max(known_mark(view), Fraction(0)), list(_tests(view, later))
-        for percent, cause in _penalties(spec, metadata, attempt):
-            notices.append(f"{cause}, which costs {show_mark(percent)}% of the mark." if percent else f"{cause}.")
-            if percent:
-                tests.append(_change("Penalty", -mark * percent / 100, notices[-1], later))
-                mark -= mark * percent / 100
+        for kind in _PENALTIES:
+            notices += [each.message for each in view.notes if each.kind == kind]
+            notices += [each.message for each in view.adjustments if each.kind == kind]
     out_of = sum((task.max_mark for task in view.tasks if not task.manual), Fraction(0))
     if spec.penalty_regime and metadata.earlier:
         best = max(mark, *(min(each.score, out_of) for each in metadata.earlier))
@@ -55,17 +53,6 @@ def gradescope_results(spec: Spec, result: SubmissionResult, metadata: Metadata,
     }
 
 
-def _penalties(spec: Spec, metadata: Metadata, attempt: int) -> Iterator[tuple[Fraction, str]]:
-    """Percentages and their causes. Gradescope says when the work is due, and the spec what lateness costs."""
-    if spec.penalty_regime:
-        yield attempt_penalty(spec.penalty_regime, attempt), f"This is attempt {attempt}"
-    deadline = spec.deadline
-    if metadata.due:
-        deadline = replace(deadline, due=metadata.due) if deadline else Deadline(metadata.due)
-    if deadline and (late := lateness(deadline, metadata.created_at)):
-        yield late_penalty(deadline, late), f"Handed in {show_lateness(late)} late"
-
-
 def _tests(view: StudentView, later: str) -> Iterator[_Object]:
     for number, task in enumerate(view.tasks, 1):
         name = printable(task.title or task.id)
@@ -75,7 +62,8 @@ def _tests(view: StudentView, later: str) -> Iterator[_Object]:
         if not task.manual:
             yield from _task_changes(name, task, view, later if any(c.hidden for c in task.cases) else "visible")
     for adjustment in view.adjustments:
-        yield _change("Adjustment", adjustment.amount, printable(adjustment.message), later)
+        name = "Penalty" if adjustment.kind in _PENALTIES else "Adjustment"
+        yield _change(name, adjustment.amount, printable(adjustment.message), later)
 
 
 def _case(task: TaskResult, case: CaseResult, view: StudentView) -> _Object:
@@ -91,7 +79,7 @@ def _case(task: TaskResult, case: CaseResult, view: StudentView) -> _Object:
 
 def _task_changes(name: str, task: TaskResult, view: StudentView, visibility: str) -> Iterator[_Object]:
     # A broken rule is told at once, but what it costs shows how many marks the hidden cases earned.
-    broken = [each.message for each in task.adjustments if each.kind == "rule"]
+    broken = [each.message for each in task.adjustments if each.kind == AdjustmentKind.RULE]
     notes = task_remarks(replace(task, adjustments=()), view.sources)
     if text := "\n".join(filter(None, [*map(printable, broken), notes])):
         status = "failed" if broken else "passed"
@@ -110,5 +98,5 @@ def _change(name: str, amount: Fraction, text: str, visibility: str) -> _Object:
 
 
 def _number(mark: Fraction) -> float:
-    """Finer than a mark is shown, so that the tests add up to the score."""
+    """The mark for JSON: finer than a mark is shown, so that the tests add up to the score."""
     return round(float(mark), 4)

@@ -6,6 +6,7 @@ zero nor an attempt.
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from grader.export.gradescope.isolation import grade_isolated
@@ -19,6 +20,7 @@ from grader.intake.students import read_attempts
 from grader.key.key_file import read_key
 from grader.model.errors import GraderFault
 from grader.model.results import Status, SubmissionResult
+from grader.pipeline.submission import student_result
 from grader.report.terminal import case_text
 from grader.report.wording import failures
 from grader.selfcheck.check import with_reasons
@@ -34,14 +36,16 @@ def run_autograder(root: Path, *, confined: bool) -> str:
     settings = load_record(Settings, (root / "source" / SETTINGS_FILE).read_bytes())
     metadata = read_metadata(root / "submission_metadata.json")
     entry = Entry("submission", hand_ins=(HandIn((Part(str(root / "submission"), ""),)),))
-    submission = read_attempts(entry, key.spec)[-1]
-    result, python = grade_isolated(root, key, submission, confined=confined)
+    submission = replace(read_attempts(entry, key.spec)[-1], submitted_at=metadata.created_at)
+    tasks, python = grade_isolated(root, key, submission, confined=confined)
+    spec = replace(key.spec, deadline=metadata.deadline(key.spec.deadline))
+    result = student_result(spec, [(submission, tasks)], this_attempt=metadata.attempt(submission.digest))
     result = with_reasons(result, submission)
     how = "confined by the kernel" if confined else "as an unprivileged user, since this kernel can't confine it"
     log = "\n\n".join([f"The code ran in Python {python}, {how}.", *_for_staff(result)])
     if result.status is Status.GRADER_ERROR:
         raise GraderFault(log)
-    results.write_text(json.dumps(gradescope_results(key.spec, result, metadata, settings), indent=1), encoding="utf-8")
+    results.write_text(json.dumps(gradescope_results(spec, result, metadata, settings), indent=1), encoding="utf-8")
     return log
 
 

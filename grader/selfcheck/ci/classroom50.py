@@ -24,7 +24,7 @@ _VARIABLES = {
 
 
 def classroom50_result(view: StudentView, environment: Mapping[str, str]) -> str | None:
-    """None after the grader's own fault, which must not be collected as a score."""
+    """The result to write; None after the grader's own fault, which must not be collected as a score."""
     identity = {key: next(filter(None, map(environment.get, names)), "") for key, names in _VARIABLES.items()}
     if missing := [_VARIABLES[key][0] for key, value in identity.items() if not value]:
         raise InputError.at("", f"--classroom50 needs what Classroom 50's runner sets. Not set: {', '.join(missing)}.")
@@ -45,7 +45,7 @@ def classroom50_result(view: StudentView, environment: Mapping[str, str]) -> str
 
 
 def _row(task: TaskResult) -> tuple[str, bool, int, int]:
-    """A task is out of what its checked cases are worth, so that right work scores in full."""
+    """The task's entry. It is out of what its checked cases are worth, so that right work scores in full."""
     if task.mark is None:
         return task.id, False, 0, _points(task.max_mark)
     most = sum((worth(task, case) for case in task.cases if case.verdict is not Verdict.NOT_RUN), Fraction(0))
@@ -55,5 +55,5 @@ def _row(task: TaskResult) -> tuple[str, bool, int, int]:
 
 
 def _points(mark: Fraction, out_of: Fraction | None = None) -> int:
-    """Scores must be whole numbers, so a mark is 100 points."""
+    """The mark in hundredths, as scores must be whole numbers."""
     return int(round_mark(mark, out_of) * 100)

@@ -13,7 +13,7 @@ from grader.formats.syntax_trees import statements_of
 from grader.formats.text import clip, printable
 from grader.model.files import Location
 from grader.model.results import Run, TaskResult, Verdict
-from grader.pipeline.broken_blocks import salvage
+from grader.pipeline.broken_blocks import without_broken_blocks
 from grader.report import wording
 from grader.report.log_text import log_safe
 from grader.report.terminal import case_text
@@ -31,7 +31,7 @@ _Remark = tuple[str, str, Location | None]
 
 
 def tell_github(run: Run, view: StudentView, work: Path, paths: Mapping[str, str]) -> None:
-    """`paths` gives a source's path under `work`, where that is not its name."""
+    """Annotate the lines and write the summary. `paths` gives a source's path under `work`, if not its name."""
     remarks = list(_remarks(view))
     for title, text, location in remarks[:_MOST_ANNOTATIONS]:
         place = _place(location, view, work, paths) if location else {}
@@ -43,7 +43,7 @@ def tell_github(run: Run, view: StudentView, work: Path, paths: Mapping[str, str
 
 
 def _remarks(view: StudentView) -> Iterator[_Remark]:
-    """Each task's first comes before any task's second, because only the first few are shown."""
+    """What to annotate. Each task's first comes before any task's second, because only the first few are shown."""
     yield from (("Your submission", each.message, each.location) for each in view.adjustments)
     ranked = [each for task in view.tasks for each in enumerate(_task_remarks(task, view))]
     yield from (remark for _, remark in sorted(ranked, key=lambda each: each[0]))
@@ -61,13 +61,13 @@ def _task_remarks(task: TaskResult, view: StudentView) -> Iterator[_Remark]:
 
 
 def _definition(task: TaskResult, view: StudentView) -> Location | None:
-    """A wrong answer has no line of its own, so it goes on the `def` of what the cases call."""
+    """Where to put a wrong answer, which has no line of its own: on the `def` of what the cases call."""
     source = wording.source_of(Location(task.file, 0), view.sources)
     if source is None:
         return None
     called = [task.id, *(name for case in task.cases for name in _called_names(case.test))]
     definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-    statements = statements_of(salvage(source)[0].text)
+    statements = statements_of(without_broken_blocks(source)[0].text)
     lines = {node.name: node.lineno for node in statements if isinstance(node, definitions)}
     return Location(task.file, next((lines[name] for name in called if name in lines), 1))
 

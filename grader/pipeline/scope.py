@@ -1,0 +1,33 @@
+"""How much of an assignment a caller wants graded."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from grader.model.results import CaseResult, Verdict
+from grader.pipeline.prepared import PreparedCase
+
+Selection = Collection[tuple[str, str]]
+"""Pairs of a task's id and a case's id."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    hidden: bool = True
+    only: Selection | None = None
+    explain: bool = True
+
+    def asks_for(self, prepared: PreparedCase) -> bool:
+        return self.only is None or (prepared.task.id, prepared.case.id) in self.only
+
+    def runs(self, prepared: PreparedCase) -> bool:
+        return prepared.can_run and (self.hidden or not prepared.case.hidden) and self.asks_for(prepared)
+
+    def not_run(self, prepared: PreparedCase) -> CaseResult:
+        """The result of a case that doesn't run. Nothing is said of one that was not asked for."""
+        message = "This case needs the staff's files, so it only runs when your work is marked."
+        if prepared.case.hidden:
+            message = "This case is hidden, and only runs when your work is marked."
+        return prepared.result(Verdict.NOT_RUN, message if self.asks_for(prepared) else "")
+
+
+EVERYTHING = Scope()
