@@ -95,7 +95,7 @@ def test_a_submission_that_breaks_the_grader_costs_nobody_else(tmp_path):
     course = Course(tmp_path, distinct(20))
     bugs = """
         import os, time
-        from grader.batch import marker, pool
+        from grader.batch import marker, workers
 
         def grade_tasks(key, submission, sandbox, real=marker.grade_tasks):
             if submission.id == "s11":
@@ -110,7 +110,8 @@ def test_a_submission_that_breaks_the_grader_costs_nobody_else(tmp_path):
         def staff_page(run, result, real=marker.staff_page):
             return 1 / 0 if result.id == "s14" and result.mark else real(run, result)
 
-        marker.grade_tasks, marker.staff_page, pool.OWN_CPU_SECONDS, pool.TRIES = grade_tasks, staff_page, 1, 2
+        marker.grade_tasks, marker.staff_page = grade_tasks, staff_page
+        workers.OWN_CPU_SECONDS, workers.TRIES = 1, 2
     """
     with started(course, "--jobs", "2", before=bugs) as process:
         code, said = finish(process)
