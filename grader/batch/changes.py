@@ -34,7 +34,7 @@ class Change:
 def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     if last is None or (last.status, last.mark) == (row.status, row.mark):
         return None
-    causes = [name for name, value in row.basis.items() if last.basis.get(name) != value]
+    causes = [name for name, value in row.basis.items() if last.basis.get(name, value) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.
     elif "submission" in causes and last.use != row.use:

@@ -12,10 +12,12 @@ from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
 from grader.batch.progress import Watcher
+from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
 from grader.batch.store.cached_key import key_stamp, read_key
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
+from grader.batch.store.ledger import ledger_format
 from grader.formats.decoding import guess_warning
 from grader.intake.entries import Entry
 from grader.intake.students import find_students
@@ -59,6 +61,7 @@ def prepare(
         if options.overrides and options.overrides.resolve() == (folder.path / MARKING_SHEET).resolve():
             message = f"each run replaces this file. Move it beside the spec, as {spec.name}.overrides.csv."
             raise InputError.at(options.overrides, message)
+        ledger_format(folder.ledger)  # A folder of a newer grader is refused before anything in it is touched.
         assignment = _assignment(spec, folder, options, sandbox)
         handed_in = _class_of(spec, submissions) if course else submissions
         if handed_in is None:
@@ -134,7 +137,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         folder=folder,
         cache=Cache(folder.cache, key, task_stamps(key, stamp(setting))),
         python=options.python,
-        basis={"spec": _spec_stamp(key), "reference": key.reference_digest, **setting},
+        basis={"spec": spec_stamp(key), "reference": key.reference_digest, **setting},
         overrides=by_student,
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
@@ -167,16 +170,6 @@ def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:
         reference_digest=key.reference_digest,
         hidden_released=options.release_hidden,
     )
-
-
-def _spec_stamp(key: Key) -> str:
-    """Of the spec's own file, the files that it names other than references, and its locked inputs."""
-    files = [
-        (task.files, task.pytest, task.own_tests, task.rules.fixed, [case.files for case in task.cases])
-        for task in key.spec.tasks
-    ]
-    inputs = [case.inputs and case.inputs.values for task in key.tasks for case in task.cases]
-    return stamp(key.spec.digest, files, inputs)
 
 
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:

@@ -12,7 +12,7 @@ from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
 from grader.batch.progress import Watcher
 from grader.batch.store.cached_key import write_key
-from grader.batch.store.ledger import find_lines, read_row
+from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
 from grader.batch.student_job import Done, StudentJob, Worker, working
 from grader.batch.tally import Tally
 from grader.batch.workers import Lost, Pool
@@ -23,6 +23,7 @@ from grader.model.errors import GraderFault, InputError
 def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(watcher.say):
+        upgrade_ledger(folder.ledger, assignment.key, folder.staging / "ledger")
         # A key that its own reference fails is built and checked again, so that every run says so.
         if assignment.new_key and not assignment.on_references:
             write_key(folder.key, assignment.new_key, assignment.key)
@@ -36,6 +37,7 @@ def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
             entries = [job.entry for job in jobs if not job.keep or job.position is None]
             run_elsewhere = fill_cache(assignment, entries, options, watcher)
         with (folder.staging / "ledger").open("w+b") as ledger:
+            ledger.write(HEADER)
             tally = Tally(ledger, run_elsewhere)
             _mark(assignment, jobs, options.jobs or _cores(), tally, watcher)
             if lost := {job.entry.id for job in jobs} - tally.summaries.keys():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.batch.store.hashes import stamp
+from grader.batch.store.basis import override_stamp
 from grader.batch.store.ledger import LedgerRow
 from grader.model.overrides import Override
 from grader.model.results import SubmissionResult
@@ -21,7 +21,7 @@ def check_overrides(
     for override in overrides:
         if override.mark is None and not override.comment and not override.use:
             continue
-        name = stamp(override)
+        name = override_stamp(override)
         seen[name] = override.submission or (last and last.seen.get(name)) or looked_at
         if result.digest and not result.digest.startswith(seen[name]):
             warnings.append(

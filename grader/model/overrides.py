@@ -27,7 +27,7 @@ class Override:
     submission: str = ""
     """The start of the digest of the submission that the person looked at."""
     reason: str = ""
-    # An entry is known by its repr, and is the same entry after it has moved to another line.
+    # It is the same entry after it has moved to another line.
     place: Place = field(default=Place(), repr=False, compare=False)
 
 

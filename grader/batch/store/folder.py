@@ -3,7 +3,7 @@
     .grader/lock       held for the whole batch
     .grader/cache/     graded tasks
     .grader/key        the last key that was built
-    .grader/ledger     the students of the last complete batch
+    .grader/ledger     the students of the last complete batch: history, which can't be made again
     .grader/written    the checksum of each file that the last complete batch wrote
     .grader/staging/   the batch under way, laid out as the output folder is
     .grader/ready/     a complete batch whose files are being moved into place

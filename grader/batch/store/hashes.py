@@ -1,6 +1,7 @@
 """Hashes that say whether earlier work still holds, and checksums that say whether it is still whole."""
 
 import hashlib
+import os
 import shutil
 import sys
 import zlib
@@ -20,19 +21,19 @@ _PACKAGE = Path(version.__file__).parent
 
 
 def stamp(*parts: object) -> str:
-    """Of values whose repr says all there is to them."""
+    """Hash values by their repr, which must say all there is to them."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 def content_stamp(submission: Submission) -> str:
-    """Equal for two submissions that must get the same verdicts, whoever handed them in."""
+    """Hash what decides a submission's verdicts, which leaves out who handed it in."""
     return stamp(
         submission.digest, submission.chosen, submission.review, [source.cells for source in submission.sources]
     )
 
 
 def task_stamps(key: Key, setting: str) -> dict[str, str]:
-    """By task id. `setting` is a stamp of the grader, the interpreter and the confinement."""
+    """Hash what decides each task's result, by task id. `setting` covers the grader, Python and the confinement."""
     # What can't change a task's result is named, and not what can, so that a new field counts unless it is listed.
     shared = replace(
         key.spec,
@@ -70,21 +71,21 @@ def _parts(value: object) -> Iterator[object]:
 
 @cache
 def grader_stamp() -> str:
-    """Of the grader's own files: two installs from git can differ under one version number."""
-    digest = hashlib.sha256()
-    for path in sorted(_PACKAGE.rglob("*.*"), key=Path.as_posix):
-        if path.suffix in (".py", ".html", ".jinja", ".j2", ".css", ".js"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:32]
+    """Hash every file of the grader's package: two installs from git can differ under one version number."""
+    files = []
+    for folder, folders, names in os.walk(_PACKAGE):
+        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+        files += [Path(folder, name) for name in names if not name.startswith(".")]
+    return stamp([hashlib.sha256(path.read_bytes()).digest() for path in sorted(files, key=Path.as_posix)])
 
 
 def interpreter_stamp(python: str | None, version: str) -> str:
-    """Of the Python that runs students' code, with the names and versions of its packages."""
+    """Hash the Python that runs students' code, with the names and versions of its packages but the grader."""
     program = Path(shutil.which(python or sys.executable) or python or sys.executable).absolute()
     prefixes = (program.parent, program.parent.parent)
     folders = ("lib/python*/*-packages", "local/lib/python*/*-packages", "Lib/site-packages")
     packages = [path.name for prefix in prefixes for folder in folders for path in prefix.glob(f"{folder}/*-info")]
-    return stamp(str(program.resolve()), version, sorted(packages))
+    return stamp(str(program.resolve()), version, sorted(it for it in packages if not it.startswith("refgrader-")))
 
 
 def checksum(data: bytes, start: int = 0) -> int:
@@ -92,7 +93,7 @@ def checksum(data: bytes, start: int = 0) -> int:
 
 
 def file_checksum(path: Path | str) -> int | None:
-    """None if it can't be read."""
+    """The checksum of a file's contents, or None if it can't be read."""
     value = 0
     try:
         with open(path, "rb", buffering=0) as stream:
