@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from grader.batch.assignment import Assignment
 from grader.batch.changes import change_between
 from grader.batch.stale_overrides import check_overrides
+from grader.batch.store.basis import override_stamp
 from grader.batch.store.cache import has_grader_error
 from grader.batch.store.folder import on_disk
 from grader.batch.store.hashes import checksum, content_stamp, stamp
@@ -75,7 +76,7 @@ class Marker:
             status=result.status.value,
             mark="" if result.mark is None else show_mark(result.mark, result.max_mark),
             stamp="" if failed else inputs,
-            basis={"submission": stamp(handed_in), "override": stamp(overrides), **assignment.basis},
+            basis={"submission": stamp(handed_in), "override": override_stamp(overrides), **assignment.basis},
             scheme=assignment.scheme,
             pages=self._write_pages(result),
             contents=[content_stamp(attempt) for attempt, _ in graded],
