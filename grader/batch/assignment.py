@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from grader.batch.store.cache import Cache
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import stamp
 from grader.intake.entries import Entry
 from grader.intake.students import read_attempts
+from grader.lms.roster import Roster
+from grader.lms.systems import Lms
 from grader.marks.attempts import attempts_to_grade
 from grader.model.key import Key
 from grader.model.overrides import Override
@@ -17,9 +18,6 @@ from grader.model.results import Run
 from grader.model.submission import Submission
 from grader.report.class_page import Notice
 from grader.report.summary import Summary
-
-if TYPE_CHECKING:
-    from grader.lms.roster import Gradebook
 
 _HANDED_IN_NOTHING = "On the roster, but handed in nothing."
 
@@ -69,15 +67,10 @@ class Batch:
     assignment: Assignment
     entries: Sequence[Entry]
     """Everybody who handed in, or is on the roster."""
-    layout: str
+    lms: Lms
+    """The one that the download came from."""
     warnings: Sequence[str]
-    unlisted: Sequence[Entry] = ()
-    """Those who handed in, and are not on the roster."""
-    gradebook: "Gradebook | None" = None
-    drafts: Sequence[Entry] = ()
-    """Those whose work the LMS holds as a draft."""
-    by_group: bool = False
-    """The roster shows that each entry is a group's."""
+    roster: Roster
 
     def absent(self, students: Iterable[Summary]) -> set[str]:
         """The ids of those who handed in nothing, and to whom no person has given a mark."""

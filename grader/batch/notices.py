@@ -19,12 +19,12 @@ _GROUP_FEEDBACK = (
 
 
 def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: Sequence[str]) -> tuple[Notice, ...]:
-    assignment = batch.assignment
+    assignment, roster = batch.assignment, batch.roster
     notices: tuple[tuple[str, Sequence[str]], ...] = (
         ("Warnings", (*batch.warnings, *on_gradebook, *([_GROUP_FEEDBACK] if _is_of_groups(batch) else []))),
-        ("Only a draft in Moodle, and graded as if submitted", [f"{it.id} {it.name}".strip() for it in batch.drafts]),
+        ("Only a draft in Moodle, and graded as if submitted", [f"{it.id} {it.name}".strip() for it in roster.drafts]),
         ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(tally))),
-        ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in batch.unlisted]),
+        ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in roster.unlisted]),
         ("Overrides that reached nobody", tuple(_unused_overrides(assignment, tally))),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
         ("Untimed hand-ins count as on time", _untimed(batch, tally)),
@@ -36,8 +36,8 @@ def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: 
 
 
 def _is_of_groups(batch: Batch) -> bool:
-    """Without the worksheet, the only sign is Moodle's default group, which has no number."""
-    return batch.by_group or any(entry.moodle_prefix and not entry.id.isdigit() for entry in batch.entries)
+    """Whether groups handed in. Without the worksheet, the only sign is the default group, which has no number."""
+    return batch.roster.by_group or any(entry.feedback_prefix and not entry.id.isdigit() for entry in batch.entries)
 
 
 def _lms_deadlines(assignment: Assignment) -> Iterator[str]:
@@ -56,9 +56,9 @@ def _guessed_encodings(tally: Tally) -> Iterator[str]:
 
 
 def _untimed(batch: Batch, tally: Tally) -> list[str]:
-    """Those whose mark a time could lower. Canvas gives no times, but does say who is late."""
+    """A line that names the students who have no time, and whose mark one could lower."""
     deadline = batch.assignment.key.spec.deadline
-    if not deadline or not deadline.penalty_percent or batch.layout == "canvas":
+    if not deadline or not deadline.penalty_percent or batch.lms.flags_late:
         return []
     overrides = batch.assignment.overrides
     settled = {each for each in overrides if any(it.mark is not None and not it.task for it in overrides[each])}
@@ -66,13 +66,13 @@ def _untimed(batch: Batch, tally: Tally) -> list[str]:
     if not students:
         return []
     remedy = "For any that were late, give `submitted` in the overrides."
-    if batch.layout == "moodle" and batch.gradebook is None:
-        remedy = "Moodle's times are in its grading worksheet: give that as --roster."
+    if batch.lms.where_times_are and batch.roster.gradebook is None:
+        remedy = batch.lms.where_times_are
     return [f"{remedy} {plural(len(students), 'student')}: {', '.join(students)}."]
 
 
 def unknown_student(student: str, names: Mapping[str, str]) -> str:
-    """`names` are by id. An id that is one character off is somebody else's, so it is never suggested."""
+    """Say that nobody has this id, and who in `names` may be meant. An id that is one character off is never meant."""
     typed = _bare(student)
     meant = [id for id in names if _bare(id) == typed]
     meant = meant or [id for id, name in names.items() if name and _words(name) == _words(student)]
@@ -85,7 +85,7 @@ def _bare(id: str) -> str:
 
 
 def _words(name: str) -> list[str]:
-    """An LMS may put the family name first."""
+    """A name's words in sorted order, since an LMS may put the family name first."""
     return sorted(name.casefold().replace(",", " ").split())
 
 

@@ -21,6 +21,8 @@ from grader.batch.store.ledger import ledger_format
 from grader.formats.decoding import guess_warning
 from grader.intake.entries import Entry
 from grader.intake.students import find_students
+from grader.lms.roster import Roster, read_roster
+from grader.lms.systems import NO_LMS, SYSTEMS
 from grader.marks.lateness import last_moment, own_deadline
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
@@ -41,7 +43,7 @@ U = TypeVar("U")
 def prepare(
     spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, watcher: Watcher
 ) -> list[Batch]:
-    """Raises InputError with the problems of every spec."""
+    """Read and check each spec with its class. Raises InputError with the problems of every spec."""
     course = spec_path.is_dir()
     if course and options.overrides:
         raise InputError.at(spec_path, "--overrides is for one spec. Put each NAME.overrides.yaml beside its spec.")
@@ -69,7 +71,7 @@ def prepare(
             return None
         _refuse_inside(folder, handed_in)
         batch = _batch(assignment, handed_in, options)
-        if course and batch.gradebook:
+        if course and batch.roster.gradebook:
             raise InputError.at(options.roster, "an LMS's sheet is filled in for one assignment. Name one spec.")
         folder.check(report_names(batch, options.xlsx))
         return batch
@@ -175,11 +177,9 @@ def _run(key: Key, options: Options, sandbox: Sandbox) -> Run:
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     spec = assignment.key.spec
     intake = find_students(handed_in, spec, git_before=_git_deadlines(assignment) if options.at_deadline else None)
-    warnings = (*assignment.warnings, *intake.warnings)
+    lms, warnings = SYSTEMS.get(intake.layout, NO_LMS), (*assignment.warnings, *intake.warnings)
     if options.roster is None:
-        return Batch(assignment, intake.entries, intake.layout, warnings)
-    from grader.lms.roster import read_roster
-
+        return Batch(assignment, intake.entries, lms, warnings, Roster())
     roster = read_roster(options.roster, intake, spec, column=options.column)
     entries, warnings = (*roster.entries, *roster.absent), (*warnings, *roster.warnings)
     clones = {entry.id for entry in roster.entries if options.at_deadline and entry.hand_ins[0].is_clone}
@@ -188,13 +188,11 @@ def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     if clones:
         cut_off = _git_deadlines(assignment)
         entries = tuple(_taken_before(each, cut_off(each.id)) if each.id in clones else each for each in entries)
-    return Batch(
-        assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook, roster.drafts, roster.by_group
-    )
+    return Batch(assignment, entries, lms, warnings, roster)
 
 
 def _with_deadlines(assignment: Assignment, deadlines: Iterable[LmsDeadline]) -> Assignment:
-    """They join each student's overrides, so that a change in the sheet marks that student again."""
+    """Add the deadlines to each student's overrides, so that a change in the sheet marks that student again."""
     joined = {each.student: [*assignment.overrides.get(each.student, ()), each] for each in deadlines}
     return replace(assignment, overrides={**assignment.overrides, **joined})
 

@@ -54,10 +54,10 @@ def read_date(text: str) -> datetime | None:
         return None
 
 
-def zone_of(spec: Spec, zone: str = "") -> tzinfo:
-    """Where to read a time that has no zone: in the deadline's."""
+def zone_of(spec: Spec) -> tzinfo:
+    """The zone in which to read a time that has none: the deadline's, or else UTC."""
     from zoneinfo import ZoneInfo
 
-    if zone := zone or (spec.deadline.zone if spec.deadline else ""):
-        return ZoneInfo(zone)
+    if spec.deadline and spec.deadline.zone:
+        return ZoneInfo(spec.deadline.zone)
     return (spec.deadline and spec.deadline.due.tzinfo) or UTC

@@ -2,6 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
+
+
+class Layout(StrEnum):
+    """How a class's work is arranged: by hand, or as an LMS's download."""
+
+    FOLDERS = "folders"
+    GIT = "git"
+    MOODLE = "moodle"
+    BLACKBOARD = "blackboard"
+    BRIGHTSPACE = "brightspace"
+    CANVAS = "canvas"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,13 +48,12 @@ class Entry:
     name: str = ""
     hand_ins: tuple[HandIn, ...] = ()
     """Oldest first."""
-    moodle_prefix: str = ""
-    """What Moodle wants before the name of a feedback file for this student."""
+    feedback_prefix: str = ""
+    """What the LMS wants before the name of a feedback file for this student."""
 
 
 @dataclass(frozen=True)
 class Intake:
-    layout: str
-    """`folders`, `git`, `moodle`, `canvas`, `blackboard` or `brightspace`."""
+    layout: Layout
     entries: tuple[Entry, ...]
     warnings: tuple[str, ...] = ()

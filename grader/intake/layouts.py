@@ -1,31 +1,24 @@
 """Who is in a class's folder or zip. Whatever might be a student becomes an entry or a warning."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
-from grader.formats.decoding import decode_text
 from grader.formats.text import names_of
 from grader.intake import limits
-from grader.intake.downloads import LABELLERS, Label, blackboard_title, read_receipt, without_collision
-from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.downloads import NAMINGS, Labelled, Naming
+from grader.intake.entries import Entry, HandIn, Intake, Layout
 from grader.intake.file_tree import TreeNode
-from grader.intake.hand_ins import list_hand_in
-from grader.intake.items import Listing, Unreadable, is_litter, suffix_of
+from grader.intake.items import is_litter, suffix_of
 from grader.intake.wanted import Wanted, stem_of
 
 _README = re.compile(r"(?:readme|licen[cs]e)(?:\.(?:md|txt|rst|html|pdf))?|index\.html?", re.IGNORECASE)
 _TABLES = frozenset({".csv", ".tsv", ".xlsx", ".xls", ".ods", ".yaml", ".yml", ".json", ".log"})
 _ATTEMPT = re.compile(r"attempt[ _-]?(\d{1,9})(?:\.zip|\.py|\.ipynb)?", re.IGNORECASE)
-_MOST_FILES_EACH = 5
-_RECEIPT_BYTES = limits.MB
-
-Labelled = list[tuple[TreeNode, Label]]
 
 
-class Layouts:
+class ClassReader:
     def __init__(self, wanted: list[Wanted], zone: tzinfo, git_before: Callable[[str], datetime | None] | None) -> None:
         self._wanted, self._zone, self._git_before = wanted, zone, git_before
         self._warnings: list[str] = []
@@ -35,7 +28,7 @@ class Layouts:
         layout, labelled = _recognise(nodes)
         if labelled:
             known = {id(node) for node, _ in labelled}
-            entries = self._from_download(layout, labelled)
+            entries = self._from_download(NAMINGS[layout], labelled)
             others = self._students([node for node in nodes if id(node) not in known])
             if others:
                 names = names_of([node.name for node in others])
@@ -44,14 +37,13 @@ class Layouts:
         else:
             nodes = self._students(nodes)
             entries = [self._plain(node) for node in nodes]
-            clones = sum(entry.hand_ins[0].is_clone for entry in entries)
-            layout = "git" if clones else "folders"
+            layout = Layout.GIT if any(entry.hand_ins[0].is_clone for entry in entries) else Layout.FOLDERS
             if self._git_before and (plain := [entry.id for entry in entries if not entry.hand_ins[0].is_clone]):
                 self._warnings.append(f"Not git clones, so graded as they are, with no time: {names_of(plain)}.")
         return Intake(layout, self._with_distinct_ids(entries), tuple(self._warnings))
 
     def _unwrapped(self, root: TreeNode, zipped: bool) -> list[TreeNode]:
-        """Zipping a class's folder, or unpacking a download, often puts one more folder around it."""
+        """The class's own files and folders, from inside any folders that zipping or unpacking put around them."""
         nodes = root.children()
         for _ in range(limits.FOLDER_DEPTH):
             real = might_be_students(nodes)
@@ -65,7 +57,7 @@ class Layouts:
         return nodes
 
     def _is_class(self, nodes: list[TreeNode]) -> bool:
-        """Rather than one student's files."""
+        """Whether these are a class's hand-ins, rather than one student's files."""
         real = [node for node in nodes if not _is_stray(node)]
         own = (it for it in real if _ATTEMPT.fullmatch(it.name) or any(want.matches(it.name) for want in self._wanted))
         return (len(real) > 1 or any(node.is_folder for node in real)) and not any(own)
@@ -96,62 +88,41 @@ class Layouts:
         )
 
     def _file_name(self, name: str, stem: str) -> str:
-        """`s01.py` is named for its student, who did nothing wrong in that: call it what the spec does."""
+        """The spec's name for a file such as `s01.py`, which is rightly named for its student; else its own name."""
         if len(self._wanted) == 1 and not self._wanted[0].is_glob:
             pattern = self._wanted[0].pattern
             if name == stem + suffix_of(pattern):
                 return pattern
         return name
 
-    def _from_download(self, layout: str, labelled: Labelled) -> list[Entry]:
-        if layout == "blackboard":
-            labelled = _with_receipts(labelled)
-        if layout == "brightspace" and len({it.id for _, it in labelled}) < len({it.assignment for _, it in labelled}):
-            # Nothing official says which of its two numbers is the student's. It is the one that varies.
-            labelled = [(node, replace(it, id=it.assignment, assignment=it.id)) for node, it in labelled]
+    def _from_download(self, naming: Naming, labelled: Labelled) -> list[Entry]:
+        labelled = naming.corrected(labelled)
         if len(assignments := {label.assignment for _, label in labelled}) > 1:
             self._warnings.append(f"The download mixes {len(assignments)} assignments, which were graded as one.")
-        if layout == "brightspace" and (undated := [node.name for node, label in labelled if not label.time]):
+        if naming.has_times and (undated := [node.name for node, label in labelled if not label.time]):
             self._warnings.append(f"No date could be read in {names_of(undated)}, so attempts may be out of order.")
         students: dict[str, Labelled] = {}
         for node, label in labelled:
             students.setdefault(label.id, []).append((node, label))
-        return [self._entry(layout, files) for files in students.values()]
+        return [self._entry(naming, files) for files in students.values()]
 
-    def _entry(self, layout: str, files: Labelled) -> Entry:
+    def _entry(self, naming: Naming, labelled: Labelled) -> Entry:
         attempts: dict[datetime | None, Labelled] = {}
-        for node, label in files:
+        for node, label in labelled:
             attempts.setdefault(label.time, []).append((node, label))
         hand_ins = tuple(
             HandIn(
-                tuple(part for node, name in self._named(layout, attempts[time]) for part in node.parts(name)),
+                tuple(part for node, name in naming.file_names(files, self._wanted) for part in node.parts(name)),
                 time and time.replace(tzinfo=self._zone),
-                any(label.late for _, label in attempts[time]),
+                any(label.late for _, label in files),
             )
-            for time in sorted(attempts, key=lambda time: time or datetime.min)
+            for time, files in sorted(attempts.items(), key=lambda attempt: attempt[0] or datetime.min)
         )
-        labels = [label for _, label in files]
-        return Entry(labels[0].id, max((it.name for it in labels), key=len), hand_ins, labels[0].moodle_prefix)
-
-    def _named(self, layout: str, files: Labelled) -> list[tuple[TreeNode, str]]:
-        named = [(node, label.file) for node, label in files if not label.is_receipt]
-        if layout == "blackboard" and not named:
-            return [(node, "receipt.html") for node, _ in files]
-        if layout != "canvas":
-            return named
-        # An import needs the module's own name back, unless the number is what tells two files apart.
-        counts = Counter(without_collision(name) for _, name in named)
-        return [
-            (node, name if counts[plain] > 1 or self._is_asked_for(name, plain) else plain)
-            for node, name in named
-            for plain in [without_collision(name)]
-        ]
-
-    def _is_asked_for(self, name: str, plain: str) -> bool:
-        return any(want.resembles(name) and not want.resembles(plain) for want in self._wanted)
+        labels = [label for _, label in labelled]
+        return Entry(labels[0].id, max((it.name for it in labels), key=len), hand_ins, labels[0].feedback_prefix)
 
     def _with_distinct_ids(self, entries: list[Entry]) -> tuple[Entry, ...]:
-        """Distinct even where a file system ignores case, since each id names a page."""
+        """Rename entries until no two ids are equal, even ignoring case, since each id names a page."""
         every, seen = {entry.id.casefold() for entry in entries}, set()
         distinct = []
         for entry in entries:
@@ -173,66 +144,15 @@ def is_download(root: TreeNode) -> bool:
     return bool(_recognise(root.children())[1])
 
 
-def _recognise(nodes: list[TreeNode]) -> tuple[str, Labelled]:
+def _recognise(nodes: list[TreeNode]) -> tuple[Layout, Labelled]:
+    """Find the LMS that named these files, and label those that it named. There are none if no LMS did."""
     nodes = [node for node in nodes if not node.name.startswith(("._", "~$"))]
     real = len(might_be_students(nodes))
-    for layout, labeller in LABELLERS.items():
-        labelled = [(node, label) for node in nodes if (label := labeller(node.name, node.is_folder))]
-        makes_sense = {"canvas": _is_canvas, "blackboard": _is_blackboard}.get(layout)
-        if labelled and (not makes_sense or makes_sense(labelled, real)):
+    for layout, naming in NAMINGS.items():
+        labelled = [(node, label) for node in nodes if (label := naming.label(node.name, node.is_folder))]
+        if labelled and naming.makes_sense(labelled, real):
             return layout, labelled
-    return "folders", []
-
-
-def _is_blackboard(labelled: Labelled, real: int) -> bool:
-    """A student may put any word before a time in a file's name, so a word other than "attempt" needs more to go on."""
-    labels = [label for _, label in labelled]
-    if any(label.attempt_word == "attempt" for label in labels):
-        return True
-    heads = {label.id for label in labels}
-    shares_a_title = len(heads) > 1 and blackboard_title(heads, {}) != ""
-    return real < 2 * len(labels) and (shares_a_title or any(label.is_receipt for label in labels))
-
-
-def _is_canvas(labelled: Labelled, real: int) -> bool:
-    """Names such as `s01_2025_10_lists.py` or `lab_1_900123_s01.py` fit Canvas's pattern, but not its sense."""
-    files = [(node, label) for node, label in labelled if not node.is_folder]
-    ids, names = {label.id for _, label in files}, {label.name for _, label in files}
-    attachments = {label.attachment or node.name for node, label in files}
-    if not 0 < real <= 2 * len(files) or len({(label.id, label.name) for _, label in files}) > len(ids):
-        return False
-    # One name throughout is an assignment's, unless the download is of a single student or two namesakes.
-    return len(names) > 1 or names == {""} or len(attachments) == len(files) <= _MOST_FILES_EACH
-
-
-def _with_receipts(labelled: Labelled) -> Labelled:
-    """Blackboard's receipts hold the students' names, and the files' names before it changed them."""
-    names, usernames, originals = {}, {}, {}
-    for node, label in labelled:
-        if label.is_receipt:
-            name, username, files = read_receipt(_receipt_text(node), node.name)
-            originals.update(files)
-            if username:
-                names[label.id], usernames[label.id] = name, username
-    title = blackboard_title({label.id for _, label in labelled}, usernames)
-    return [
-        (
-            node,
-            replace(
-                it, id=it.id.removeprefix(title), name=names.get(it.id, ""), file=originals.get(node.name) or it.file
-            ),
-        )
-        for node, it in labelled
-    ]
-
-
-def _receipt_text(node: TreeNode) -> str:
-    listing = Listing()
-    list_hand_in(listing, HandIn(tuple(node.parts("receipt.txt"))))
-    try:
-        return "".join(decode_text(item.read())[0] for item in listing.items if item.size <= _RECEIPT_BYTES)
-    except Unreadable:
-        return ""
+    return Layout.FOLDERS, []
 
 
 def _is_stray(node: TreeNode) -> bool:

@@ -15,7 +15,7 @@ from grader.intake.entries import Entry, HandIn, Intake
 from grader.intake.file_tree import DiskNode, TreeNode, zip_root
 from grader.intake.hand_ins import list_hand_in
 from grader.intake.items import Listing, Unreadable, cause
-from grader.intake.layouts import Layouts, is_download, might_be_students
+from grader.intake.layouts import ClassReader, is_download, might_be_students
 from grader.intake.wanted import wanted_by
 from grader.model.errors import InputError
 from grader.model.results import Note
@@ -23,10 +23,8 @@ from grader.model.spec import Spec
 from grader.model.submission import Submission
 
 
-def find_students(
-    path: Path, spec: Spec, *, git_before: Callable[[str], datetime | None] | None = None, zone: str = ""
-) -> Intake:
-    """`git_before` gives a student's cut-off for commits. `zone` is that of an LMS's times, if not the deadline's."""
+def find_students(path: Path, spec: Spec, *, git_before: Callable[[str], datetime | None] | None = None) -> Intake:
+    """List who handed in, from a folder or an LMS's zip. `git_before` gives a student's cut-off for commits."""
     try:
         root, outside = _root(path)
     except Unreadable as error:
@@ -34,7 +32,7 @@ def find_students(
     except OSError as error:
         raise InputError.at(path, f"this can't be read: {cause(error)}.") from error
     wanted = wanted_by(spec)
-    intake = Layouts(wanted, zone_of(spec, zone), git_before).read(root, zipped=not isinstance(root, DiskNode))
+    intake = ClassReader(wanted, zone_of(spec), git_before).read(root, zipped=not isinstance(root, DiskNode))
     if not intake.entries:
         raise InputError.at(path, "there is no submission here. Give an LMS's download, or a folder of students.")
     warnings = list(intake.warnings)
@@ -70,7 +68,7 @@ def _root(path: Path) -> tuple[TreeNode, list[str]]:
 
 
 def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Submission, ...]:
-    """Oldest first. `use` holds the files that a person chose, each as `FILE` or `TASK=FILE`."""
+    """Read a student's attempts, oldest first. `use` holds the files that a person chose, as `FILE` or `TASK=FILE`."""
     attempts = []
     unused = list(use)
     hand_ins = entry.hand_ins or (HandIn(()),)
@@ -91,7 +89,7 @@ def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Su
 
 
 def _list(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
-    """When it was handed in, and which commit was taken."""
+    """Add an attempt's files to the listing. Returns when it was handed in, and a note of which commit was taken."""
     if hand_in.is_clone:
         try:
             return _list_clone(listing, hand_in)

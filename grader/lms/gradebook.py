@@ -33,7 +33,7 @@ class Filled:
 
 
 def fill_gradebook(gradebook: Gradebook, summaries: Iterable[Summary]) -> Filled:
-    form = gradebook.form
+    lms, form = gradebook.lms, gradebook.form
     results = {summary.id: summary for summary in summaries}
     comma = _has_decimal_commas(form)
     grades: dict[int, str] = {}
@@ -57,25 +57,25 @@ def fill_gradebook(gradebook: Gradebook, summaries: Iterable[Summary]) -> Filled
         ("These had another grade in the sheet, which the upload will replace", replaced),
     )
     warnings = [f"{what}: {names_of(ids, 20)}." for what, ids in lists if ids]
-    separator = form.table.separator if form.table.separator in (",;" if form.kind == "canvas" else ",;\t") else ","
-    if form.kind == "moodle" and separator != ",":
-        warnings.append(f"When you upload {gradebook.file_name}, choose the separator {_SEPARATOR_NAMES[separator]}.")
-    rows = list(_rows_to_upload(form, grades))
+    separator = form.table.separator if form.table.separator in lms.separators else ","
+    if lms.asks_for_separator and separator != ",":
+        warnings.append(f"When you upload {lms.sheet}, choose the separator {_SEPARATOR_NAMES[separator]}.")
+    rows = list(_rows_to_upload(form, grades, lms.skips_blanks))
     if lines := [str(row.line) for row in rows if any(map(_is_formula, row.cells))]:
-        where = f"{gradebook.file_name} keeps text that a spreadsheet would take for a formula (line {names_of(lines)})"
+        where = f"{lms.sheet} keeps text that a spreadsheet would take for a formula (line {names_of(lines)})"
         warnings.append(f"{where}. Upload it without opening it in one.")
     return Filled(_written(form, rows, separator), sum(map(bool, grades.values())), tuple(warnings))
 
 
 def _scaled(share: Fraction, member: Member) -> Decimal:
-    """Moodle silently skips a grade that is negative or above its maximum."""
+    """Scale a mark to the sheet's maximum, and keep it in range: Moodle silently skips a grade that is not."""
     maximum = read_number(member.maximum) or Fraction(0)
     highest = Decimal(int(maximum * 100)) / 100
     return min(round_mark(max(Fraction(0), share) * maximum, maximum), highest)
 
 
 def _has_decimal_commas(form: Form) -> bool:
-    """A spreadsheet drops the decimals of `10,00`, so any number in the sheet may have to tell."""
+    """Whether the sheet writes 1,5 for 1.5. A spreadsheet drops the decimals of `10,00`, so any number may tell."""
     texts = [text for it in form.members for text in (it.maximum, it.row.text(form.grade_column))]
     texts += [cell for row in form.table.rows for cell in row.cells[form.grade_column :]]
     numbers = (text for text in texts if ("," in text or "." in text) and read_number(text) is not None)
@@ -86,9 +86,9 @@ def _is_formula(cell: str) -> bool:
     return len(cell.strip()) > 1 and as_text(cell) == f"'{cell}" and read_number(cell) is None
 
 
-def _rows_to_upload(form: Form, grades: dict[int, str]) -> Iterator[Row]:
-    """With the header first, since neither system takes a title row. Each has its line in the upload."""
-    unmarked = {it.row.line for it in form.members if form.kind == "canvas" and not grades.get(it.row.line)}
+def _rows_to_upload(form: Form, grades: dict[int, str], with_unmarked: bool) -> Iterator[Row]:
+    """The filled rows, each with its line in the upload. The header is first, since no LMS takes a title row."""
+    unmarked = {it.row.line for it in form.members if not with_unmarked and not grades.get(it.row.line)}
     line = 1
     for row in (form.table.header, *form.table.rows):
         filled = dict(enumerate(row.cells)) | {form.grade_column: grades.get(row.line, row.cells[form.grade_column])}

@@ -30,7 +30,7 @@ Students = Mapping[str, Sequence[Member]]
 
 
 def find_drafts(form: Form, students: Students) -> list[str]:
-    """Of the states that work can be in, only "Draft (not submitted)" is written with brackets."""
+    """The ids of those whose work is a draft. Of all states, only "Draft (not submitted)" has brackets."""
     status = _status_column(form)
     return [
         student
@@ -40,7 +40,7 @@ def find_drafts(form: Form, students: Students) -> list[str]:
 
 
 def find_deadlines(form: Form, students: Students, spec: Spec) -> tuple[list[LmsDeadline], list[str]]:
-    """Those that are not the spec's, or can't be read; and warnings."""
+    """The students' deadlines that are not the spec's or can't be read, and warnings about the whole sheet."""
     if spec.deadline is None:
         return [], []
     dates = _Dates(form, spec, spec.deadline.due)
@@ -61,7 +61,7 @@ def _status_column(form: Form) -> int | None:
 
 
 def _might_be_an_extension(part: str, member: Member) -> bool:
-    """Only one other part has a label, "Assignment is overdue by: 2 days", and only if nothing is submitted."""
+    """Whether a part of the status has a date or a label. "Overdue by: 2 days" comes only with nothing submitted."""
     labelled = _AFTER_A_LABEL.search(part) and member.submitted not in _BLANK
     return bool(labelled or re.search(r"\d{4}|\d:\d\d", part))
 
@@ -100,7 +100,7 @@ class _Dates:
         ]
 
     def _due_columns(self) -> list[int]:
-        """Those that may hold the due date. If there are several, it is not known which does."""
+        """The columns that may hold the due date. If there are several, it is not known which does."""
         table, status = self._form.table, self._status
         headings = list(map(heading_key, table.header.cells))
         if headed := [at for at, heading in enumerate(headings) if heading == "duedate"]:
@@ -113,7 +113,7 @@ class _Dates:
         return [at for at in dated if any(self._read(row.text(at)) == self._spec_due for row in table.rows)] or dated
 
     def _due(self, member: Member) -> datetime:
-        """An extension never brings a deadline forward."""
+        """The student's deadline, after any override and extension. An extension never brings it forward."""
         due, status = self._overridden(member.row), member.row.text(self._status)
         for part in status.split(_BETWEEN_PARTS):
             if _might_be_an_extension(part, member):
@@ -134,7 +134,7 @@ class _Dates:
         return due if self._is_the_specs(self._usual) else max(due, self._spec_due)
 
     def _is_the_specs(self, text: str) -> bool:
-        """An override that leaves the due date alone leaves its cell blank."""
+        """Whether a cell stands for the spec's due date. An override that leaves that alone leaves it blank."""
         return text in _BLANK or self._read(text) == self._spec_due
 
     def _read(self, text: str) -> datetime | None:

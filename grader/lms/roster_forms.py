@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
 
 from grader.formats.tables import Row, Table, heading_key, read_number
 from grader.formats.text import names_of
@@ -41,7 +40,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Form:
-    kind: Literal["moodle", "canvas", "list"]
+    """A roster, with what its columns mean."""
+
     table: Table
     members: tuple[Member, ...]
     id_columns: tuple[int, ...]
@@ -52,25 +52,7 @@ class Form:
     """Those that go back to the LMS."""
 
 
-def read_form(table: Table, spec: Spec, column: str, known_ids: Collection[str]) -> Form:
-    form = _canvas(table, spec, column) or _moodle(table) or _list(table, known_ids)
-    if column and form.kind != "canvas":
-        raise table.error("a column can be chosen only in a Canvas gradebook, and this is not one.")
-    if not form.members:
-        raise table.error("this lists no students.")
-    return _without_repeats(form)
-
-
-def _without_repeats(form: Form) -> Form:
-    seen: dict[object, Member] = {}
-    for member in form.members:
-        first = seen.setdefault(member.id or member.row.line, member)
-        if first is not member and (form.kind != "list" or heading_key(first.name) != heading_key(member.name)):
-            raise form.table.error(f"{member.id} is also on line {first.row.line}. Keep one row each.", member.row)
-    return replace(form, members=tuple(seen.values()))
-
-
-def _moodle(table: Table) -> Form | None:
+def read_moodle(table: Table) -> Form | None:
     identifier, maximum = table.column("identifier") or 0, table.column("maximum grade")
     matches = [_PARTICIPANT.fullmatch(row.text(identifier)) for row in table.rows]
     if maximum is None or table.column("grade") is None:
@@ -101,11 +83,11 @@ def _moodle(table: Table) -> Form | None:
         )
     every = tuple(range(len(table.header.cells)))
     others = (it for it in range(grade) if it != identifier)
-    return Form("moodle", table, tuple(members), (identifier, *others), grade, upload_columns=every)
+    return Form(table, tuple(members), (identifier, *others), grade, upload_columns=every)
 
 
 def _moodle_maximum(table: Table) -> int:
-    """It is the same in every row, and the grade stands just before it."""
+    """Find the column of the maximum grade: it is the same in every row, and the grade stands just before it."""
     columns = [
         column
         for column in range(3, len(table.header.cells))
@@ -132,7 +114,7 @@ def _require_maximum(table: Table, row: Row, column: int) -> None:
         raise table.error(message, row)
 
 
-def _canvas(table: Table, spec: Spec, choice: str) -> Form | None:
+def read_canvas(table: Table, spec: Spec, choice: str) -> Form | None:
     header = table.header
     assignments = {it: found for it in range(len(header.cells)) if (found := _ASSIGNMENT.fullmatch(header.text(it)))}
     if (id := table.column("id")) is None:
@@ -159,11 +141,11 @@ def _canvas(table: Table, spec: Spec, choice: str) -> Form | None:
     # A course's own columns, such as Notes, stand between Section and the assignments, and Canvas reads them back.
     last = next((at for at in leading if heading_key(header.text(at)) == "section"), len(leading))
     identity = [at for at in leading if at <= max(last, id)]
-    return Form("canvas", table, members, tuple(leading), grade, upload_columns=(*identity, grade))
+    return Form(table, members, tuple(leading), grade, upload_columns=(*identity, grade))
 
 
 def _canvas_column(table: Table, titles: dict[int, re.Match[str]], rows: list[Row], spec: Spec, choice: str) -> int:
-    """A wrong guess would overwrite another assignment's marks."""
+    """Find this assignment's column, or refuse: a wrong guess would overwrite another assignment's marks."""
     wanted = {heading_key(it) for it in ([choice] if choice else [spec.title, spec.name])} - {""}
     columns = [at for at, it in titles.items() if wanted & set(map(heading_key, (it[0], it[1], choice and it[2])))]
     if not columns and not choice and len(titles) == 1:
@@ -176,7 +158,7 @@ def _canvas_column(table: Table, titles: dict[int, re.Match[str]], rows: list[Ro
     raise table.error(f"{named} fits {fits}. Give --column the title or number of one of: {there}.", table.header)
 
 
-def _list(table: Table, known_ids: Collection[str]) -> Form:
+def read_list(table: Table, known_ids: Collection[str]) -> Form:
     warnings = []
     cells = [cell.strip().casefold() for cell in table.header.cells]
     if table.column(*HEADINGS) is None:
@@ -195,7 +177,7 @@ def _list(table: Table, known_ids: Collection[str]) -> Form:
         names = list(spaced)[:1]
     rows = (row for row in table.rows if heading_key("".join(row.cells)))
     members = tuple(Member(row, row.text(id), _name(row, names)) for row in rows)
-    return Form("list", table, members, tuple(range(len(cells))), warnings=tuple(warnings))
+    return Form(table, members, tuple(range(len(cells))), warnings=tuple(warnings))
 
 
 def _name_columns(table: Table) -> list[int]:

@@ -7,7 +7,6 @@ handed in RIGHT: the ledger, and the pages of s03, which --student keeps. A late
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 

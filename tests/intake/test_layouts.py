@@ -48,7 +48,7 @@ def test_moodle(download, ending):
     }
     assert summary(path) == ("moodle", students)
     intake = find_students(path, LISTS)
-    assert f"s01 Ünï_101_assignsubmission_file{ending}" in [entry.moodle_prefix for entry in intake.entries]
+    assert f"s01 Ünï_101_assignsubmission_file{ending}" in [entry.feedback_prefix for entry in intake.entries]
     assert not intake.warnings
 
 

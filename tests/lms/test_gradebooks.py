@@ -12,10 +12,12 @@ import openpyxl
 import pytest
 
 from grader.formats.tables import read_number, read_table
-from grader.intake.entries import Entry, HandIn, Intake
+from grader.intake.downloads import NAMINGS
+from grader.intake.entries import Entry, HandIn, Intake, Layout
 from grader.lms.feedback_zip import write_feedback_zip
 from grader.lms.gradebook import fill_gradebook
 from grader.lms.roster import read_roster
+from grader.lms.systems import SYSTEMS
 from grader.model.errors import InputError
 from grader.model.results import Run, Status
 from grader.model.spec import Deadline
@@ -54,7 +56,7 @@ def saved(rows, separator=",", encoding="utf-8", above=""):
 
 
 def handed_in(layout, names):
-    return Intake(layout, tuple(Entry(id, name, (HandIn(()),)) for id, name in names.items()))
+    return Intake(Layout(layout), tuple(Entry(id, name, (HandIn(()),)) for id, name in names.items()))
 
 
 FROM_MOODLE = handed_in("moodle", {"11": "s01 Ünï", "12": "s02 Two", "99": "s99"})
@@ -285,7 +287,7 @@ def test_any_cells_are_read_as_they_were_written(write):
 def test_the_feedback_zip_reuses_the_downloads_names(write):
     page, stream = write({"page.html": "<p>é"}) / "page.html", io.BytesIO()
     prefixes = ["学生_1_assignsubmission_file/", ".s02_2_assignsubmission_file_", ""]
-    assert write_feedback_zip(stream, [(Entry("id", moodle_prefix=prefix), page) for prefix in prefixes]) == 2
+    assert write_feedback_zip(stream, [(Entry("id", feedback_prefix=prefix), page) for prefix in prefixes]) == 2
     archive = zipfile.ZipFile(stream)
     names = ["学生_1_assignsubmission_file/feedback.html", "s02_2_assignsubmission_file_feedback.html"]
     assert {name: archive.read(name).decode() for name in archive.namelist()} == dict.fromkeys(names, "<p>é")
@@ -310,3 +312,7 @@ def test_a_workbook_without_its_library(monkeypatch):
     monkeypatch.setitem(sys.modules, "xlsxwriter", None)
     with pytest.raises(InputError, match=r"/python[\d.]*'? -m pip install XlsxWriter"):
         require_xlsx()
+
+
+def test_every_lms_has_its_naming_and_its_record():
+    assert set(NAMINGS) == set(SYSTEMS) == set(Layout) - {Layout.FOLDERS, Layout.GIT}
