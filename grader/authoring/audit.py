@@ -12,7 +12,7 @@ from grader.key.mutants import Mutant, mutants_of
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
-from grader.model.results import TaskResult
+from grader.model.results import AdjustmentKind, TaskResult
 from grader.model.spec import CaseKind, Task
 from grader.sandbox.sandbox import Sandbox
 
@@ -112,7 +112,7 @@ def _stages(task_key: TaskKey) -> Iterator[list[str]]:
 
 
 def _is_caught(result: TaskResult) -> bool:
-    return bool(failed_cases(result)) or any(each.kind == "rule" for each in result.adjustments)
+    return bool(failed_cases(result)) or any(each.kind == AdjustmentKind.RULE for each in result.adjustments)
 
 
 def _survivor(reference: Source, mutant: Mutant, concerned: Sequence[TaskKey], suggester: Suggester) -> Survivor:

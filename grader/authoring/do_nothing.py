@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from grader.authoring.grade_source import try_source
 from grader.authoring.remarks import Level, Remark
-from grader.authoring.stubs import hollowed
+from grader.authoring.stubs import blank_function, stubbed
 from grader.formats.rounding import show_mark
 from grader.formats.syntax_trees import parse
 from grader.formats.text import clip, plural
@@ -22,10 +22,10 @@ _BODIES = ("pass", "return True", "return False", "return 0", "return ''", "retu
 _TOO_MUCH = Fraction(1, 2)
 
 
-def check_idle_answers(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remark]:
-    """Reports the answer that does best, if it passes anything."""
+def check_do_nothing_answers(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remark]:
+    """Grade answers that do no work, and report the one that does best, if it passes anything."""
     task = task_key.task
-    results = [(label, try_source(key, task_key, source, sandbox)) for label, source in _idle_answers(task)]
+    results = [(label, try_source(key, task_key, source, sandbox)) for label, source in _do_nothing_answers(task)]
     faults = [(label, case) for label, each in results for case in each.cases if case.verdict is Verdict.GRADER_ERROR]
     for label, case in faults[:1]:
         message = f'in task "{task.id}", {label} would leave a student with no mark at all.'
@@ -48,12 +48,12 @@ def _passed(result: TaskResult) -> list[str]:
     return [case.id for case in result.cases if case.verdict is Verdict.PASSED]
 
 
-def _idle_answers(task: Task) -> Iterator[tuple[str, Source]]:
+def _do_nothing_answers(task: Task) -> Iterator[tuple[str, Source]]:
     tree = parse(task.references[0].text) if task.references else None
     statements = tree.body if tree else []
     definitions: list[ast.stmt] = [each for each in statements if isinstance(each, Function | ast.ClassDef)]
     if task.function and not definitions:
-        definitions = ast.parse(f"def {task.function}({', '.join(task.parameters) or '*arguments'}): pass").body
+        definitions = ast.parse(blank_function(task.function, task.parameters or ["*arguments"])).body
     imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
     if definitions and not task.own_tests and {case.kind for case in task.cases} != {CaseKind.PROGRAM}:
         # A pytest file takes long to run.
@@ -72,4 +72,4 @@ def _doing(definition: ast.stmt, body: str) -> ast.stmt:
         names = [each.arg for each in (*function.args.posonlyargs, *function.args.args) if each.arg != "self"]
         return "pass" if function.name == "__init__" else body.format(first=names[0] if names else "None")
 
-    return hollowed(definition, body_of)
+    return stubbed(definition, body_of)

@@ -1,28 +1,35 @@
-"""A solution with its work taken out: a starter for students, or an answer that does nothing."""
+"""A solution with its work taken out: the starters of `new` and of a bundle, and answers that do nothing."""
 
 import ast
 import copy
 import re
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Container, Sequence
 
 from grader.key.mutants import Function, defined_by
 
+_BLANK = "pass  # Replace this line with your code."
 
-def hollowed(definition: ast.stmt, body: Callable[[Function], str]) -> ast.stmt:
-    """A function or class, in which each function keeps its signature and docstring and gets `body`."""
-    hollow = copy.deepcopy(definition)
-    for function in [hollow, *(hollow.body if isinstance(hollow, ast.ClassDef) else ())]:
+
+def stubbed(
+    definition: ast.stmt, body: Callable[[Function], str], leave_out: Callable[[str], object] = lambda name: False
+) -> ast.stmt:
+    """Copy a function or class, with `body` under each signature and docstring, and without some of its methods."""
+    stub = copy.deepcopy(definition)
+    if isinstance(stub, ast.ClassDef):
+        stub.body = [it for it in stub.body if not (isinstance(it, Function) and leave_out(it.name))] or [ast.Pass()]
+    for function in stub.body if isinstance(stub, ast.ClassDef) else [stub]:
         if isinstance(function, Function):
             docstring = function.body[:1] if ast.get_docstring(function) is not None else []
             function.body = [*docstring, *ast.parse(body(function)).body]
-    return hollow
+    return stub
 
 
 def starter_of(tree: ast.Module, names: set[str], has_program: bool) -> str:
     """The imports, the named definitions' signatures and docstrings, and what those need in order to load."""
-    hollows = {each: _without_helpers(hollowed(each, lambda _: "pass")) for each in tree.body}
+    stubs = {each: stubbed(each, lambda _: "pass", re.compile("_(?!_)").match) for each in tree.body}
     while True:
-        kept = [hollow for each, hollow in hollows.items() if defined_by(each) & names]
+        kept = [stub for each, stub in stubs.items() if defined_by(each) & names]
         used = {node.id for each in kept for node in ast.walk(each) if isinstance(node, ast.Name)}
         if used <= names:
             break
@@ -32,8 +39,24 @@ def starter_of(tree: ast.Module, names: set[str], has_program: bool) -> str:
     return "\n\n\n".join(filter(None, parts)) + "\n"
 
 
-def _without_helpers(statement: ast.stmt) -> ast.stmt:
-    if isinstance(statement, ast.ClassDef):
-        kept = [each for each in statement.body if not (isinstance(each, Function) and re.match("_(?!_)", each.name))]
-        statement.body = kept or [ast.Pass()]
-    return statement
+def blank_function(name: str, parameters: Sequence[str]) -> str:
+    return f"def {name}({', '.join(parameters)}):\n    {_BLANK}"
+
+
+def bare_stub(node: ast.FunctionDef | ast.ClassDef, methods: Container[str]) -> str:
+    """Signatures alone, for a starter that nobody reviews: no docstring, annotation or computed default is in them."""
+    if isinstance(node, ast.ClassDef):
+        own = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef) and each.name in methods}
+        body = "\n\n".join(bare_stub(each, ()) for each in own.values()) or _BLANK
+        return f"class {node.name}:\n{textwrap.indent(body, '    ')}"
+    arguments = copy.deepcopy(node.args)
+    for each in ast.walk(arguments):
+        if isinstance(each, ast.arg):
+            each.annotation = None
+    arguments.defaults = [_plain_default(each) for each in arguments.defaults]
+    arguments.kw_defaults = [each and _plain_default(each) for each in arguments.kw_defaults]
+    return blank_function(node.name, [ast.unparse(arguments)])
+
+
+def _plain_default(default: ast.expr) -> ast.expr:
+    return ast.Constant(None) if any(isinstance(each, ast.Name) for each in ast.walk(default)) else default

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from grader.authoring.do_nothing import check_idle_answers
+from grader.authoring.do_nothing import check_do_nothing_answers
 from grader.authoring.grade_source import failed_cases, require_graded, try_source
 from grader.authoring.remarks import Level, Remark
 from grader.formats.decoding import decode_source, guess_warning
@@ -20,7 +20,7 @@ from grader.key.build import ReferenceDisagrees, build_key
 from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
-from grader.model.results import SubmissionResult, TaskResult, Verdict
+from grader.model.results import NoteKind, SubmissionResult, TaskResult, Verdict
 from grader.model.spec import Case, CaseKind, Example, Spec, Task
 from grader.pipeline.submission import grade_submission
 from grader.report.terminal import case_text
@@ -64,7 +64,7 @@ def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remar
         yield from _check_tolerance(task, cases, index)
     for case_key in task_key.cases:
         yield from _check_inputs(key.spec, task_key, case_key, sandbox)
-    yield from check_idle_answers(key, task_key, sandbox)
+    yield from check_do_nothing_answers(key, task_key, sandbox)
 
 
 def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
@@ -173,7 +173,7 @@ def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Rem
     for task_key, task in zip(key.tasks, result.tasks, strict=True):
         require_graded(task_key.task, task)
     for note in result.notes:
-        if note.kind == "encoding":
+        if note.kind == NoteKind.ENCODING:
             yield Remark(Level.WARNING, example.place, f"in the example {example.path}, {note.message}")
     by_id = {task.id: task for task in result.tasks}
     if example.mark is not None:

@@ -14,7 +14,7 @@ from grader.batch.outputs import report_names
 from grader.batch.progress import Watcher
 from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
-from grader.batch.store.cached_key import key_stamp, read_key
+from grader.batch.store.cached_key import key_stamp, read_cached_key
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
 from grader.batch.store.ledger import ledger_format
@@ -127,7 +127,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     overrides, warnings = load_overrides(spec, options.overrides)
     warnings += [guess_warning(*each) for each in spec.guessed_encodings]
     spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
-    cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)), spec)
+    cached = None if options.no_cache else read_cached_key(folder.key, key_stamp(spec, stamp(setting)), spec)
     key, on_references = (cached, ()) if cached else _checked_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
     for override in overrides:

@@ -11,7 +11,7 @@ from grader.batch.options import Options
 from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
 from grader.batch.progress import Watcher
-from grader.batch.store.cached_key import write_key
+from grader.batch.store.cached_key import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
 from grader.batch.student_job import Done, StudentJob, Worker, working
 from grader.batch.tally import Tally
@@ -26,7 +26,7 @@ def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
         upgrade_ledger(folder.ledger, assignment.key, folder.staging / "ledger")
         # A key that its own reference fails is built and checked again, so that every run says so.
         if assignment.new_key and not assignment.on_references:
-            write_key(folder.key, assignment.new_key, assignment.key)
+            write_cached_key(folder.key, assignment.new_key, assignment.key)
         last = find_lines(folder.ledger)
         jobs = _jobs(batch, last, options)
         _forget_cached(assignment, last, options)

@@ -13,7 +13,7 @@ from grader.intake.sources import Reader, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
 from grader.intake.written import written_files
 from grader.model.files import Location
-from grader.model.results import Note
+from grader.model.results import Note, NoteKind
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 
@@ -92,7 +92,7 @@ def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
         decoded = reader.decoded(item)
         if decoded.guessed_encoding:
             message = f"{name} is not saved as UTF-8, so its encoding was guessed: {decoded.guessed_encoding}."
-            notes.append(Note("encoding", f"{message} In your editor, save it as UTF-8."))
+            notes.append(Note(NoteKind.ENCODING, f"{message} In your editor, save it as UTF-8."))
         if cells := decoded.cells_with_magics:
             where = f"cell{'s' * (len(cells) > 1)} {names_of(list(map(str, cells)))}"
             line = next(line for line, cell in decoded.source.cells if cell == cells[0])
@@ -106,7 +106,7 @@ def _settle_broken_cells(gathered: Gathered, choice: Choice, reader: Reader, spe
     items = {name: item for item, name in gathered.names.items()}
     notes = []
     for at, source in enumerate(gathered.sources):
-        if broken := reader.decoded(items[source.name]).broken_cells:
+        if broken := reader.decoded(items[source.name]).broken:
             wants = [want for want, item in choice.chosen.items() if item is items[source.name]]
             restored = cells_to_report(source, broken, wants, spec) if wants else []
             gathered.sources[at] = with_cells_restored(source, restored)

@@ -20,13 +20,16 @@ _COLAB = "google.colab"
 
 
 @dataclass(frozen=True)
-class Notebook:
+class Decoded:
+    """A handed-in file as a module, with what was met in reading it."""
+
     source: Source
-    cells_with_magics: tuple[int, ...]
+    cells_with_magics: tuple[int, ...] = ()
     """Those in which something was left out."""
-    broken: tuple[BrokenCell, ...]
-    runs: tuple[str, ...]
+    broken: tuple[BrokenCell, ...] = ()
+    runs: tuple[str, ...] = ()
     """The files that `%run` names."""
+    guessed_encoding: str = ""
 
 
 def code_cells(name: str, text: str) -> list[Cell]:
@@ -45,7 +48,7 @@ def code_cells(name: str, text: str) -> list[Cell]:
         raise Unreadable(f"{name} is not a Jupyter notebook: its cells are not as Jupyter writes them.") from error
 
 
-def read_notebook(name: str, cells: Sequence[Cell]) -> Notebook:
+def read_notebook(name: str, cells: Sequence[Cell]) -> Decoded:
     module = _Module()
     with warnings.catch_warnings(action="ignore"):
         for number, text in cells:
@@ -110,12 +113,12 @@ class _Module:
         self._with_magics[number] = None
         return True
 
-    def finished(self, name: str) -> Notebook:
+    def finished(self, name: str) -> Decoded:
         head = ["from __future__ import annotations"] if self._postpones_annotations else []
         text = "".join(line + "\n" for line in head + self._lines)
         starts = tuple((line + len(head), number) for line, number in self._starts)
         broken = tuple(BrokenCell(it.first + len(head), it.text, it.line + len(head)) for it in self._broken)
-        return Notebook(Source(name, text, starts), tuple(self._with_magics), broken, tuple(self._runs))
+        return Decoded(Source(name, text, starts), tuple(self._with_magics), broken, tuple(self._runs))
 
 
 def _what_runs(lines: list[str]) -> tuple[list[ast.stmt], tuple[ast.stmt | None, int] | None]:

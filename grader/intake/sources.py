@@ -1,15 +1,14 @@
 """A handed-in file as Python source."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 
 from grader.formats.decoding import decode_source, decode_text
 from grader.formats.outline import Statement, outline
 from grader.formats.tokens import code_tokens
 from grader.intake import limits
-from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Item, Unreadable
-from grader.intake.notebooks import Cell, code_cells, read_notebook
+from grader.intake.notebooks import Cell, Decoded, code_cells, read_notebook
 from grader.model.files import Source
 
 _OTHER_FORMATS = (
@@ -22,16 +21,6 @@ _OTHER_FORMATS = (
     (b"\x00\x05\x16\x07", "a macOS resource file"),
     (b"version https://git-lfs", "a Git LFS pointer"),
 )
-
-
-@dataclass(frozen=True)
-class Decoded:
-    source: Source
-    guessed_encoding: str = ""
-    cells_with_magics: tuple[int, ...] = ()
-    broken_cells: tuple[BrokenCell, ...] = ()
-    runs: tuple[str, ...] = ()
-    """The files that a notebook's `%run` names."""
 
 
 class Reader:
@@ -48,10 +37,9 @@ class Reader:
         if item not in self._decoded:
             contents, guessed = self._contents_of(item)
             if isinstance(contents, str):
-                self._decoded[item] = Decoded(Source(item.name, contents), guessed)
+                self._decoded[item] = Decoded(Source(item.name, contents), guessed_encoding=guessed)
             else:
-                it = read_notebook(item.name, contents)
-                self._decoded[item] = Decoded(it.source, guessed, it.cells_with_magics, it.broken, it.runs)
+                self._decoded[item] = replace(read_notebook(item.name, contents), guessed_encoding=guessed)
         return self._decoded[item]
 
     def remember(self, item: Item, source: Source) -> None:
@@ -68,7 +56,7 @@ class Reader:
         """Empty if it can't be read. Those of broken cells come first, because they replace nothing."""
         if (text := self.text(item)) is None:
             return ()
-        return (*(each for cell in self.decoded(item).broken_cells for each in cell.statements), *outline(text))
+        return (*(each for cell in self.decoded(item).broken for each in cell.statements), *outline(text))
 
     def cells(self, item: Item) -> list[Cell]:
         """Empty unless it is a notebook that can be read."""

@@ -11,6 +11,7 @@ import binascii
 import hashlib
 import json
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,14 +19,20 @@ from grader.formats.records import Contents, dump_record, load_record
 from grader.model.errors import InputError
 from grader.model.files import digest_of
 from grader.model.key import Key
+from grader.model.spec import Task
 from grader.version import __version__
 
 FORMAT = 2
 MOST_BYTES = 256 * 2**20
 
 
+def data_files(tasks: Iterable[Task]) -> Contents:
+    """The contents of the tasks' files, by digest. A stored key only names them, so that none is stored twice."""
+    return {file.digest: file.data for task in tasks for file in task.all_files}
+
+
 def dump_key(key: Key, python: str) -> bytes:
-    contents = {file.digest: file.data for each in key.tasks for file in each.task.all_files}
+    contents = data_files(each.task for each in key.tasks)
     record = json.loads(dump_record(_without_repeats(key), contents))
     checksum = hashlib.sha256(_canonical(record)).hexdigest()
     document = {"format": FORMAT, "grader": __version__, "python": python, "sha256": checksum, "key": record}
@@ -88,7 +95,7 @@ def _canonical(record: object) -> bytes:
 
 
 def _without_repeats(key: Key) -> Key:
-    """In memory, a task is in the spec too and a case in its task too. On disk each stands once."""
+    """The key with each task and case once. In memory, a task is in the spec too and a case in its task too."""
     tasks = tuple(replace(each, task=replace(each.task, cases=())) for each in key.tasks)
     return replace(key, spec=replace(key.spec, tasks=()), tasks=tasks)
 

@@ -3,19 +3,16 @@
 import ast
 import json
 import re
-import tokenize
-from contextlib import suppress
 from fnmatch import fnmatchcase
-from io import StringIO
-from itertools import pairwise
 
+from grader.authoring.stubs import bare_stub, blank_function
 from grader.export.bundle.mentions import Mentions, in_code
+from grader.formats.outline import defined_names
 from grader.formats.syntax_trees import statements_of
+from grader.formats.tokens import code_tokens
 from grader.model.files import File
 from grader.model.key import Key
 from grader.model.spec import CaseKind, Task
-
-_BODY = "pass  # Replace this line with your code."
 
 
 def file_names(public: Key) -> dict[str, str]:
@@ -28,7 +25,7 @@ def file_names(public: Key) -> dict[str, str]:
 
 
 def starter_files(key: Key, public: Key) -> list[File]:
-    """Of the whole key, only the signatures of what the public cases use reach a starter."""
+    """Make a starter for each file. Of the whole key, only the signatures of what public cases use reach one."""
     names = file_names(public)
     parts: dict[str, list[str]] = {name: [] for name in names.values()}
     for task, public_task in zip(key.spec.tasks, public.spec.tasks, strict=True):
@@ -59,13 +56,9 @@ def _parts(task: Task, public_task: Task, public: Key, so_far: list[str]) -> lis
 
 
 def _defined(text: str) -> set[str]:
-    """Its top-level functions and classes. It is read as tokens, because a starter may have blanks that don't parse."""
-    found = set()
-    with suppress(SyntaxError, tokenize.TokenError):
-        for keyword, name in pairwise(tokenize.generate_tokens(StringIO(text).readline)):
-            if keyword.string in ("def", "class") and not keyword.line[0].isspace():
-                found.add(name.string)
-    return found
+    """The names of its top-level functions and classes, from tokens: a starter may have blanks that don't parse."""
+    lines = text.split("\n")
+    return {name.text for name in defined_names(code_tokens(text)) if not lines[name.line - 1][0].isspace()}
 
 
 def _stubs(task: Task, siblings: list[Task]) -> dict[str, str]:
@@ -78,34 +71,11 @@ def _stubs(task: Task, siblings: list[Task]) -> dict[str, str]:
             used.update(tests).names.update(tests.attributes)  # Tests get at the student's names through a module.
         for case in (case for case in each.cases if case.kind is not CaseKind.TEST):
             used.update(in_code(case.source))
-    stubs = {task.function: f"def {task.function}({', '.join(task.parameters)}):\n    {_BODY}"} if task.function else {}
+    stubs = {task.function: blank_function(task.function, task.parameters)} if task.function else {}
     for node in statements_of(task.references[0].text) if task.references else ():
-        if isinstance(node, ast.FunctionDef) and node.name in used.names:
-            stubs[node.name] = _function(node, "")
-        elif isinstance(node, ast.ClassDef) and node.name in used.names:
-            stubs[node.name] = _class(node, used.attributes)
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in used.names:
+            stubs[node.name] = bare_stub(node, {*used.attributes, "__init__"})
     return {name: stub for name, stub in stubs.items() if name.isidentifier()}
-
-
-def _class(node: ast.ClassDef, used: set[str]) -> str:
-    methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
-    stubs = [_function(each, "    ") for name, each in methods.items() if name in used or name == "__init__"]
-    return f"class {node.name}:\n" + ("\n\n".join(stubs) or f"    {_BODY}")
-
-
-def _function(node: ast.FunctionDef, indent: str) -> str:
-    """Without annotations and computed defaults, which would need the reference's imports and constants."""
-    arguments = node.args
-    for each in ast.walk(arguments):
-        if isinstance(each, ast.arg):
-            each.annotation = None
-    arguments.defaults = [_plain_default(each) for each in arguments.defaults]
-    arguments.kw_defaults = [each and _plain_default(each) for each in arguments.kw_defaults]
-    return f"{indent}def {node.name}({ast.unparse(arguments)}):\n{indent}    {_BODY}"
-
-
-def _plain_default(default: ast.expr) -> ast.expr:
-    return ast.Constant(None) if any(isinstance(each, ast.Name) for each in ast.walk(default)) else default
 
 
 def _content(name: str, parts: list[str]) -> str:
