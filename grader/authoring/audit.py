@@ -44,7 +44,7 @@ class Audit:
 
 
 def audit(key: Key, sandbox: Sandbox) -> Audit:
-    """A variant is caught if it fails in any task that is marked from the same file and reference."""
+    """Grade each variant. One is caught if it fails in any task that is marked from the same file and reference."""
     skipped = {each.task.id: reason for each in key.tasks if (reason := _reason_to_skip(each.task))}
     groups: dict[tuple[str, Source], list[TaskKey]] = defaultdict(list)
     for task_key in (_hurried(key, each, sandbox) for each in key.tasks if each.task.id not in skipped):
@@ -101,7 +101,7 @@ def _catches(key: Key, task_key: TaskKey, source: Source, sandbox: Sandbox) -> b
 
 
 def _stages(task_key: TaskKey) -> Iterator[list[str]]:
-    """A few cases at a time: most variants fail at once, and one that loops would wait out every case."""
+    """Split the cases into small groups: most variants fail at once, and one that loops would wait out every case."""
     cases = [each.case for each in task_key.cases if each.case.weight or task_key.task.all_or_nothing]
     written = [case.id for case in cases if not case.generate]
     yield from filter(None, [written[:1], written[1:4]])

@@ -21,41 +21,43 @@ _MOST = 400
 
 
 @dataclass(frozen=True)
-class Probe:
+class CandidateCase:
     case: Case
     origin: Case
     """The case that it was made from, whose other keys it keeps."""
 
     @property
     def derived(self) -> bool:
-        """No strategy vouches for its input."""
+        """Whether its input comes from a written case, so that no strategy vouches for it."""
         return self.origin.generate is None
 
 
-def probes_for(task_key: TaskKey, sandbox: Sandbox) -> list[Probe]:
-    """The best ones to suggest come first. Where a task has strategies, they say which inputs are fair."""
+def candidate_cases(task_key: TaskKey, sandbox: Sandbox) -> list[CandidateCase]:
+    """Make new cases for a task, the best to suggest first. Where it has strategies, they say which inputs are fair."""
     constants = constants_in(reference.text for reference in task_key.task.references)
     generated = [each for each in task_key.cases if each.inputs]
     if generated:
         count = _MOST // len(generated)
-        ranked = [probe for each in generated for probe in _generated(task_key, each, constants, count, sandbox)]
+        ranked = [
+            candidate for each in generated for candidate in _generated(task_key, each, constants, count, sandbox)
+        ]
     else:
         ranked = list(_derived([each.case for each in task_key.cases], constants))
     ranked.sort(key=lambda each: each[0])
-    distinct: dict[tuple[str, tuple[str, ...], tuple[str, ...]], Probe] = {}
-    for _, probe in ranked:
-        distinct.setdefault((probe.case.source, probe.case.input, probe.case.argv), probe)
+    distinct: dict[tuple[str, tuple[str, ...], tuple[str, ...]], CandidateCase] = {}
+    for _, candidate in ranked:
+        distinct.setdefault((candidate.case.source, candidate.case.input, candidate.case.argv), candidate)
     return list(distinct.values())
 
 
-def _probe(origin: Case, source: str, lines: tuple[str, ...]) -> Probe:
+def _candidate(origin: Case, source: str, lines: tuple[str, ...]) -> CandidateCase:
     kind = CaseKind.CALL if origin.generate else origin.kind
     changes: dict[str, Any] = {"id": "", "hint": "", "weight": Fraction(1), "stated": Stated(), "generate": None}
-    return Probe(replace(origin, kind=kind, source=source, input=lines, **changes), origin)
+    return CandidateCase(replace(origin, kind=kind, source=source, input=lines, **changes), origin)
 
 
 def _wander(origins: Sequence[tuple[Any, ...]], constants: Sequence[object], count: int) -> dict[str, tuple[Any, ...]]:
-    """By literal: tuples that are a few edits from the origins."""
+    """Make tuples that are a few edits from the origins, keyed by their literals."""
     random = Random(0)
     found = {}
     for _ in range(count):
@@ -68,7 +70,7 @@ def _wander(origins: Sequence[tuple[Any, ...]], constants: Sequence[object], cou
 
 def _generated(
     task_key: TaskKey, case_key: CaseKey, constants: Sequence[object], count: int, sandbox: Sandbox
-) -> Iterator[tuple[tuple[int, Size], Probe]]:
+) -> Iterator[tuple[tuple[int, Size], CandidateCase]]:
     task, case, inputs = task_key.task, case_key.case, cast(Inputs, case_key.inputs)
     known = [*inputs.values, *inputs.spare]
     near = [each for each in _wander(list(map(arguments_of, known)), constants, 2 * count) if each not in known]
@@ -79,7 +81,7 @@ def _generated(
             source = _filled(case.source, dict(zip(inputs.names, values, strict=True)))
         else:
             source = f"{task.function}({', '.join(map(write_literal, values))})"
-        yield (0, size(values)), _probe(case, source, case.input)
+        yield (0, size(values)), _candidate(case, source, case.input)
 
 
 def _filled(template: str, variables: dict[str, object]) -> str:
@@ -101,7 +103,7 @@ def _with_values(tree: ast.AST, nodes: Sequence[ast.AST], values: Sequence[objec
     return ast.unparse(copy.deepcopy(tree, memo))
 
 
-def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tuple[tuple[int, Size], Probe]]:
+def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tuple[tuple[int, Size], CandidateCase]]:
     """Each written case with the literals in its source and its typed lines changed a little."""
     trees = [parse(case.source) or ast.Module([], []) for case in cases]
     literals = [list(_literals(tree)) for tree in trees]
@@ -119,7 +121,7 @@ def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tup
             source = _with_values(tree, [node for node, _ in found], values[: len(found)])
             lines = tuple(map(str, values[len(found) :]))
             if values != start and all(line.isprintable() for line in lines):
-                yield (len(_traits(values) - usual), size(values)), _probe(case, source, lines)
+                yield (len(_traits(values) - usual), size(values)), _candidate(case, source, lines)
 
 
 def _literals(node: ast.AST) -> Iterator[tuple[ast.AST, object]]:
@@ -149,7 +151,7 @@ def _typed_value(line: str) -> object:
 
 
 def _traits(values: tuple[Any, ...]) -> set[object]:
-    """An input with a trait that no written case has is the likelier to be outside what the task allows."""
+    """An input's odd features. One that no written case has is likely to be outside what the task allows."""
     traits: set[object] = set()
     for path, part in walk(values):
         if isinstance(part, str):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from grader.authoring.shapes import Bounds, InputShape, strategy
 from grader.authoring.solution import Parameter
-from grader.authoring.solution_runs import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
+from grader.authoring.solution_runs import MODEST, SolutionRunner, call_text, call_texts, ends_well, guesses, samples
 from grader.inputs.choosing import InputPool, constants_in
 from grader.judge.judgement import changed
 from grader.judge.show import show
@@ -35,15 +35,15 @@ def _behaviour(outcome: Outcome) -> str:
     return f"{outcome.ending} {show(outcome.value)} {outcome.printed} {_changed(outcome)}"
 
 
-def _best_guess(bench: Bench, parameters: Sequence[Parameter]) -> tuple[InputShape, ...] | None:
-    """The first on which the function works and its result varies, or else the one that comes nearest."""
+def _best_guess(runner: SolutionRunner, parameters: Sequence[Parameter]) -> tuple[InputShape, ...] | None:
+    """The first shapes on which the function works and its result varies, or else those that come nearest."""
     best, best_score = None, (0, False)
-    words = bench.solution.sought_words(bench.name)
+    words = runner.solution.sought_words(runner.name)
     for shapes in guesses(parameters):
         literals = samples(shapes, replace(MODEST, words=words), (4, 3, 5, 2, 6, 4, 3, 5))
-        lines = max(bench.typed_lines()[0], key=len)
-        outcomes = bench.run(
-            [Case("", CaseKind.CALL, each, lines) for each in call_texts(bench.name, parameters, literals)]
+        lines = max(runner.typed_lines()[0], key=len)
+        outcomes = runner.run(
+            [Case("", CaseKind.CALL, each, lines) for each in call_texts(runner.name, parameters, literals)]
         )
         good = [each for each in outcomes if ends_well(each)]
         varies = len({_behaviour(each) for each in good}) > 1 or any(map(_changed, good))
@@ -54,42 +54,42 @@ def _best_guess(bench: Bench, parameters: Sequence[Parameter]) -> tuple[InputSha
     return best
 
 
-def draft_function(bench: Bench, function: ast.FunctionDef) -> Draft:
-    parameters = bench.solution.parameters(function)
+def draft_function(runner: SolutionRunner, function: ast.FunctionDef) -> Draft:
+    parameters = runner.solution.parameters(function)
     draft = Draft(
         function.name, function.name, is_hinted=bool(parameters) and all(each.is_hinted for each in parameters)
     )
-    ran = bench.usable(bench.solution.examples(function.name))
-    shapes = _best_guess(bench, parameters) if parameters else ()
+    ran = runner.usable(runner.solution.examples(function.name))
+    shapes = _best_guess(runner, parameters) if parameters else ()
     draft.cases = [case for case, _ in ran]
-    if shapes is not None and bench.solution.reads_input(function.name):
+    if shapes is not None and runner.solution.reads_input(function.name):
         [source] = call_texts(function.name, parameters, samples(shapes, MODEST, [3]))
-        ran += (typed := _with_typed_lines(bench, Case("", CaseKind.CALL, source)))
+        ran += (typed := _with_typed_lines(runner, Case("", CaseKind.CALL, source)))
         draft.cases += [case for case, _ in typed]
     elif shapes is not None:
-        ran += _add_samples(bench, draft, parameters, shapes)
+        ran += _add_samples(runner, draft, parameters, shapes)
     _guess_contracts(draft, function, [outcome for _, outcome in ran])
-    if any(getattr(node, "id", "") in ("random", "randint", "shuffle") for node in bench.solution.nodes(bench.name)):
+    if any(getattr(node, "id", "") in ("random", "randint", "shuffle") for node in runner.solution.nodes(runner.name)):
         draft.comments.append("It draws random numbers. Add `check`, or only the very same draws will pass.")
     return draft
 
 
 def _add_samples(
-    bench: Bench, draft: Draft, parameters: Sequence[Parameter], shapes: Sequence[InputShape]
+    runner: SolutionRunner, draft: Draft, parameters: Sequence[Parameter], shapes: Sequence[InputShape]
 ) -> list[tuple[Case, Outcome]]:
     """Written cases from the widest bounds that the function copes with, and a generator for each such bounds."""
     usable: dict[str, tuple[Case, Outcome]] = {}
-    for bounds in _bounds(bench):
+    for bounds in _bounds(runner):
         literals = list(dict.fromkeys(samples(shapes, bounds, [0, 1, 1, *[2, 3, 4, 5] * 6])))
         sources = dict(zip(call_texts(draft.id, parameters, literals), literals, strict=True))
         cases = [Case("", CaseKind.CALL, source) for source in sources]
         # The first is the edge, where a function is likeliest to hang.
-        ran = bench.usable(cases) if bench.usable(cases[:1]) or bounds.least > 0 else []
+        ran = runner.usable(cases) if runner.usable(cases[:1]) or bounds.least > 0 else []
         if not draft.generators and ran:
             usable = {sources[case.source]: (case, outcome) for case, outcome in ran}
         if parameters and ran and len(ran) == len(cases):
             draft.generators += [
-                _generator(bench, parameters, shapes, replace(bounds, ragged=ragged)) for ragged in (True, False)
+                _generator(runner, parameters, shapes, replace(bounds, ragged=ragged)) for ragged in (True, False)
             ]
         if len(set(draft.generators)) >= _MOST_GENERATORS:
             break
@@ -112,20 +112,24 @@ def _varied(usable: dict[str, tuple[Case, Outcome]]) -> list[str]:
     return pool.choose(_WRITTEN, 0)[0]
 
 
-def _bounds(bench: Bench) -> list[Bounds]:
-    code = [ast.unparse(node) for node in bench.solution.nodes(bench.name) if isinstance(node, ast.Compare)]
+def _bounds(runner: SolutionRunner) -> list[Bounds]:
+    code = [ast.unparse(node) for node in runner.solution.nodes(runner.name) if isinstance(node, ast.Compare)]
     limits = [each for each in constants_in(code) if isinstance(each, int | float) and each <= 10_000]
     most = max([20, *(int(each) + 10 for each in limits)])
-    words = bench.solution.sought_words(bench.name)
+    words = runner.solution.sought_words(runner.name)
     edges = ((-20, most, 0), (-20, most, 1), (0, most, 0), (0, most, 1), (1, most, 1), (1, 9, 1))
     return [Bounds(*each, words) for each in edges]
 
 
-def _generator(bench: Bench, parameters: Sequence[Parameter], shapes: Sequence[InputShape], bounds: Bounds) -> Case:
+def _generator(
+    runner: SolutionRunner, parameters: Sequence[Parameter], shapes: Sequence[InputShape], bounds: Bounds
+) -> Case:
     names = [each.name for each in parameters]
     strategies = tuple((name, strategy(shape, bounds)) for name, shape in zip(names, shapes, strict=True))
-    template = call_text(bench.name, parameters, names) if any(each.by_keyword for each in parameters) else ""
-    raised = sorted(each for each in bench.solution.exceptions(bench.name) if each.isidentifier() and each[0].isupper())
+    template = call_text(runner.name, parameters, names) if any(each.by_keyword for each in parameters) else ""
+    raised = sorted(
+        each for each in runner.solution.exceptions(runner.name) if each.isidentifier() and each[0].isupper()
+    )
     return Case("generated", CaseKind.GENERATE, template, generate=Generate(strategies, may_raise=tuple(raised)))
 
 
@@ -152,14 +156,14 @@ def _is_mutable(value: Value) -> bool:
     return isinstance(value, Node) and value.kind in (Kind.LIST, Kind.DICT, Kind.SET)
 
 
-def _with_typed_lines(bench: Bench, case: Case) -> list[tuple[Case, Outcome]]:
+def _with_typed_lines(runner: SolutionRunner, case: Case) -> list[tuple[Case, Outcome]]:
     found: dict[str, tuple[Case, Outcome]] = {}
-    for group in bench.typed_lines():
-        for each, outcome in bench.usable([replace(case, input=lines) for lines in group])[:1]:
+    for group in runner.typed_lines():
+        for each, outcome in runner.usable([replace(case, input=lines) for lines in group])[:1]:
             found.setdefault(_behaviour(outcome), (each, outcome))
     return list(found.values())[:_WRITTEN]
 
 
-def draft_program(bench: Bench) -> Draft:
-    ran = _with_typed_lines(bench, Case("", CaseKind.PROGRAM))
+def draft_program(runner: SolutionRunner) -> Draft:
+    ran = _with_typed_lines(runner, Case("", CaseKind.PROGRAM))
     return Draft("program", cases=[case for case, outcome in ran if outcome.printed.strip()])

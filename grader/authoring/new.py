@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.authoring.case_yaml import case_yaml, word_yaml, words_yaml
+from grader.authoring.class_cases import class_cases
 from grader.authoring.drafts import Draft, draft_function, draft_program
-from grader.authoring.scripts import class_cases
 from grader.authoring.solution import Solution
-from grader.authoring.solution_runs import Bench
+from grader.authoring.solution_runs import SolutionRunner
 from grader.authoring.stubs import starter_of
 from grader.formats.text import clip, printable
 from grader.inputs.lock_file import LockedCase, lock_path, read_lock, write_lock
@@ -43,22 +43,22 @@ def write_new_spec(solution: Solution, folder: Path, sandbox: Sandbox) -> Writte
     for path in (spec, lock, starter):
         if os.path.lexists(path):
             raise InputError.at(path, "this already exists, and is never overwritten. Move it, or give --out a folder.")
-    trial = _Trial(solution, sandbox)
-    drafts = [settled for draft in _drafts(solution, sandbox) if (settled := trial.settle(draft))]
+    checker = _DraftChecker(solution, sandbox)
+    drafts = [settled for draft in _drafts(solution, sandbox) if (settled := checker.settle(draft))]
     if not drafts:
         message = "nothing here could be made into a task. A task needs a function, a class or a program that returns, "
         message += "prints or changes something."
-        raise InputError.at(solution.path, "\n  ".join([message, *trial.warnings]))
+        raise InputError.at(solution.path, "\n  ".join([message, *checker.warnings]))
     names = {draft.id for draft in drafts}
     try:
         _create(starter, starter_of(solution.tree, names, "program" in names))
-        if trial.entries:
-            write_lock(lock, trial.entries)
+        if checker.entries:
+            write_lock(lock, checker.entries)
         _create(spec, _spec_yaml(solution, folder, drafts, f"starter/{starter.name}"))
     except OSError as error:
         raise InputError.at(error.filename or folder, f"this can't be written: {error.strerror}.") from None
-    paths = (spec, starter, *([lock] if trial.entries else []))
-    return Written(paths, tuple(draft.id for draft in drafts), tuple(trial.warnings))
+    paths = (spec, starter, *([lock] if checker.entries else []))
+    return Written(paths, tuple(draft.id for draft in drafts), tuple(checker.warnings))
 
 
 def _create(path: Path, text: str) -> None:
@@ -70,18 +70,18 @@ def _create(path: Path, text: str) -> None:
 def _drafts(solution: Solution, sandbox: Sandbox) -> Iterator[Draft]:
     definitions = solution.definitions()
     for each in definitions:
-        bench = Bench(solution, sandbox, each.name)
+        runner = SolutionRunner(solution, sandbox, each.name)
         if isinstance(each, ast.FunctionDef):
-            yield draft_function(bench, each)
+            yield draft_function(runner, each)
         elif not any(ast.unparse(base).endswith(("Error", "Exception")) for base in each.bases):
-            yield Draft(each.name, cases=class_cases(bench, each))
+            yield Draft(each.name, cases=class_cases(runner, each))
     # Top-level code that asks for nothing is most often just a few trial calls.
     is_program = not definitions or solution.reads_input("__main__")
     if is_program and all(each.name != "program" for each in definitions):
-        yield draft_program(Bench(solution, sandbox, "__main__"))
+        yield draft_program(SolutionRunner(solution, sandbox, "__main__"))
 
 
-class _Trial:
+class _DraftChecker:
     """Builds the key of each draft as a spec of its own, and keeps as much of it as passes."""
 
     def __init__(self, solution: Solution, sandbox: Sandbox) -> None:
@@ -131,7 +131,7 @@ class _Trial:
 
 
 def _spec_yaml(solution: Solution, folder: Path | None, drafts: Sequence[Draft], starter: str) -> str:
-    """Its paths are relative to the folder, if there is one."""
+    """The spec's text, with paths relative to the folder, if there is one."""
     files = [_path_from(folder, solution.path.with_name(each.name)) for each in solution.files]
     keys = {
         "format": str(FORMAT),

@@ -157,7 +157,7 @@ def _compares_with_text(node: ast.AST) -> bool:
 
 
 def narrowed(shape: InputShape, parameter: str, function: ast.FunctionDef) -> InputShape:
-    """A count or a position isn't negative, unless the code shows that it may be."""
+    """Make an int a natural number if it is a count or a position, unless the code shows that it may be negative."""
     is_count = shape == INT and _COUNTING.search(parameter.lower()) and not any(map(_minds_sign, ast.walk(function)))
     return InputShape("natural") if is_count else shape
 
@@ -213,7 +213,7 @@ def _least(shape: InputShape, bounds: Bounds) -> int:
 
 
 def sample(shape: InputShape, bounds: Bounds, random: Random, length: int) -> object:
-    """`length` is that of each collection, so that lists match and grids are square; 0 asks for the lowest edge."""
+    """Draw a value. Each collection has `length` items, so lists match and grids are square; 0 gives the low edge."""
 
     def items(part: InputShape) -> list[object]:
         return [sample(part, bounds, random, length) for _ in range(max(length, bounds.shortest))]

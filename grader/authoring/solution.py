@@ -40,12 +40,12 @@ class Solution:
     """The modules and data files beside it that it names."""
 
     def definitions(self) -> list[Definition]:
-        """Those that students would be asked to write."""
+        """The functions and classes that students would be asked to write."""
         found = {each.name: each for each in self.tree.body if isinstance(each, Definition)}
         return [each for name, each in found.items() if not re.match(r"_|main$|tests?(_|$)|Test", name)]
 
     def nodes(self, name: str) -> list[ast.AST]:
-        """Of a definition and all that it uses."""
+        """The syntax nodes of a definition and of all that it uses."""
         return [node for statement in reached(self.tree, {name}) for node in ast.walk(statement)]
 
     def reads_input(self, name: str) -> bool:
@@ -62,12 +62,12 @@ class Solution:
         return tuple(dict.fromkeys(word for word in words if word != "__main__"))[:12]
 
     def exceptions(self, name: str) -> set[str]:
-        """Those that it raises on purpose."""
+        """The names of the exceptions that a definition raises on purpose."""
         raised = [node.exc for node in self.nodes(name) if isinstance(node, ast.Raise) and node.exc]
         return {ast.unparse(each.func if isinstance(each, ast.Call) else each) for each in raised}
 
     def parameters(self, function: ast.FunctionDef, is_method: bool = False) -> list[Parameter]:
-        """Those that have no default."""
+        """The function's parameters that have no default, each with its likely shapes."""
         arguments = function.args
         positional = [*arguments.posonlyargs, *arguments.args]
         positional = positional[is_method : len(positional) - len(arguments.defaults)]

@@ -31,7 +31,7 @@ _TYPED = (
 _MODES = {CaseKind.CALL: Mode.CALL, CaseKind.CODE: Mode.CODE, CaseKind.PROGRAM: Mode.PROGRAM}
 
 
-class Bench:
+class SolutionRunner:
     """Runs cases on the solution. After many overruns it stops, so that a solution that hangs costs little."""
 
     def __init__(self, solution: Solution, sandbox: Sandbox, name: str) -> None:
@@ -56,7 +56,7 @@ class Bench:
         return ends_well(outcome)
 
     def usable(self, cases: Sequence[Case]) -> list[tuple[Case, Outcome]]:
-        """Those that the solution copes with, with `raises` where it raises on purpose."""
+        """Run the cases, and keep those that the solution copes with, with `raises` where it raises on purpose."""
         return [
             (replace(case, stated=Stated(raises=outcome.error.types[0])) if outcome.error else case, outcome)
             for case, outcome in zip(cases, self.run(cases), strict=True)

@@ -1,4 +1,4 @@
-"""For a variant that survived, a case that catches it: found among the probes, then proved by grading."""
+"""For a variant that survived, a case that catches it: found among the candidates, then proved by grading."""
 
 import shutil
 import tempfile
@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from grader.authoring.candidate_cases import Probe, probes_for
+from grader.authoring.candidate_cases import CandidateCase, candidate_cases
 from grader.authoring.case_yaml import case_yaml
 from grader.authoring.grade_source import failed_cases, try_source
 from grader.inputs.lock_file import lock_path
@@ -45,7 +45,7 @@ class Suggestion:
 
 @dataclass(frozen=True, eq=False)
 class _Answered:
-    probe: Probe
+    candidate: CandidateCase
     step: Step
     observation: Observation
     """The reference's."""
@@ -55,16 +55,16 @@ class Suggester:
     def __init__(self, key: Key, sandbox: Sandbox) -> None:
         self._key, self._sandbox = key, sandbox
         self._answered: dict[tuple[str, Source], list[_Answered]] = {}
-        self._with_probe: dict[tuple[str, Case], TaskKey | None] = {}
+        self._with_candidate: dict[tuple[str, Case], TaskKey | None] = {}
 
     def case_for(self, task_key: TaskKey, reference: Source, mutant: Source) -> Suggestion | None:
         answered = self._answers(task_key, reference)
         for each in islice(self._failing(task_key, reference, mutant, answered), _MOST_PROOFS):
-            if failure := self._prove(task_key, each.probe.case, mutant):
+            if failure := self._prove(task_key, each.candidate.case, mutant):
                 # One case often catches several variants, so it is tried first from now on.
                 answered.insert(0, answered.pop(answered.index(each)))
-                yaml = case_yaml(each.probe.case, _own_keys(self._key.spec.path, each.probe.origin))
-                return Suggestion(task_key.task.id, yaml, each.probe.derived, failure)
+                yaml = case_yaml(each.candidate.case, _own_keys(self._key.spec.path, each.candidate.origin))
+                return Suggestion(task_key.task.id, yaml, each.candidate.derived, failure)
         return None
 
     def contract_for(self, task_key: TaskKey, reference: Source, mutant: Source) -> str:
@@ -80,17 +80,18 @@ class Suggester:
 
     def _answers(self, task_key: TaskKey, reference: Source) -> list[_Answered]:
         if (task_key.task.id, reference) not in self._answered:
-            probes = probes_for(task_key, self._sandbox)
-            steps = [steps_of(task_key, CaseKey(probe.case))[0] for probe in probes]
+            candidates = candidate_cases(task_key, self._sandbox)
+            steps = [steps_of(task_key, CaseKey(candidate.case))[0] for candidate in candidates]
+            observations = self._observe(reference, steps)
             self._answered[task_key.task.id, reference] = [
                 _Answered(fair, step, observation)
-                for probe, step, observation in zip(probes, steps, self._observe(reference, steps), strict=False)
-                if (fair := _if_fair(probe, observation))
+                for candidate, step, observation in zip(candidates, steps, observations, strict=False)
+                if (fair := _if_fair(candidate, observation))
             ]
         return self._answered[task_key.task.id, reference]
 
     def _observe(self, source: Source, steps: Sequence[Step]) -> Iterator[Observation]:
-        """It gives up once many steps have overrun, as happens on inputs that a task doesn't allow."""
+        """Run the steps, but give up once many have overrun, as happens on inputs that a task doesn't allow."""
         overruns = 0
         with self._sandbox.session() as session:
             for start in range(0, len(steps), _AT_ONCE):
@@ -103,7 +104,7 @@ class Suggester:
     def _failing(
         self, task_key: TaskKey, reference: Source, mutant: Source, answered: Sequence[_Answered]
     ) -> Iterator[_Answered]:
-        """The probes that the variant fails. Behaving differently is not enough: `True` for `1` may well pass."""
+        """The candidates that the variant fails. Behaving differently is not enough: `True` for `1` may well pass."""
         observations = self._observe(mutant, [each.step for each in answered])
         differing = (
             each for each, seen in zip(answered, observations, strict=False) if seen.wire != each.observation.wire
@@ -113,8 +114,8 @@ class Suggester:
         while batch := list(islice(differing, _AT_ONCE)):
             cases = tuple(
                 CaseKey(
-                    replace(each.probe.case, id=str(index), repeat=1),
-                    (Answer((each.observation,), procedure=answers[each.probe.origin.id].procedure),),
+                    replace(each.candidate.case, id=str(index), repeat=1),
+                    (Answer((each.observation,), procedure=answers[each.candidate.origin.id].procedure),),
                 )
                 for index, each in enumerate(batch)
             )
@@ -124,14 +125,14 @@ class Suggester:
 
     def _prove(self, task_key: TaskKey, case: Case, mutant: Source) -> CaseResult | None:
         """How the variant fails once the case is added, with every reading and every other case in play."""
-        if (task_key.task.id, case) not in self._with_probe:
-            self._with_probe[task_key.task.id, case] = self._extended(task_key, case)
-        extended = self._with_probe[task_key.task.id, case]
+        if (task_key.task.id, case) not in self._with_candidate:
+            self._with_candidate[task_key.task.id, case] = self._extended(task_key, case)
+        extended = self._with_candidate[task_key.task.id, case]
         failures = failed_cases(try_source(self._key, extended, mutant, self._sandbox)) if extended else []
         return failures[-1] if failures else None
 
     def _extended(self, task_key: TaskKey, case: Case) -> TaskKey | None:
-        """None if the spec would be refused with this case in it."""
+        """The task's key with this case added, or None if the spec would then be refused."""
         case = replace(case, id="(suggested)")
         task = replace(task_key.task, cases=(*task_key.task.cases, case))
         # A spec of one task would prune the other tasks' locked inputs, so it gets a copy of the lock.
@@ -145,16 +146,16 @@ class Suggester:
                 return None
 
 
-def _if_fair(probe: Probe, observation: Observation) -> Probe | None:
-    """A probe counts if the reference ends on it in a way that the case it came from allows."""
-    outcome, origin = observation.outcome, probe.origin
+def _if_fair(candidate: CandidateCase, observation: Observation) -> CandidateCase | None:
+    """The candidate, if the reference ends on it in a way that the case it came from allows."""
+    outcome, origin = observation.outcome, candidate.origin
     if outcome.ending is Ending.RETURNED:
-        return probe
+        return candidate
     if outcome.ending is Ending.EXITED and outcome.exit_code == (origin.stated.exit_code or 0):
-        return replace(probe, case=replace(probe.case, stated=Stated(exit_code=origin.stated.exit_code)))
+        return replace(candidate, case=replace(candidate.case, stated=Stated(exit_code=origin.stated.exit_code)))
     for name in origin.generate.may_raise if origin.generate else [origin.stated.raises]:
         if name and outcome.error and is_a(outcome.error, name):
-            return replace(probe, case=replace(probe.case, stated=Stated(raises=name)))
+            return replace(candidate, case=replace(candidate.case, stated=Stated(raises=name)))
     return None
 
 

@@ -36,7 +36,7 @@ _MOST_RUNS_RESEEDED = 10
 
 
 def verify(spec: Spec, sandbox: Sandbox) -> list[Remark]:
-    """Raises InputError for a spec that can't be used at all."""
+    """Check a spec against its references and examples. Raises InputError for one that can't be used at all."""
     remarks = [Remark(Level.WARNING, Place(spec.path), guess_warning(*each)) for each in spec.guessed_encodings]
     try:
         key = build_key(spec, sandbox)
@@ -68,7 +68,7 @@ def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remar
 
 
 def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
-    """Handed in, a reference must earn full marks."""
+    """Report whatever marks the reference would lose if it were handed in."""
     task = task_key.task
     result = try_source(key, task_key, reference, sandbox)
     places = {each.case.id: each.case.place for each in task_key.cases}
@@ -131,7 +131,7 @@ def _check_time(task_key: TaskKey, case_key: CaseKey, reading: int) -> Iterator[
 
 
 def _check_tolerance(task: Task, cases: list[CaseKey], reading: int) -> Iterator[Remark]:
-    """One tiny answer among ordinary ones is rounding error, which is what the tolerance is for."""
+    """Warn if every float answer is within the tolerance of 0. One tiny answer among others is only rounding."""
     answers = [
         (abs(value), each.case.compare.tolerance.absolute)
         for each in cases
@@ -147,7 +147,7 @@ def _check_tolerance(task: Task, cases: list[CaseKey], reading: int) -> Iterator
 
 
 def _check_inputs(spec: Spec, task_key: TaskKey, case_key: CaseKey, sandbox: Sandbox) -> Iterator[Remark]:
-    """The lock outlives changes to what the strategies use, such as a constant in the reference."""
+    """Report locked inputs that are too few, or that the strategies no longer allow: the lock outlives changes."""
     task, case, inputs = task_key.task, case_key.case, case_key.inputs
     if not (case.generate and inputs and task.references):
         return
@@ -185,7 +185,7 @@ def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Rem
 def _check_mark(
     example: Example, result: SubmissionResult, where: str, stated: Fraction, tasks: list[TaskResult]
 ) -> Iterator[Remark]:
-    """Manual tasks count as 0."""
+    """Report an example that does not earn its stated mark. Manual tasks count as 0."""
     mark = sum((task.mark for task in tasks if task.mark), Fraction(0))
     if not where:
         mark = sum((each.amount for each in result.adjustments), mark)

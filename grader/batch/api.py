@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.batch.options import Options, as_path, checked, read_options
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 
@@ -27,11 +27,13 @@ def grade(
     `if __name__ == "__main__":`.
     """
     paths = checked("spec", spec, as_path), checked("submissions", submissions, as_path)
-    return list(batches(*paths, checked("out", out, as_path) if out else None, read_options(options), Watcher()))
+    return list(
+        batches(*paths, checked("out", out, as_path) if out else None, read_options(options), ProgressDisplay())
+    )
 
 
 def batches(
-    spec: Path, submissions: Path, out: Path | None, options: Options, watcher: Watcher
+    spec: Path, submissions: Path, out: Path | None, options: Options, display: ProgressDisplay
 ) -> "Iterator[BatchOutcome]":
     """Check every spec, and then grade each class in turn."""
     if not options.unconfined and not can_confine():
@@ -47,10 +49,10 @@ def batches(
         from grader.batch.prepare import prepare
         from grader.batch.run import run_batch
 
-        prepared = prepare(spec, submissions, out, options, sandbox, watcher)
+        prepared = prepare(spec, submissions, out, options, sandbox, display)
     outcomes = []
     for batch in prepared:
-        outcomes.append(run_batch(batch, options, watcher))
+        outcomes.append(run_batch(batch, options, display))
         yield outcomes[-1]
     if spec.is_dir() and not options.students:
         write_course_page(outcomes)

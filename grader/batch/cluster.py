@@ -17,7 +17,7 @@ from typing import Any
 
 from grader.batch.assignment import Assignment
 from grader.batch.options import Cluster, Options
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
 from grader.batch.remote import Order, Refusal, Terms, grade_remotely
 from grader.batch.store.cache import has_grader_error
 from grader.batch.store.hashes import content_stamp, grader_stamp
@@ -36,16 +36,18 @@ PATIENCE_SECONDS = 60
 _LARGEST_CHUNK = 25
 
 
-def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Options, watcher: Watcher) -> set[str]:
-    """Returns the content stamps of what the cluster graded."""
+def fill_cache(
+    assignment: Assignment, entries: Sequence[Entry], options: Options, display: ProgressDisplay
+) -> set[str]:
+    """Have the cluster grade what is not cached. Returns the content stamps of what it graded."""
     assert options.cluster is not None
     address, run = options.cluster.address, assignment.run
     terms = Terms(assignment.key, options.python, run.python, run.confined, grader_stamp())
     graded: set[str] = set()
     failed: set[str] = set()
-    with _connected(options.cluster) as client, watcher.progress(f"{run.name} on the cluster", len(entries)) as advance:
+    with _connected(options.cluster) as client, display.progress(f"{run.name} on the cluster", len(entries)) as advance:
         if not client.scheduler.address.startswith(("tls://", "wss://")):
-            watcher.say(f"The connection to {address} is not encrypted, and it carries the key. See the --tls options.")
+            display.say(f"The connection to {address} is not encrypted, and it carries the key. See the --tls options.")
         try:
             for order, tasks in _run(client, terms, _orders(assignment, entries, advance), len(entries)):
                 assignment.cache.add(order.name, tasks)
@@ -55,7 +57,7 @@ def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Option
         except (CancelledError, OSError, distributed.client.ClosedClientError):
             raise GraderFault(f"the connection to the scheduler at {address} was lost") from None
     if failed:
-        watcher.say(f"The cluster failed on {plural(len(failed), 'submission')}. This machine will try instead.")
+        display.say(f"The cluster failed on {plural(len(failed), 'submission')}. This machine will try instead.")
     return graded
 
 
@@ -80,7 +82,7 @@ def _connected(cluster: Cluster) -> Iterator[Any]:
 
 
 def _orders(assignment: Assignment, entries: Sequence[Entry], advance: Callable[[], None]) -> Iterator[Order]:
-    """One for each distinct submission that has tasks to be run."""
+    """Make an order for each distinct submission that has tasks to be run."""
     seen = set()
     for entry in entries:
         # A fault in reading is reported when the student's own turn comes.
@@ -94,7 +96,7 @@ def _orders(assignment: Assignment, entries: Sequence[Entry], advance: Callable[
 
 
 def _run(client: Any, terms: Terms, orders: Iterator[Order], size: int) -> Iterator[tuple[Order, Sequence[TaskResult]]]:
-    """An order that failed has no results. Only a few are out at a time, so memory does not grow with the class."""
+    """Yield each order with its results, or none if it failed. Few are out at a time, which bounds the memory used."""
     dask: Any = distributed
     # As a task's result and not scattered data, it outlives the workers that hold it, and is freed when we leave.
     shared = client.submit(Terms.arrive, terms, pure=False)

@@ -11,7 +11,7 @@ MARKING_SHEET = "marking-sheet.csv"
 
 
 def marking_sheet(spec: Spec, summaries: Iterable[Summary]) -> str:
-    """Empty if no manual mark is awaited."""
+    """The sheet as CSV, or nothing if no manual mark is awaited."""
     manual = {task.id for task in spec.tasks if task.manual}
     rows = [
         [as_text(student.id), as_text(student.name), as_text(task.id), "", ""]

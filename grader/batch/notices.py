@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
-from grader.batch.tally import Tally
+from grader.batch.class_results import ClassResults
 from grader.formats.tables import heading_key
 from grader.formats.text import plural
 from grader.intake.dates import zone_of
@@ -18,17 +18,19 @@ _GROUP_FEEDBACK = (
 )
 
 
-def notices_of(batch: Batch, tally: Tally, gone: Collection[str], on_gradebook: Sequence[str]) -> tuple[Notice, ...]:
+def notices_of(
+    batch: Batch, results: ClassResults, gone: Collection[str], on_gradebook: Sequence[str]
+) -> tuple[Notice, ...]:
     assignment, roster = batch.assignment, batch.roster
     notices: tuple[tuple[str, Sequence[str]], ...] = (
         ("Warnings", (*batch.warnings, *on_gradebook, *([_GROUP_FEEDBACK] if _is_of_groups(batch) else []))),
         ("Only a draft in Moodle, and graded as if submitted", [f"{it.id} {it.name}".strip() for it in roster.drafts]),
-        ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(tally))),
+        ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(results))),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in roster.unlisted]),
-        ("Overrides that reached nobody", tuple(_unused_overrides(assignment, tally))),
+        ("Overrides that reached nobody", tuple(_unused_overrides(assignment, results))),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
-        ("Untimed hand-ins count as on time", _untimed(batch, tally)),
-        ("Marked by an earlier spec", tuple(_behind(assignment, tally))),
+        ("Untimed hand-ins count as on time", _untimed(batch, results)),
+        ("Marked by an earlier spec", tuple(_behind(assignment, results))),
     )
     deadlines = Notice("Own deadlines in Moodle", tuple(_lms_deadlines(assignment)), urgent=False)
     every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines)
@@ -50,19 +52,19 @@ def _lms_deadlines(assignment: Assignment) -> Iterator[str]:
                 yield f"{student}: {said}" + " The `extension` in the overrides counts instead." * overruled
 
 
-def _guessed_encodings(tally: Tally) -> Iterator[str]:
-    for student, summary in sorted(tally.summaries.items()):
+def _guessed_encodings(results: ClassResults) -> Iterator[str]:
+    for student, summary in sorted(results.summaries.items()):
         yield from (f"{student}: {message}" for message in summary.guessed_encodings)
 
 
-def _untimed(batch: Batch, tally: Tally) -> list[str]:
+def _untimed(batch: Batch, results: ClassResults) -> list[str]:
     """A line that names the students who have no time, and whose mark one could lower."""
     deadline = batch.assignment.key.spec.deadline
     if not deadline or not deadline.penalty_percent or batch.lms.flags_late:
         return []
     overrides = batch.assignment.overrides
     settled = {each for each in overrides if any(it.mark is not None and not it.task for it in overrides[each])}
-    students = sorted(each for each in tally.untimed if tally.summaries[each].mark and each not in settled)
+    students = sorted(each for each in results.untimed if results.summaries[each].mark and each not in settled)
     if not students:
         return []
     remedy = "For any that were late, give `submitted` in the overrides."
@@ -89,19 +91,19 @@ def _words(name: str) -> list[str]:
     return sorted(name.casefold().replace(",", " ").split())
 
 
-def _unused_overrides(assignment: Assignment, tally: Tally) -> Iterator[str]:
-    unknown = [student for student in assignment.overrides if student not in tally.summaries]
-    names = {each.id: each.name for each in tally.summaries.values()}
+def _unused_overrides(assignment: Assignment, results: ClassResults) -> Iterator[str]:
+    unknown = [student for student in assignment.overrides if student not in results.summaries]
+    names = {each.id: each.name for each in results.summaries.values()}
     for number, student in enumerate(unknown):
         known = names if number < _MOST_SUGGESTIONS else {}
         yield f"{assignment.overrides[student][0].place}: {unknown_student(student, known)}"
     for comment in assignment.group_comments:
-        if comment.group not in tally.groups:
+        if comment.group not in results.groups:
             yield f"{comment.place}: nobody is in group {comment.group}. Its id changes when its task's cases do."
 
 
-def _behind(assignment: Assignment, tally: Tally) -> Iterator[str]:
-    if count := len(tally.summaries) - tally.bases[assignment.basis["spec"], assignment.basis["reference"]]:
+def _behind(assignment: Assignment, results: ClassResults) -> Iterator[str]:
+    if count := len(results.summaries) - results.bases[assignment.basis["spec"], assignment.basis["reference"]]:
         yield (
             f"--student kept the results of {plural(count, 'student')} from before the spec or reference changed. "
             "Grade without it to mark everyone alike."

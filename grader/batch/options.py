@@ -37,11 +37,11 @@ class Options:
 
 
 class UnknownOption(InputError, TypeError):
-    """It is a TypeError too, as for any function that is given a keyword which it doesn't take."""
+    """An option that doesn't exist. It is a TypeError too, as any unknown keyword is."""
 
 
 def read_options(flags: Mapping[str, object]) -> Options:
-    """From the flags of `grader grade`, with `_` for `-`. None is a flag that is not given."""
+    """Read the flags of `grader grade`, with `_` for `-`. None is a flag that is not given."""
     read: dict[str, Any] = {}
     for name, value in flags.items():
         if name not in _FLAGS:
@@ -83,7 +83,7 @@ def _jobs(value: object) -> int:
 
 
 def _switch(value: object) -> bool:
-    """`release_hidden="no"` must not release anything."""
+    """Accept only True or False, since `release_hidden="no"` must not release anything."""
     if value not in (True, False):
         raise ValueError("True or False")
     return bool(value)

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import changes_csv
+from grader.batch.class_results import ClassResults
 from grader.batch.marking_sheet import MARKING_SHEET, marking_sheet
 from grader.batch.notices import notices_of
 from grader.batch.outcome import BatchOutcome
 from grader.batch.store.folder import Folder, is_our_page
 from grader.batch.store.hashes import file_checksum
-from grader.batch.tally import Tally
 from grader.batch.uploads import upload_names, write_feedback, write_gradebook
 from grader.formats.text import clip
 from grader.report.class_page import Notice, class_page, stand_in_page
@@ -27,20 +27,22 @@ def report_names(batch: Batch, xlsx: bool) -> list[str]:
     return ["index.html", "grades.csv", "results.json", *upload_names(batch), *([WORKBOOK] if xlsx else [])]
 
 
-def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool) -> tuple[BatchOutcome, dict[str, int]]:
-    """Into the staging folder. Also gives the checksum of every file of the batch."""
+def write_reports(
+    batch: Batch, results: ClassResults, gone: Collection[str], xlsx: bool
+) -> tuple[BatchOutcome, dict[str, int]]:
+    """Write the class's files into the staging folder. Returns the outcome, and the checksum of every file."""
     assignment = batch.assignment
     run, staging = assignment.run, assignment.folder.staging
-    summaries = tuple(tally.summaries[student] for student in sorted(tally.summaries))
-    changes = tuple(sorted(tally.changes, key=lambda change: change.id))
+    summaries = tuple(results.summaries[student] for student in sorted(results.summaries))
+    changes = tuple(sorted(results.changes, key=lambda change: change.id))
     write_feedback(batch, summaries)
-    notices = notices_of(batch, tally, gone, write_gradebook(batch, summaries))
+    notices = notices_of(batch, results, gone, write_gradebook(batch, summaries))
     changed = Notice("Marks that changed", tuple(map(str, changes)), urgent=False)
     page, fault = _class_page(assignment, summaries, [*notices, changed])
     _write(staging / "index.html", page)
     _write(staging / "grades.csv", grades_csv(summaries))
     with (staging / "results.json").open("w", encoding="utf-8", newline="") as stream:
-        write_results(stream, run, tally.results())
+        write_results(stream, run, results.as_json())
     names = report_names(batch, xlsx)
     if changes:
         _write(staging / "changes.csv", changes_csv(changes))
@@ -58,7 +60,7 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
         run,
         assignment.folder.path,
         summaries,
-        tally.ran,
+        results.ran,
         changes,
         notices,
         uploads,
@@ -67,7 +69,7 @@ def write_reports(batch: Batch, tally: Tally, gone: Collection[str], xlsx: bool)
         [each for each in summaries if each.id in absent],
         tuple(assignment.on_references),
     )
-    return outcome, tally.pages | {name: file_checksum(staging / name) or 0 for name in names}
+    return outcome, results.pages | {name: file_checksum(staging / name) or 0 for name in names}
 
 
 def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: Sequence[Notice]) -> tuple[str, str]:
@@ -85,7 +87,7 @@ def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: S
 
 
 def write_course_page(outcomes: Sequence[BatchOutcome]) -> None:
-    """Beside the assignments' folders, unless somebody's own page or a class page is there."""
+    """Write the course's page beside the assignments' folders, unless somebody's own page or a class page is there."""
     first = Folder(outcomes[0].folder)
     course = Folder(first.path.parent)
     page = course.path / "index.html"

@@ -11,7 +11,7 @@ from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
 from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
 from grader.batch.store.cached_key import key_stamp, read_cached_key
@@ -41,7 +41,7 @@ U = TypeVar("U")
 
 
 def prepare(
-    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, watcher: Watcher
+    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, display: ProgressDisplay
 ) -> list[Batch]:
     """Read and check each spec with its class. Raises InputError with the problems of every spec."""
     course = spec_path.is_dir()
@@ -67,7 +67,7 @@ def prepare(
         assignment = _assignment(spec, folder, options, sandbox)
         handed_in = _class_of(spec, submissions) if course else submissions
         if handed_in is None:
-            watcher.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
+            display.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
             return None
         _refuse_inside(folder, handed_in)
         batch = _batch(assignment, handed_in, options)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
-class Watcher:
-    """This one is silent."""
+class ProgressDisplay:
+    """Shows a batch's progress. This one shows nothing, and Terminal extends it."""
 
     def say(self, message: str) -> None:
-        """Something that can't wait for the end."""
+        """Show a message that can't wait for the end."""
 
     @contextmanager
     def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:

@@ -7,22 +7,22 @@ from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
+from grader.batch.class_results import ClassResults
 from grader.batch.options import Options
 from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
 from grader.batch.store.cached_key import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
 from grader.batch.student_job import Done, StudentJob, Worker, working
-from grader.batch.tally import Tally
 from grader.batch.workers import Lost, Pool
 from grader.formats.text import names_of
 from grader.model.errors import GraderFault, InputError
 
 
-def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
+def run_batch(batch: Batch, options: Options, display: ProgressDisplay) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
-    with folder.batch(watcher.say):
+    with folder.batch(display.say):
         upgrade_ledger(folder.ledger, assignment.key, folder.staging / "ledger")
         # A key that its own reference fails is built and checked again, so that every run says so.
         if assignment.new_key and not assignment.on_references:
@@ -35,19 +35,19 @@ def run_batch(batch: Batch, options: Options, watcher: Watcher) -> BatchOutcome:
             from grader.batch.cluster import fill_cache
 
             entries = [job.entry for job in jobs if not job.keep or job.position is None]
-            run_elsewhere = fill_cache(assignment, entries, options, watcher)
+            run_elsewhere = fill_cache(assignment, entries, options, display)
         with (folder.staging / "ledger").open("w+b") as ledger:
             ledger.write(HEADER)
-            tally = Tally(ledger, run_elsewhere)
-            _mark(assignment, jobs, options.jobs or _cores(), tally, watcher)
-            if lost := {job.entry.id for job in jobs} - tally.summaries.keys():
+            results = ClassResults(ledger, run_elsewhere)
+            _mark(assignment, jobs, options.jobs or _cores(), results, display)
+            if lost := {job.entry.id for job in jobs} - results.summaries.keys():
                 raise GraderFault(f"no result came back for {names_of(sorted(lost))}, so no report was changed")
             if options.students:
-                _keep_the_others(assignment, last, tally)
-            gone = last.keys() - tally.summaries.keys()
-            outcome, files = write_reports(batch, tally, gone, options.xlsx)
-        folder.commit(files, watcher.say)
-        assignment.cache.forget(lambda name: name not in tally.contents)
+                _keep_the_others(assignment, last, results)
+            gone = last.keys() - results.summaries.keys()
+            outcome, files = write_reports(batch, results, gone, options.xlsx)
+        folder.commit(files, display.say)
+        assignment.cache.forget(lambda name: name not in results.contents)
     return outcome
 
 
@@ -71,7 +71,7 @@ def _jobs(batch: Batch, last: Mapping[str, int], options: Options) -> list[Stude
 
 
 def _check_scheme(assignment: Assignment, last: Mapping[str, int], chosen: Collection[str]) -> None:
-    """Marks out of different totals can't stand in one table."""
+    """Refuse --student if the tasks' marks have changed: marks out of different totals can't stand in one table."""
     other = next((position for student, position in last.items() if student not in chosen), None)
     found = read_row(assignment.folder.ledger, other)
     if found and found[1].scheme != assignment.scheme:
@@ -88,22 +88,24 @@ def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Opt
         assignment.cache.forget(contents.__contains__)
 
 
-def _mark(assignment: Assignment, jobs: Sequence[StudentJob], workers: int, tally: Tally, watcher: Watcher) -> None:
+def _mark(
+    assignment: Assignment, jobs: Sequence[StudentJob], workers: int, results: ClassResults, display: ProgressDisplay
+) -> None:
     if assignment.new_key:
         # There is grading to do, so what it needs is imported once here and not in each worker.
         importlib.import_module("grader.batch.marker")
     with (
-        watcher.progress(assignment.run.name, len(jobs)) as advance,
+        display.progress(assignment.run.name, len(jobs)) as advance,
         Pool(partial(working, assignment), workers) as pool,
         ExitStack() as stack,
     ):
         for done in pool.map(jobs):
-            tally.add(Worker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
+            results.add(Worker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
             advance()
 
 
-def _keep_the_others(assignment: Assignment, last: Mapping[str, int], tally: Tally) -> None:
-    """Those who were graded last time, and are not among the submissions given this time."""
-    for student in last.keys() - tally.summaries.keys():
+def _keep_the_others(assignment: Assignment, last: Mapping[str, int], results: ClassResults) -> None:
+    """Add the last results of those who are not among the submissions given this time."""
+    for student in last.keys() - results.summaries.keys():
         if found := read_row(assignment.folder.ledger, last[student]):
-            tally.add(Done(found[0]))
+            results.add(Done(found[0]))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
 from grader.formats.rounding import show_mark
 from grader.formats.text import clip, names_of, plural, printable
 from grader.model.results import Status
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MOST_LINES = 10
 
 
-class Terminal(Watcher):
+class Terminal(ProgressDisplay):
     def say(self, message: str) -> None:
         click.echo(_line(message), err=True)
 

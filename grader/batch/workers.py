@@ -97,14 +97,14 @@ class Pool(Generic[J, R]):
         return worker
 
     def _free_core(self) -> int | None:
-        """A worker and its sandbox take turns, and are quicker on one core. With cores to spare, the system chooses."""
+        """The core to pin a worker and its sandbox to, as they take turns. None if there are cores to spare."""
         cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
         if len(cores) != self._size:
             return None
         return min(cores - {worker.core for worker in self._workers.values()}, default=None)
 
     def _feed(self, worker: _Worker[J]) -> None:
-        """With no jobs left it is sent none, which tells it to leave."""
+        """Send a worker its next jobs. With none left it is sent an empty list, which tells it to leave."""
         if self._again:
             job, tries = self._again.popleft()
             worker.jobs, worker.tries = [job], tries + 1

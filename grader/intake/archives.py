@@ -44,7 +44,7 @@ def _download(path: str, *_identity: int) -> zipfile.ZipFile:
 
 
 def _directory_size(stream: IO[bytes]) -> tuple[int, int]:
-    """Entries and bytes, from the end record: `zipfile` would parse the whole directory before we could count."""
+    """Read how many entries and bytes a zip's directory has. `zipfile` would parse it all before we could count."""
     stream.seek(max(0, stream.seek(0, os.SEEK_END) - 66_000))
     tail = stream.read()
     end = tail.rfind(b"PK\x05\x06", 0, len(tail) - 18)
@@ -58,7 +58,7 @@ def _directory_size(stream: IO[bytes]) -> tuple[int, int]:
 
 
 def member_name(info: zipfile.ZipInfo) -> str:
-    """With forward slashes. macOS writes UTF-8 without saying so, and PowerShell writes backslashes."""
+    """A member's path, mended: macOS writes UTF-8 without saying so, and PowerShell writes backslashes."""
     name = info.filename
     if not name.isascii() and not info.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
@@ -115,7 +115,7 @@ def expand(listing: Listing) -> None:
 
 
 def _seekable(listing: Listing, item: Item) -> IO[bytes]:
-    """Seeking in a member of a zip unpacks it again from its start, so that is copied first."""
+    """Open the item for seeking. A member of a zip is copied first, as each seek would unpack it from its start."""
     try:
         stream = listing.opened.enter_context(item.open())
         if not isinstance(stream, zipfile.ZipExtFile):

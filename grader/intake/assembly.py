@@ -11,7 +11,7 @@ from grader.intake.companions import Gathered, gather
 from grader.intake.items import Item, Listing, Unreadable
 from grader.intake.sources import Reader, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
-from grader.intake.written import written_files
+from grader.intake.written_files import written_files
 from grader.model.files import Location
 from grader.model.results import Note, NoteKind
 from grader.model.spec import Spec
@@ -26,7 +26,7 @@ _MOST_REASONS = 8
 def assemble(
     id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
 ) -> Submission:
-    """`own`: a student's working folder. `only`: the one file of the listing that may answer a task."""
+    """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
     wanted = wanted_by(spec)
     if listing.refused or not wanted:
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
@@ -62,7 +62,7 @@ def assemble(
 
 
 def _distinctly_named(items: list[Item]) -> list[Item]:
-    """A zip can hold one name twice, and a person must be able to say which to use."""
+    """Rename repeats: a zip can hold one name twice, and a person must be able to say which to use."""
     counts: dict[str, int] = {}
     named = []
     for item in items:

@@ -33,7 +33,7 @@ class BrokenCell:
 def cells_to_report(
     source: Source, cells: Sequence[BrokenCell], wants: Sequence[Wanted], spec: Spec
 ) -> list[BrokenCell]:
-    """Those that are better graded as syntax errors, which get a diagnosis, because that costs no more marks."""
+    """The cells to grade as syntax errors, which get a diagnosis: those for which that costs no more marks."""
     rest = [statement for statement in outline(source.text) if not does_nothing(statement.tree)]
     names = {name for want in wants for name in want.names}
     bound = {name for statement in rest for name in statement.binds}

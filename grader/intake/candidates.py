@@ -22,21 +22,21 @@ class Candidates:
         self._modules = {stem_of(item.base) for item in items if looks_like_python(item.base)}
 
     def claimants(self, item: Item) -> list[Wanted]:
-        """What the file's name says that it answers."""
+        """The wanted files that the item's name says it answers."""
         if exact := [want for want in self.wanted if want.matches(item.name)]:
             return [want for want in exact if not want.is_glob] or exact
         near = [want for want in self.wanted if want.resembles(item.base)]
         return [want for want in near if not any(want.stem in it.stem and want.stem != it.stem for it in near)]
 
     def named(self, want: Wanted) -> tuple[list[Item], list[Item]]:
-        """Those with the right name, and those with a near one."""
+        """The files with the right name, and those with a near one."""
         claimed = [item for item in self.items if _may_be_source(item) and want in self.claimants(item)]
         near = [it for it in claimed if not want.matches(it.name)]
         exact = [it for it in claimed if want.matches(it.name)]
         return exact, [it for it in near if looks_like_python(it.base) or self.defines(it, want)]
 
     def spare(self, taken: Iterable[Item]) -> list[Item]:
-        """Those that no `file` claims."""
+        """The sources that are not taken, and whose names fit no wanted file."""
         taken = set(taken)
         spare = [it for it in self.items if _may_be_source(it) and it not in taken and not self.claimants(it)]
         return sorted(spare, key=lambda item: not looks_like_python(item.base))[: limits.SEARCHED_FILES]
@@ -45,7 +45,7 @@ class Candidates:
         return self._text(item) is None
 
     def defines(self, item: Item, want: Wanted) -> bool:
-        """It has one of the wanted functions or classes itself, not by an import; or, for a file of tests, a test."""
+        """Whether it has a wanted function or class itself, not by an import; or, for a file of tests, a test."""
         text = self._text(item) or ""
         # Only a shortcut: a hand-in may hold hundreds of files, and one that never spells a name can't define it.
         if text.isascii() and not any(name in text for name in (["test"] if want.is_tests else want.names)):
@@ -55,7 +55,7 @@ class Candidates:
         return any(not want.names.isdisjoint(_own_functions(each)) for each in self._statements(item))
 
     def is_work(self, item: Item, want: Wanted) -> bool:
-        """It has code that the starter lacks, and does more than `%run` a file. What can't be read may well be work."""
+        """Whether it has code that the starter lacks, and does more than `%run` a file. An unreadable one may."""
         if self.is_unreadable(item):
             return True
         statements = self._statements(item)
@@ -64,7 +64,7 @@ class Candidates:
         return new_statements(statements, want.starter) > 0
 
     def is_attempt(self, item: Item, want: Wanted) -> bool:
-        """Work, and on this task: not a starter that was touched only outside the functions that are asked for."""
+        """Whether it is work on this task, and not a starter touched only outside the functions asked for."""
         if self.is_unreadable(item):
             return True
         if not self.is_work(item, want):
@@ -78,11 +78,11 @@ class Candidates:
         return not spelt.isdisjoint(map(_plain, want.names)) or (want.is_judged_whole and bool(want.names & bound))
 
     def is_finished(self, item: Item, want: Wanted) -> bool:
-        """It has written every function that is asked for, so that no other file can outdo it."""
+        """Whether it has written every function that is asked for, so that no other file can outdo it."""
         return bool(want.names) and min(self._efforts(item, want)) is Effort.WRITTEN
 
     def outdoes(self, item: Item, other: Item, want: Wanted) -> bool:
-        """It has written a function that the other has not; or, as a whole program, more than twice as much."""
+        """Whether it has written a function that the other has not; or, as a program, over twice as much."""
         if want.names:
             return self.defines(item, want) and any(map(gt, self._efforts(item, want), self._efforts(other, want)))
         mine, theirs = (new_statements(self._statements(each), want.starter) for each in (item, other))
@@ -93,7 +93,7 @@ class Candidates:
         return [effort_on(name, self._statements(item), want.starter, modules) for name in sorted(want.names)]
 
     def identity(self, item: Item) -> object:
-        """Equal for two files that don't differ."""
+        """A value that is equal for two files that don't differ."""
         text = self._text(item)
         if text is not None and item.written_by:
             magics = {line for line, _ in self._reader.decoded(item).source.cells}
@@ -104,7 +104,7 @@ class Candidates:
         return {name for item in items for each in self._statements(item) for name in each.imports}
 
     def narrow(self, want: Wanted, items: list[Item]) -> list[Item]:
-        """Without those that are plainly not the answer, and with one of each set of copies."""
+        """Drop the files that are plainly not the answer, and all but one of each set of copies."""
         if len(items) < 2:
             return items
         items = _preferring(items, lambda it: self.is_work(it, want))
@@ -141,7 +141,7 @@ def _may_be_source(item: Item) -> bool:
 
 
 def _is_set_aside(item: Item, original: Item, want: Wanted) -> bool:
-    """`backup/lists.py` or `lists_old.py` beside `lists.py`. But `old/` beside `new/` is for a person to judge."""
+    """Whether it is like `backup/lists.py` or `lists_old.py` beside `lists.py`. `old/` beside `new/` is not."""
     if not want.matches(original.name) or not item.name.startswith(original.folder):
         return False
     path = (item.folder if want.is_glob else item.name).removeprefix(original.folder)

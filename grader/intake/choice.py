@@ -26,7 +26,7 @@ class Choice:
 
 
 class Chooser:
-    """`own`: the student is checking their own folder or file, so there is nobody to ask."""
+    """Chooses a file for each wanted one. With `own`, students check their own work, so there is nobody to ask."""
 
     def __init__(self, files: Candidates, *, own: bool = False) -> None:
         self._files, self._own = files, own
@@ -111,7 +111,7 @@ class Chooser:
         return [it for it in others if (want.names or it is not item.written_by) and files.outdoes(it, item, want)]
 
     def _by_contents(self, wants: list[Wanted]) -> None:
-        """For each `file` that no attempt is named for. Failing all else, a starter with that name is graded."""
+        """Choose by their code for the wanted files that no attempt is named for. Failing that, take the starter."""
         files = self._files
         starters = {want: files.narrow(want, next(filter(None, files.named(want)), [])) for want in wants}
         found = {want: files.narrow(want, self._unnamed_answers(want, starters[want])) for want in wants}
@@ -194,13 +194,13 @@ def files_named(text: str, items: list[Item]) -> list[Item]:
 
 
 def _asks_for_its_own(want: Wanted, rivals: list[Wanted]) -> bool:
-    """Then one file can answer it along with the rest."""
+    """Whether no rival asks for any of the same names, so that one file can answer them all."""
     others = (rival for rival in rivals if rival is not want)
     return want.is_tests or (bool(want.names) and all(want.names.isdisjoint(other.names) for other in others))
 
 
 def _may_be_later(item: Item, exact: Item, want: Wanted) -> bool:
-    """`lists (1).py` beside `lists.py` may be the later version; a notebook beside it is only where it came from."""
+    """Whether it may be a later version, as `lists (1).py` is of `lists.py`. A notebook is only its origin."""
     if (item.suffix == ".ipynb") != (exact.suffix == ".ipynb"):
         return False
     unnumbered = re.sub(r"(?: ?\(\d+\)|-\d+)$", "", stem_of(item.base))

@@ -67,7 +67,7 @@ class Clone:
         }
 
     def last_commit(self, before: datetime | None) -> Commit | None:
-        """Along first parents: an early commit on a branch that was merged late had not been handed in."""
+        """The last commit by that time along first parents: an early one that was merged late was not handed in."""
         if not self._head:
             return None
         most = limits.COMMITS if before else 1
@@ -154,7 +154,7 @@ def open_clone(folder: str) -> Iterator[Clone]:
 
 
 def _require_plain(git: str) -> None:
-    """Nothing that we or git will open leads out of the clone, or blocks."""
+    """Raise Unreadable if anything that we or git will open leads out of the clone, or could block."""
     status = os.lstat(git)
     if is_link(status) or not stat.S_ISDIR(status.st_mode):
         raise Unreadable("The clone's .git points to another folder, which is not followed. Clone it in full.")

@@ -31,7 +31,7 @@ class Gathered:
 
 
 def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, named_only: bool = False) -> Gathered:
-    """The chosen files must be readable. `named_only` takes no more than the code names."""
+    """Read the chosen files, which must be readable, and their companions: with `named_only`, those the code names."""
     gathered = Gathered()
     roots = set()
     for want, item in chosen.items():
@@ -59,7 +59,7 @@ def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, nam
 
 
 def _one_at_each_path(items: list[Item], chosen: list[Item]) -> list[Item]:
-    """Without the chosen. What a graded notebook writes replaces a file; what another writes only fills a gap."""
+    """One unchosen file for each path. What a graded notebook writes replaces a file; another's only fills a gap."""
     notebooks = {item.written_by or item for item in chosen}
     found = {item.path: item for item in items if item.written_by}
     found |= {item.path: item for item in items if not item.written_by}
@@ -86,7 +86,7 @@ class _Gatherer:
         self._given = {file for task in tasks for file in task.all_files}
 
     def run(self, named_only: bool) -> None:
-        """What the code names comes first, so that only what it has no use for is left out at the limit."""
+        """Take the companions, first those that the code names, so that the limit leaves out only what is unused."""
         left_out = []
         while named := [item for item, name in self._beside.items() if self._is_named(item, name)]:
             left_out += [item.name for item in named if not self._take(item, needed=True)]
@@ -113,7 +113,7 @@ class _Gatherer:
         return name in mentions.runs if item.suffix == ".ipynb" else item.base.rpartition(" ")[2] in mentions.words
 
     def _take(self, item: Item, *, needed: bool) -> bool:
-        """False if there is no room."""
+        """Add the file, unless it clashes or can't be read. Returns False only if there is no room."""
         name = self._beside.pop(item)
         key = name.casefold()
         if key in self._taken or key in self._folders or not self._taken.keys().isdisjoint(_folders_of(key)):
@@ -143,7 +143,7 @@ class _Gatherer:
         return True
 
     def _is_handed_back(self, item: Item, name: str) -> bool:
-        """A case that is given a file gets the spec's copy, and one that isn't must not find the bundle's."""
+        """Whether it is a copy of a file of the spec's. A case that is not given that file must not find the copy."""
         if item.size > _UNNAMED_BYTES:
             return any(file.name == name for file in self._given)
         twins = [file for file in self._given if f"/{name}".endswith(f"/{file.name}")]

@@ -33,7 +33,7 @@ _FORMS = (
 
 
 def read_date(text: str) -> datetime | None:
-    """`Friday, 10 October 2025, 2:37 PM`, `Oct 10, 2025 237 PM` and the like. Never 01/02/2025, which is ambiguous."""
+    """Read `Friday, 10 October 2025, 2:37 PM`, `Oct 10, 2025 237 PM` and the like; never the ambiguous 01/02/2025."""
     plain = "".join(it for it in unicodedata.normalize("NFKD", text[:100]) if not unicodedata.combining(it)).lower()
     plain = re.sub(r"(?<=\d)t(?=\d)", " ", plain.strip())
     if not (found := next(filter(None, (re.fullmatch(form, plain) for form in _FORMS)), None)):

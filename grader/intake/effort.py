@@ -16,7 +16,7 @@ class Effort(IntEnum):
 
 
 def effort_on(name: str, file: Sequence[Statement], starter: Sequence[Statement], modules: Collection[str]) -> Effort:
-    """`modules` are those of the hand-in, from which `import *` may bring the name."""
+    """How far the file has got with this name. `modules` are the hand-in's, from which `import *` may bring it."""
     binding = _last_binding(name, file, modules)
     if binding is None:
         return Effort.NONE
@@ -95,6 +95,6 @@ def _effort_inside(node: ast.stmt) -> Effort:
 
 
 def _is_plain(value: ast.expr) -> bool:
-    """A literal or a bare name."""
+    """Whether it is a literal or a bare name."""
     kinds = ast.Constant | ast.Name | ast.List | ast.Tuple | ast.Dict | ast.UnaryOp | ast.USub | ast.Load
     return all(isinstance(node, kinds) for node in ast.walk(value))

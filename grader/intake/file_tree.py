@@ -15,7 +15,7 @@ class TreeNode(Protocol):
     is_folder: bool
 
     def children(self) -> "list[TreeNode]":
-        """In order of name."""
+        """What the folder holds, in order of name."""
 
     def parts(self, name: str) -> Iterator[Part]:
         """It and what it holds, to be called `name` in a hand-in."""

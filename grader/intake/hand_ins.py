@@ -6,7 +6,7 @@ from grader.intake.items import Listing, Unreadable, cause
 
 
 def list_hand_in(listing: Listing, hand_in: HandIn) -> None:
-    """Archives in it are not opened."""
+    """Add an attempt's files to the listing, without opening the archives among them."""
     members = [(part.member, part.name) for part in hand_in.parts if part.member is not None]
     if not members:
         for part in hand_in.parts:

@@ -44,7 +44,7 @@ class Item:
 
     @property
     def folder(self) -> str:
-        """With its final slash, or empty."""
+        """The folder that it is in, with its final slash, or empty."""
         return self.name[: self.name.rfind("/") + 1]
 
     @property
@@ -52,7 +52,7 @@ class Item:
         return suffix_of(self.name)
 
     def read(self) -> bytes:
-        """Never more than `size`, whatever an archive's directory claimed."""
+        """Read its contents: never more than `size`, whatever an archive's directory claimed."""
         try:
             with self.open() as stream:
                 return stream.read(self.size + 1)[: self.size]
@@ -139,6 +139,6 @@ def work_among(paths: list[str]) -> list[bool]:
 
 
 def cause(error: Exception) -> str:
-    """Without the path, which is the instructor's business."""
+    """An error's cause in words, without the path, which is the instructor's business."""
     text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return (text or type(error).__name__).rstrip(".")[:200]

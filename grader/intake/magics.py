@@ -46,7 +46,7 @@ class Translation:
 
 
 def translate(cell: str, variables: Container[str]) -> Translation:
-    """`variables` are those that the cells above have set."""
+    """Turn a cell into plain Python. `variables` are those that the cells above have set."""
     lines = _without_prompts(cell)
     if magic := _cell_magic(lines):
         at, name, _ = magic
@@ -57,7 +57,7 @@ def translate(cell: str, variables: Container[str]) -> Translation:
 
 
 def writing_of(cell: str) -> Writing | None:
-    """None also for a path outside the notebook's folder."""
+    """What a `%%writefile` cell writes. None for any other cell, and for a path outside the notebook's folder."""
     lines = cell.split("\n")
     magic = _cell_magic(lines)
     if not magic or magic[1] not in _WRITING:
@@ -82,21 +82,21 @@ def _first_code(lines: list[str]) -> int:
 
 
 def _cell_magic(lines: list[str]) -> tuple[int, str, str] | None:
-    """Its line, name and arguments. Colab lets comments come first."""
+    """The line, name and arguments of the cell's `%%` magic, if any. Colab lets comments come first."""
     at = _first_code(lines)
     name, *arguments = lines[at].split(maxsplit=1) or [""]
     return (at, name[2:], "".join(arguments)) if name.startswith("%%") else None
 
 
 def _unindented(lines: list[str]) -> list[str]:
-    """Jupyter forgives a cell that is indented as a whole."""
+    """Take the indent off a cell that is indented as a whole, as Jupyter does."""
     code = lines[_first_code(lines)]
     indent = code.removesuffix(code.lstrip())
     return [line.removeprefix(indent) for line in lines]
 
 
 def _without_prompts(cell: str) -> list[str]:
-    """Jupyter forgives a session that was pasted with its prompts. A doctest in a docstring is not one."""
+    """Take the prompts off a pasted session, as Jupyter does. A doctest in a docstring keeps them."""
     lines = cell.split("\n")
     strings = (token for token in code_tokens(cell) if token.kind is TokenKind.STRING)
     quoted = {at for token in strings for at in range(token.line, token.last_line)}
@@ -128,7 +128,7 @@ def _inside_folder(path: str) -> str:
 
 
 class _LineMagics:
-    """Goes statement by statement, because in a string or in brackets `%` and `!` are Python's own."""
+    """Replaces line magics, statement by statement: in a string or in brackets, `%` and `!` are Python's own."""
 
     def __init__(self, lines: list[str], variables: Container[str]) -> None:
         self._lines, self._text, self._variables = lines, "\n".join(lines) + "\n", variables

@@ -93,7 +93,7 @@ class _Module:
         self._lines += lines
 
     def _is_left_out(self, node: ast.stmt, number: int) -> bool:
-        """What a cell may hold, but would stop a module: a late `__future__` or `global`, and Colab's own library."""
+        """Whether it suits a cell but would stop a module: a late `__future__` or `global`, or Colab's library."""
         match node:
             case ast.Global():
                 return True
@@ -139,7 +139,7 @@ def _what_runs(lines: list[str]) -> tuple[list[ast.stmt], tuple[ast.stmt | None,
 
 
 def _replace_by_pass(lines: list[str], node: ast.stmt) -> None:
-    """What shares its first or last line stays on that line. Columns count bytes."""
+    """Put `pass` in a statement's place. What shares its first or last line stays there. Columns count bytes."""
     first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
     before = lines[first].encode()[: node.col_offset].decode()
     after = lines[last].encode()[node.end_col_offset :].decode()

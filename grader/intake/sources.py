@@ -33,7 +33,7 @@ class Reader:
         self._bytes = 0
 
     def decoded(self, item: Item) -> Decoded:
-        """Raises Unreadable."""
+        """The file as a module. Raises Unreadable."""
         if item not in self._decoded:
             contents, guessed = self._contents_of(item)
             if isinstance(contents, str):
@@ -53,13 +53,13 @@ class Reader:
             return None
 
     def statements(self, item: Item) -> tuple[Statement, ...]:
-        """Empty if it can't be read. Those of broken cells come first, because they replace nothing."""
+        """Its top-level statements, if it can be read. Those of broken cells come first: they replace nothing."""
         if (text := self.text(item)) is None:
             return ()
         return (*(each for cell in self.decoded(item).broken for each in cell.statements), *outline(text))
 
     def cells(self, item: Item) -> list[Cell]:
-        """Empty unless it is a notebook that can be read."""
+        """Its code cells, if it is a notebook that can be read."""
         try:
             contents, _ = self._contents_of(item)
         except Unreadable:
@@ -112,7 +112,7 @@ def is_named_as_notebook(item: Item) -> bool:
 
 
 def _is_notebook_json(text: str) -> bool:
-    """Whole or damaged: it has a notebook's key, and is not a script that merely holds such a dict."""
+    """Whether it is a notebook, whole or damaged, and not a script that merely holds such a dict."""
     has_key = any((key.text, colon.text) == ('"nbformat"', ":") for key, colon in pairwise(code_tokens(text)))
     return has_key and not any(statement.tree and statement.binds for statement in outline(text))
 

@@ -14,7 +14,7 @@ from grader.model.submission import Submission
 
 
 def read_submission(path: Path, spec: Spec, skip: Collection[str] = ()) -> Submission:
-    """A folder, a zip, a .py file or a notebook. `skip` names files and folders in it that are not the student's."""
+    """Read a folder, a zip, a .py file or a notebook. `skip` names what is in it but is not the student's."""
     if not path.exists():
         raise InputError.at(path, "there is no such file or folder.")
     name, real = readable_name(os.path.basename(os.path.abspath(path))), path.resolve()
@@ -42,7 +42,7 @@ def _from_archives(id: str, listing: Listing, spec: Spec) -> Submission:
 
 
 def _from_file(id: str, listing: Listing, path: Path, spec: Spec) -> Submission:
-    """As in Python itself, the file can import and open what lies beside it."""
+    """Read one file as the answer. As in Python itself, it can import and open what lies beside it."""
     around = Listing()
     list_path(around, str(path.parent), "", working=True)
     file = listing.items[0]

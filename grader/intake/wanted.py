@@ -63,7 +63,7 @@ class Wanted:
         return not self.names or any(case.kind is CaseKind.PROGRAM for task in self.tasks for case in task.cases)
 
     def matches(self, path: str, *, whole: bool = False) -> bool:
-        """By its last parts, since people wrap their work in folders; or with no folder around it."""
+        """Whether the path's last parts fit, since people wrap work in folders; or with `whole`, all of it."""
         if whole and path.count("/") != self.pattern.count("/"):
             return False
         tail = "/".join(path.split("/")[-1 - self.pattern.count("/") :])
@@ -73,7 +73,7 @@ class Wanted:
         return base == self.pattern.rpartition("/")[2]
 
     def resembles(self, base: str) -> bool:
-        """`Lists (1).py`, `s01_lists.ipynb` and `lists.docx` resemble `lists.py`; `test_lists.py` doesn't."""
+        """Whether the name is near: `Lists (1).py` and `s01_lists.ipynb` are to `lists.py`; `test_lists.py` isn't."""
         stem = stem_of(base)
         if is_test(base) and not is_test(self.pattern.rpartition("/")[2]):
             return False
@@ -103,7 +103,7 @@ def stem_of(base: str) -> str:
 
 
 def words_of(stem: str) -> list[str]:
-    """`FinalLists_v2` is final, lists, v, 2."""
+    """Split a name into words and numbers: `FinalLists_v2` is final, lists, v, 2."""
     return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).casefold())
 
 

@@ -46,7 +46,7 @@ def import_questions(quiz: Element, sandbox: Sandbox) -> Iterator[Imported]:
 
 
 def _import(question: Question, stem: str, sandbox: Sandbox) -> Imported:
-    """A spec that can't be used stays out of specs/, where it would stop the grading of the whole course."""
+    """Translate and try a question. A faulty spec stays out of specs/, where it would stop the whole course."""
     text, files = translate(question, stem, as_program=False)
     faults = _faults(stem, text, files, sandbox)
     if faults:
@@ -69,7 +69,7 @@ def _faults(stem: str, text: str, files: Mapping[str, bytes], sandbox: Sandbox) 
 
 
 def write_course(out: Path, files: Mapping[str, bytes], force: bool) -> None:
-    """Nothing is written unless all of it may be. Specs come last, so that none names a file that isn't there yet."""
+    """Write all the files or none. Specs come last, so that none names a file that isn't there yet."""
     problems = [problem for name, data in files.items() if (problem := _obstacle(out / to_system(name), data, force))]
     if problems:
         raise InputError([*problems, Problem(Place(), "Nothing was written.")])

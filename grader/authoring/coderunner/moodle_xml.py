@@ -33,7 +33,7 @@ def read_quiz(path: Path) -> Element:
 
 
 def text_of(parent: Element, tag: str) -> str:
-    """Moodle wraps the text of some elements in <text>, and leaves that of others bare."""
+    """The text of a child element, whether Moodle wraps it in <text> or leaves it bare."""
     element = parent.find(tag)
     if element is None:
         return ""

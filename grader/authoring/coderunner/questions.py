@@ -21,7 +21,7 @@ _UNSAFE_NAME = re.compile(r'[\x00-\x1f\\/:*?"<>|]|^\.|[. ]$|^$|^.{101}')
 
 
 class NotCarried(Exception):
-    """Its argument is the reason."""
+    """A question can't be carried over. Its argument is the reason."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +12,7 @@ import yaml
 
 from grader.authoring.coderunner.questions import NotCarried, Question, QuestionTest
 from grader.formats.syntax_trees import parse, statements_of
+from grader.judge.rules.scopes import imported_names
 from grader.spec.keys import FORMAT
 
 _SOURCE = "__student_answer__"
@@ -29,7 +30,7 @@ def {name}(args, result, expected):
 
 
 class _Block(str):
-    """Written as a | block, where YAML allows one."""
+    """Text to write as a | block, where YAML allows one."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -61,7 +62,9 @@ def file_stem(question: Question, taken: set[str]) -> str:
     """A name for its files that every system allows, and that hides no module which its code may import."""
     stem = re.sub(r"[\W_]+", "_", question.title.casefold())[:50].strip("_") or "question"
     supporting = {file.name.casefold().removesuffix(".py") for file in question.files}
-    imported = stem in _imported(_nodes(question.answer, *(test.code for test in question.tests)))
+    nodes = _nodes(question.answer, *(test.code for test in question.tests))
+    modules = (name for node in nodes if isinstance(node, ast.Import | ast.ImportFrom) for name in imported_names(node))
+    imported = any(name.partition(".")[0] == stem for name in modules)
     reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d|overrides", stem)
     if reserved or imported or stem in supporting or stem in sys.stdlib_module_names:
         stem += "_answer"
@@ -73,17 +76,8 @@ def _nodes(*sources: str) -> Iterator[ast.AST]:
     return (node for source in sources for statement in statements_of(source) for node in ast.walk(statement))
 
 
-def _imported(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    """The top-level names of the modules that are imported."""
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module.partition(".")[0]
-
-
 def _uses_the_source(question: Question) -> bool:
-    """By its name, or as in `globals()["__student_answer__"]`."""
+    """Whether a test reads the student's source, by its name or as in `globals()["__student_answer__"]`."""
     return any(
         (isinstance(node, ast.Name) and node.id == _SOURCE)
         or (isinstance(node, ast.Constant) and node.value == _SOURCE)
@@ -153,7 +147,7 @@ def _case(question: Question, test: QuestionTest, number: int, stem: str, as_pro
 
 
 def _has_value(last: ast.stmt) -> bool:
-    """A `code` case compares the value of a final expression, and CodeRunner doesn't."""
+    """Whether the last statement has a value, which a `code` case would compare and CodeRunner doesn't."""
     match last:
         case ast.Expr(ast.Call(ast.Name("print"))):
             return False

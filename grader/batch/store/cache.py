@@ -88,7 +88,7 @@ class Cache:
         return tasks
 
     def _write(self, name: str, stream: BinaryIO, tasks: Collection[TaskResult]) -> None:
-        """Failing to cache costs time and nothing else."""
+        """Replace the file's lines. A failure is ignored, since it costs time and nothing else."""
         with suppress(OSError, ValueError):
             lines = [
                 seal(f"{name}{self.stamps[task.id]}".encode() + _dump(task))

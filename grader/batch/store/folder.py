@@ -94,7 +94,7 @@ class Folder:
         return staged if staged.exists() else self.path / on_disk(name)
 
     def commit(self, files: Mapping[str, int], say: Callable[[str], None]) -> None:
-        """`files` has the checksum of every file of the batch, staged or kept."""
+        """Make the staged batch count, and move it into place. `files` has every file's checksum, staged or kept."""
         (self.staging / "written").write_bytes(seal(json.dumps(files).encode()))
         with undisturbed():
             self.staging.rename(self.private / "ready")
@@ -130,7 +130,7 @@ class Folder:
         return kept
 
     def _staged(self, ready: Path) -> Iterator[str]:
-        """Pages come first, so that the class page never links to one that is not there yet."""
+        """The files to move, pages first, so that the class page never links to one that is not there yet."""
         for folder in PAGE_FOLDERS:
             if not (ready / folder).exists():
                 continue
@@ -160,7 +160,7 @@ class Folder:
 
 
 def on_disk(name: str) -> str:
-    """A page's file name is UTF-8 whatever the locale, as that is what the links to it say."""
+    """A page's name as the file system takes it. It is UTF-8 whatever the locale, as the links to it are."""
     return name if name.isascii() else os.fsdecode(name.encode())
 
 

@@ -12,7 +12,7 @@ if sys.platform != "win32":
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """A process started inside the block is undisturbed too, until it calls `listen`."""
+    """Hold back the signals during the block. A process started in it holds them back until it calls `listen`."""
     if sys.platform == "win32":
         yield
         return

@@ -20,7 +20,7 @@ from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, MANIFEST, OTHER_F
 
 
 def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
-    """Gives the public key that it wrote. `python` is the version that ran the reference."""
+    """Write the bundle, and return its public key. `python` is the version that ran the reference."""
     public = public_key(key, warn)
     files = _own_files(public, python)
     for file in starter_files(key, public):
@@ -68,7 +68,7 @@ def _data_files(public: Key, taken: Container[str]) -> dict[str, bytes]:
 
 
 def _clashes(name: str, others: Iterable[str]) -> bool:
-    """One would be a file where the other needs a folder."""
+    """Whether one name would be a file where another needs a folder."""
     return any(other.startswith(f"{name}/") or name.startswith(f"{other}/") for other in others)
 
 

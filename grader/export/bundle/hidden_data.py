@@ -26,7 +26,7 @@ class _Shared:
 
 
 class HiddenData:
-    """It looks at the whole key, because every task inherits the spec's `files` and `setup`."""
+    """Finds what only hidden cases use, over the whole key: every task inherits the spec's `files` and `setup`."""
 
     def __init__(self, key: Key) -> None:
         public, hidden = in_prose(key.spec.description), Mentions()
@@ -52,7 +52,7 @@ class HiddenData:
         self._going_files = {each.file for each in going}
 
     def is_input(self, file: File, setup: str) -> bool:
-        """In `count_words("long.txt")`, the input is the file. `setup` is what the bundle will run."""
+        """Whether the file is a hidden input, as in `count_words("long.txt")`. `setup` is what the bundle runs."""
         return file.name in self._going_files and not in_code(setup).has_file(file.name, set(), self._files)
 
     def public_setup(self, setup: str) -> tuple[str, list[str]]:
@@ -81,7 +81,7 @@ class HiddenData:
 
 
 def _mentions_of(task_key: TaskKey) -> Iterator[tuple[bool, Mentions]]:
-    """Each with whether it is hidden. What the reference uses, students' code may use too."""
+    """What each part of a task mentions, and whether it is hidden. What the reference uses, students may use too."""
     task = task_key.task
     yield False, in_prose(task.description)
     for source in (*task.references, task.starter, task.rules.fixed):
@@ -117,7 +117,7 @@ def _in_tests(statements: Iterable[ast.stmt], hidden: set[str]) -> Iterator[tupl
 
 
 def _file(file: File) -> _Shared:
-    """A module may open files, and a data file may list them."""
+    """Find what a file leads to: a module may open files, and a data file may list them."""
     text = file.data.decode(errors="replace") if len(file.data) < _LARGEST_READ else ""
     if file.name.endswith(".py"):
         return _Shared(in_code(text.removeprefix("\ufeff")), file.name)
@@ -139,7 +139,7 @@ def _defined_by(statement: ast.stmt) -> tuple[str, ...]:
 
 
 def _has_no_effect(statement: ast.stmt) -> bool:
-    """A call might draw a random number or change something, and public cases must run as they do in a batch."""
+    """Whether public cases run the same without it. A call might draw a random number or change something."""
     if isinstance(statement, ast.FunctionDef):
         return not statement.decorator_list
     return not any(isinstance(node, ast.Call) for node in ast.walk(statement))

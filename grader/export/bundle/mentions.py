@@ -35,7 +35,7 @@ class Mentions:
         return self
 
     def has_file(self, name: str, endings: set[str], others: set[str]) -> bool:
-        """`endings` are those that some code adds to a stem. `others` are the full names of all the files."""
+        """Whether it names the file. Some code adds `endings` to a stem. `others` are all the files' full names."""
         parts = name.split("/")
         tails = {"/".join(parts[at:]) for at in range(1, len(parts))} - others
         stem, ending = posixpath.splitext(name)
@@ -43,12 +43,12 @@ class Mentions:
         return bool(self.paths & {name, *tails} or self.strings & stems) or self._lists(name)
 
     def endings(self) -> set[str]:
-        """Such as `.txt`, from `name + ".txt"` or `f"{name}.txt"`."""
+        """The endings that it adds to names, such as `.txt` from `name + ".txt"` or `f"{name}.txt"`."""
         split = (posixpath.basename(each).rpartition(".") for each in self.strings)
         return {dot + ending for start, dot, ending in split if dot and start in _BLANKS}
 
     def _lists(self, name: str) -> bool:
-        """It reads a folder, and names the file's folder or a pattern that fits the file."""
+        """Whether it reads a folder, and names the file's folder or a pattern that fits the file."""
         if _FOLDER_READERS.isdisjoint(self.names | self.attributes):
             return False
         folders = {posixpath.normpath(each) for each in self.strings if each}
@@ -58,7 +58,7 @@ class Mentions:
 
 
 def in_texts(texts: Iterable[str]) -> Mentions:
-    """For strings that code is given, such as typed lines and arguments."""
+    """What strings that code is given, such as typed lines and arguments, may name."""
     whole = set(texts)
     pieces = {piece.strip() for text in whole for each in _SEPARATORS for piece in re.split(each, text)}
     paths = (piece.replace("\\", "/").rstrip(".") for piece in pieces if 0 < len(piece) < _LONGEST_PATH)
@@ -68,12 +68,12 @@ def in_texts(texts: Iterable[str]) -> Mentions:
 
 
 def in_prose(text: str) -> Mentions:
-    """Whatever a description tells students about, they may use."""
+    """What a description names. Whatever it tells students about, they may use."""
     return Mentions(names=set(re.findall(r"\w+", text)), paths=in_texts([text]).paths)
 
 
 def in_code(text: str, with_own_globals: bool = False) -> Mentions:
-    """A reference may hold its own copy of what students are given, so there `with_own_globals` count too."""
+    """What code names; with `with_own_globals` its own too, as a reference may copy what students are given."""
     module = read_module(Source("", text.strip()))
     if module is None:
         return in_prose(text)  # A starter with blanks to fill in is only text.

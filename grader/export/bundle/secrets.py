@@ -14,7 +14,7 @@ from grader.model.key import Key
 
 
 class Secrets:
-    """Code is compared as syntax, so that a copy with other comments, docstrings or layout is still found."""
+    """A key's references and variants as syntax, so that a copy with other comments or layout is still found."""
 
     def __init__(self, key: Key) -> None:
         self._modules: list[set[str]] = []

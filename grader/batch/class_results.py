@@ -13,7 +13,7 @@ from grader.report.summary import Summary
 
 
 @dataclass
-class Tally:
+class ClassResults:
     ledger: BinaryIO
     run_elsewhere: set[str]
     """The content stamps of what a cluster has just run. Each counts for the first student who has it."""
@@ -45,7 +45,7 @@ class Tally:
         if row.untimed:
             self.untimed.append(row.id)
 
-    def results(self) -> Iterator[str]:
+    def as_json(self) -> Iterator[str]:
         """Each student's JSON, in the order of their ids."""
         for student in sorted(self.positions):
             self.ledger.seek(self.positions[student])

@@ -14,7 +14,7 @@ _SAVED_AS = (".py", ".txt", ".json", "")
 
 
 def written_files(items: list[Item], wanted: Sequence[Wanted], reader: Reader) -> list[Item]:
-    """Each is named as if its notebook were a folder: `lab.ipynb/lists.py`."""
+    """Make an item of each written file, named as if its notebook were a folder: `lab.ipynb/lists.py`."""
     near = {item for item in items if any(want.matches(item.name) or want.resembles(item.base) for want in wanted)}
     # Browsers save notebooks under other names.
     notebooks = [item for item in items if is_named_as_notebook(item) or (item in near and item.suffix in _SAVED_AS)]
@@ -55,7 +55,7 @@ def _written_by(notebook: Item, by_name: dict[str, Item], reader: Reader) -> Ite
 
 
 def _item(source: Source, notebook: Item, start: Item | None, reader: Reader) -> Item:
-    """`start` is the handed-in file that the cells add to. If it ends with their data, they have done that already."""
+    """Make the item. `start` is the handed-in file that the cells add to, unless it ends with their data already."""
     is_module = source.name.endswith(".py")
     if start and is_module:
         above = reader.decoded(start).source.text.removesuffix("\n") + "\n"
