@@ -12,7 +12,7 @@ from grader.key.mutants import Mutant, mutants_of
 from grader.model.errors import InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
-from grader.model.results import TaskResult
+from grader.model.results import AdjustmentKind, TaskResult
 from grader.model.spec import CaseKind, Task
 from grader.sandbox.sandbox import Sandbox
 
@@ -44,7 +44,7 @@ class Audit:
 
 
 def audit(key: Key, sandbox: Sandbox) -> Audit:
-    """A variant is caught if it fails in any task that is marked from the same file and reference."""
+    """Grade each variant. One is caught if it fails in any task that is marked from the same file and reference."""
     skipped = {each.task.id: reason for each in key.tasks if (reason := _reason_to_skip(each.task))}
     groups: dict[tuple[str, Source], list[TaskKey]] = defaultdict(list)
     for task_key in (_hurried(key, each, sandbox) for each in key.tasks if each.task.id not in skipped):
@@ -101,7 +101,7 @@ def _catches(key: Key, task_key: TaskKey, source: Source, sandbox: Sandbox) -> b
 
 
 def _stages(task_key: TaskKey) -> Iterator[list[str]]:
-    """A few cases at a time: most variants fail at once, and one that loops would wait out every case."""
+    """Split the cases into small groups: most variants fail at once, and one that loops would wait out every case."""
     cases = [each.case for each in task_key.cases if each.case.weight or task_key.task.all_or_nothing]
     written = [case.id for case in cases if not case.generate]
     yield from filter(None, [written[:1], written[1:4]])
@@ -112,7 +112,7 @@ def _stages(task_key: TaskKey) -> Iterator[list[str]]:
 
 
 def _is_caught(result: TaskResult) -> bool:
-    return bool(failed_cases(result)) or any(each.kind == "rule" for each in result.adjustments)
+    return bool(failed_cases(result)) or any(each.kind == AdjustmentKind.RULE for each in result.adjustments)
 
 
 def _survivor(reference: Source, mutant: Mutant, concerned: Sequence[TaskKey], suggester: Suggester) -> Survivor:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from grader.authoring.do_nothing import check_idle_answers
+from grader.authoring.do_nothing import check_do_nothing_answers
 from grader.authoring.grade_source import failed_cases, require_graded, try_source
 from grader.authoring.remarks import Level, Remark
 from grader.formats.decoding import decode_source, guess_warning
@@ -20,7 +20,7 @@ from grader.key.build import ReferenceDisagrees, build_key
 from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
-from grader.model.results import SubmissionResult, TaskResult, Verdict
+from grader.model.results import NoteKind, SubmissionResult, TaskResult, Verdict
 from grader.model.spec import Case, CaseKind, Example, Spec, Task
 from grader.pipeline.submission import grade_submission
 from grader.report.terminal import case_text
@@ -36,7 +36,7 @@ _MOST_RUNS_RESEEDED = 10
 
 
 def verify(spec: Spec, sandbox: Sandbox) -> list[Remark]:
-    """Raises InputError for a spec that can't be used at all."""
+    """Check a spec against its references and examples. Raises InputError for one that can't be used at all."""
     remarks = [Remark(Level.WARNING, Place(spec.path), guess_warning(*each)) for each in spec.guessed_encodings]
     try:
         key = build_key(spec, sandbox)
@@ -64,11 +64,11 @@ def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remar
         yield from _check_tolerance(task, cases, index)
     for case_key in task_key.cases:
         yield from _check_inputs(key.spec, task_key, case_key, sandbox)
-    yield from check_idle_answers(key, task_key, sandbox)
+    yield from check_do_nothing_answers(key, task_key, sandbox)
 
 
 def _check_reference(key: Key, task_key: TaskKey, reference: Source, sandbox: Sandbox) -> Iterator[Remark]:
-    """Handed in, a reference must earn full marks."""
+    """Report whatever marks the reference would lose if it were handed in."""
     task = task_key.task
     result = try_source(key, task_key, reference, sandbox)
     places = {each.case.id: each.case.place for each in task_key.cases}
@@ -131,7 +131,7 @@ def _check_time(task_key: TaskKey, case_key: CaseKey, reading: int) -> Iterator[
 
 
 def _check_tolerance(task: Task, cases: list[CaseKey], reading: int) -> Iterator[Remark]:
-    """One tiny answer among ordinary ones is rounding error, which is what the tolerance is for."""
+    """Warn if every float answer is within the tolerance of 0. One tiny answer among others is only rounding."""
     answers = [
         (abs(value), each.case.compare.tolerance.absolute)
         for each in cases
@@ -147,7 +147,7 @@ def _check_tolerance(task: Task, cases: list[CaseKey], reading: int) -> Iterator
 
 
 def _check_inputs(spec: Spec, task_key: TaskKey, case_key: CaseKey, sandbox: Sandbox) -> Iterator[Remark]:
-    """The lock outlives changes to what the strategies use, such as a constant in the reference."""
+    """Report locked inputs that are too few, or that the strategies no longer allow: the lock outlives changes."""
     task, case, inputs = task_key.task, case_key.case, case_key.inputs
     if not (case.generate and inputs and task.references):
         return
@@ -173,7 +173,7 @@ def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Rem
     for task_key, task in zip(key.tasks, result.tasks, strict=True):
         require_graded(task_key.task, task)
     for note in result.notes:
-        if note.kind == "encoding":
+        if note.kind == NoteKind.ENCODING:
             yield Remark(Level.WARNING, example.place, f"in the example {example.path}, {note.message}")
     by_id = {task.id: task for task in result.tasks}
     if example.mark is not None:
@@ -185,7 +185,7 @@ def _check_example(key: Key, example: Example, sandbox: Sandbox) -> Iterator[Rem
 def _check_mark(
     example: Example, result: SubmissionResult, where: str, stated: Fraction, tasks: list[TaskResult]
 ) -> Iterator[Remark]:
-    """Manual tasks count as 0."""
+    """Report an example that does not earn its stated mark. Manual tasks count as 0."""
     mark = sum((task.mark for task in tasks if task.mark), Fraction(0))
     if not where:
         mark = sum((each.amount for each in result.adjustments), mark)

@@ -11,14 +11,18 @@ from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
-from grader.batch.progress import Watcher
+from grader.batch.progress import ProgressDisplay
+from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
-from grader.batch.store.cached_key import key_stamp, read_key
+from grader.batch.store.cached_key import key_stamp, read_cached_key
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
+from grader.batch.store.ledger import ledger_format
 from grader.formats.decoding import guess_warning
 from grader.intake.entries import Entry
 from grader.intake.students import find_students
+from grader.lms.roster import Roster, read_roster
+from grader.lms.systems import NO_LMS, SYSTEMS
 from grader.marks.lateness import last_moment, own_deadline
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
@@ -36,9 +40,9 @@ U = TypeVar("U")
 
 
 def prepare(
-    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, watcher: Watcher
+    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, display: ProgressDisplay
 ) -> list[Batch]:
-    """Raises InputError with the problems of every spec."""
+    """Read and check each spec with its class. Raises InputError with the problems of every spec."""
     course = spec_path.is_dir()
     if course and options.overrides:
         raise InputError.at(spec_path, "--overrides is for one spec. Put each NAME.overrides.yaml beside its spec.")
@@ -58,14 +62,15 @@ def prepare(
         if options.overrides and options.overrides.resolve() == (folder.path / MARKING_SHEET).resolve():
             message = f"each run replaces this file. Move it beside the spec, as {spec.name}.overrides.csv."
             raise InputError.at(options.overrides, message)
+        ledger_format(folder.ledger)  # A folder of a newer grader is refused before anything in it is touched.
         assignment = _assignment(spec, folder, options, sandbox)
         handed_in = _class_of(spec, submissions) if course else submissions
         if handed_in is None:
-            watcher.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
+            display.say(f"{spec.name} is left out: there is no {submissions / spec.name} or {spec.name}.zip.")
             return None
         _refuse_inside(folder, handed_in)
         batch = _batch(assignment, handed_in, options)
-        if course and batch.gradebook:
+        if course and batch.roster.gradebook:
             raise InputError.at(options.roster, "an LMS's sheet is filled in for one assignment. Name one spec.")
         folder.check(report_names(batch, options.xlsx))
         return batch
@@ -121,7 +126,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     overrides, warnings = load_overrides(spec, options.overrides)
     warnings += [guess_warning(*each) for each in spec.guessed_encodings]
     spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
-    cached = None if options.no_cache else read_key(folder.key, key_stamp(spec, stamp(setting)), spec)
+    cached = None if options.no_cache else read_cached_key(folder.key, key_stamp(spec, stamp(setting)), spec)
     key, on_references = (cached, ()) if cached else _checked_key(spec, sandbox)
     by_student: dict[str, list[Override]] = {}
     for override in overrides:
@@ -133,7 +138,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         folder=folder,
         cache=Cache(folder.cache, key, task_stamps(key, stamp(setting))),
         python=options.python,
-        basis={"spec": _spec_stamp(key), "reference": key.reference_digest, **setting},
+        basis={"spec": spec_stamp(key), "reference": key.reference_digest, **setting},
         overrides=by_student,
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
@@ -155,24 +160,12 @@ def _checked_key(spec: Spec, sandbox: Sandbox) -> tuple[Key, Sequence[Notice]]:
     return key, (*cramped, *check_references(key, sandbox))
 
 
-def _spec_stamp(key: Key) -> str:
-    """Of the spec's own file, the files that it names other than references, and its locked inputs."""
-    files = [
-        (task.files, task.pytest, task.own_tests, task.rules.fixed, [case.files for case in task.cases])
-        for task in key.spec.tasks
-    ]
-    inputs = [case.inputs and case.inputs.values for task in key.tasks for case in task.cases]
-    return stamp(key.spec.digest, files, inputs)
-
-
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     spec = assignment.key.spec
     intake = find_students(handed_in, spec, git_before=_git_deadlines(assignment) if options.at_deadline else None)
-    warnings = (*assignment.warnings, *intake.warnings)
+    lms, warnings = SYSTEMS.get(intake.layout, NO_LMS), (*assignment.warnings, *intake.warnings)
     if options.roster is None:
-        return Batch(assignment, intake.entries, intake.layout, warnings)
-    from grader.lms.roster import read_roster
-
+        return Batch(assignment, intake.entries, lms, warnings, Roster())
     roster = read_roster(options.roster, intake, spec, column=options.column)
     entries, warnings = (*roster.entries, *roster.absent), (*warnings, *roster.warnings)
     clones = {entry.id for entry in roster.entries if options.at_deadline and entry.hand_ins[0].is_clone}
@@ -181,13 +174,11 @@ def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:
     if clones:
         cut_off = _git_deadlines(assignment)
         entries = tuple(_taken_before(each, cut_off(each.id)) if each.id in clones else each for each in entries)
-    return Batch(
-        assignment, entries, intake.layout, warnings, roster.unlisted, roster.gradebook, roster.drafts, roster.by_group
-    )
+    return Batch(assignment, entries, lms, warnings, roster)
 
 
 def _with_deadlines(assignment: Assignment, deadlines: Iterable[LmsDeadline]) -> Assignment:
-    """They join each student's overrides, so that a change in the sheet marks that student again."""
+    """Add the deadlines to each student's overrides, so that a change in the sheet marks that student again."""
     joined = {each.student: [*assignment.overrides.get(each.student, ()), each] for each in deadlines}
     return replace(assignment, overrides={**assignment.overrides, **joined})
 

@@ -11,9 +11,9 @@ from grader.intake.companions import Gathered, gather
 from grader.intake.items import Item, Listing, Unreadable
 from grader.intake.sources import Reader, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
-from grader.intake.written import written_files
+from grader.intake.written_files import written_files
 from grader.model.files import Location
-from grader.model.results import Note
+from grader.model.results import Note, NoteKind
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 
@@ -26,7 +26,7 @@ _MOST_REASONS = 8
 def assemble(
     id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
 ) -> Submission:
-    """`own`: a student's working folder. `only`: the one file of the listing that may answer a task."""
+    """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
     wanted = wanted_by(spec)
     if listing.refused or not wanted:
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
@@ -62,7 +62,7 @@ def assemble(
 
 
 def _distinctly_named(items: list[Item]) -> list[Item]:
-    """A zip can hold one name twice, and a person must be able to say which to use."""
+    """Rename repeats: a zip can hold one name twice, and a person must be able to say which to use."""
     counts: dict[str, int] = {}
     named = []
     for item in items:
@@ -92,7 +92,7 @@ def _reading_notes(gathered: Gathered, reader: Reader) -> list[Note]:
         decoded = reader.decoded(item)
         if decoded.guessed_encoding:
             message = f"{name} is not saved as UTF-8, so its encoding was guessed: {decoded.guessed_encoding}."
-            notes.append(Note("encoding", f"{message} In your editor, save it as UTF-8."))
+            notes.append(Note(NoteKind.ENCODING, f"{message} In your editor, save it as UTF-8."))
         if cells := decoded.cells_with_magics:
             where = f"cell{'s' * (len(cells) > 1)} {names_of(list(map(str, cells)))}"
             line = next(line for line, cell in decoded.source.cells if cell == cells[0])
@@ -106,7 +106,7 @@ def _settle_broken_cells(gathered: Gathered, choice: Choice, reader: Reader, spe
     items = {name: item for item, name in gathered.names.items()}
     notes = []
     for at, source in enumerate(gathered.sources):
-        if broken := reader.decoded(items[source.name]).broken_cells:
+        if broken := reader.decoded(items[source.name]).broken:
             wants = [want for want, item in choice.chosen.items() if item is items[source.name]]
             restored = cells_to_report(source, broken, wants, spec) if wants else []
             gathered.sources[at] = with_cells_restored(source, restored)

@@ -1,15 +1,14 @@
 """A handed-in file as Python source."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 
 from grader.formats.decoding import decode_source, decode_text
 from grader.formats.outline import Statement, outline
 from grader.formats.tokens import code_tokens
 from grader.intake import limits
-from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Item, Unreadable
-from grader.intake.notebooks import Cell, code_cells, read_notebook
+from grader.intake.notebooks import Cell, Decoded, code_cells, read_notebook
 from grader.model.files import Source
 
 _OTHER_FORMATS = (
@@ -24,16 +23,6 @@ _OTHER_FORMATS = (
 )
 
 
-@dataclass(frozen=True)
-class Decoded:
-    source: Source
-    guessed_encoding: str = ""
-    cells_with_magics: tuple[int, ...] = ()
-    broken_cells: tuple[BrokenCell, ...] = ()
-    runs: tuple[str, ...] = ()
-    """The files that a notebook's `%run` names."""
-
-
 class Reader:
     """Decodes each file of a hand-in at most once."""
 
@@ -44,14 +33,13 @@ class Reader:
         self._bytes = 0
 
     def decoded(self, item: Item) -> Decoded:
-        """Raises Unreadable."""
+        """The file as a module. Raises Unreadable."""
         if item not in self._decoded:
             contents, guessed = self._contents_of(item)
             if isinstance(contents, str):
-                self._decoded[item] = Decoded(Source(item.name, contents), guessed)
+                self._decoded[item] = Decoded(Source(item.name, contents), guessed_encoding=guessed)
             else:
-                it = read_notebook(item.name, contents)
-                self._decoded[item] = Decoded(it.source, guessed, it.cells_with_magics, it.broken, it.runs)
+                self._decoded[item] = replace(read_notebook(item.name, contents), guessed_encoding=guessed)
         return self._decoded[item]
 
     def remember(self, item: Item, source: Source) -> None:
@@ -65,13 +53,13 @@ class Reader:
             return None
 
     def statements(self, item: Item) -> tuple[Statement, ...]:
-        """Empty if it can't be read. Those of broken cells come first, because they replace nothing."""
+        """Its top-level statements, if it can be read. Those of broken cells come first: they replace nothing."""
         if (text := self.text(item)) is None:
             return ()
-        return (*(each for cell in self.decoded(item).broken_cells for each in cell.statements), *outline(text))
+        return (*(each for cell in self.decoded(item).broken for each in cell.statements), *outline(text))
 
     def cells(self, item: Item) -> list[Cell]:
-        """Empty unless it is a notebook that can be read."""
+        """Its code cells, if it is a notebook that can be read."""
         try:
             contents, _ = self._contents_of(item)
         except Unreadable:
@@ -124,7 +112,7 @@ def is_named_as_notebook(item: Item) -> bool:
 
 
 def _is_notebook_json(text: str) -> bool:
-    """Whole or damaged: it has a notebook's key, and is not a script that merely holds such a dict."""
+    """Whether it is a notebook, whole or damaged, and not a script that merely holds such a dict."""
     has_key = any((key.text, colon.text) == ('"nbformat"', ":") for key, colon in pairwise(code_tokens(text)))
     return has_key and not any(statement.tree and statement.binds for statement in outline(text))
 
