@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader.judge.judgement import changed
+from grader.judge.channels.table import ROWS
 from grader.model.observation import Ending, Outcome
 from grader.model.spec import Case, CaseKind
 from grader.model.values import OBJECTS, Kind, Node, write_table
@@ -37,10 +37,7 @@ def _behaviours(case: Case, outcome: Outcome, prints: bool, messages: bool) -> I
     the_case_raised = error is not None and not error.traceback and bool(outcome.calls)
     if outcome.ending is not Ending.RETURNED and not the_case_raised:
         yield outcome.ending, error and (error.types[0], messages and error.message)
-    elif not outcome.calls:
-        printed = outcome.printed if prints or case.kind in (CaseKind.CODE, CaseKind.PROGRAM) else ""
-        yield write_table([outcome.value]), printed, outcome.written
-    else:
-        for call in outcome.calls:
-            changes = [argument.after for argument in call.arguments if changed(argument)]
-            yield write_table([call.result, *changes]), outcome.printed if prints else "", outcome.written
+        return
+    prints = prints or (not outcome.calls and case.kind in (CaseKind.CODE, CaseKind.PROGRAM))
+    for call in outcome.calls or (None,):
+        yield write_table([part for row in ROWS for part in row.behaviour(outcome, call, prints)])

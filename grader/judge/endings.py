@@ -12,7 +12,9 @@ _NOT_ALLOWED = {
     Blocked.NETWORK: "The grader does not allow code to use the network.",
     Blocked.PROCESS: "The grader does not allow code to start other programs or processes.",
     Blocked.SIGNAL: "The grader does not allow code to send signals to other processes.",
-    Blocked.FILE: "The grader only allows code to use plain files in its own folder. Use a bare name, such as 'data.txt'.",
+    Blocked.FILE: (
+        "The grader only allows code to use plain files in its own folder. Use a bare name, such as 'data.txt'."
+    ),
     Blocked.DESCRIPTORS: "The grader allows code about 1,000 open files at one time. Close each after use.",
 }
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from grader.judge.channels.row import CALLS
+from grader.judge.channels.table import ROWS, can_sweep
 from grader.judge.comparers import describe_error
 from grader.key.fairness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
 from grader.key.references import read_references, with_function
@@ -24,7 +26,6 @@ from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Mode, Program
 
-_CALLS = (CaseKind.CALL, CaseKind.GENERATE)
 _FURTHER = 100
 
 
@@ -219,10 +220,9 @@ def _needs_setup(source: str, setup: str) -> bool:
 
 
 def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tuple[int, ...]:
-    """None where a fingerprint could miss a difference: it sees no files, no sharing and no array's shape."""
-    case, listed = case_key.case, swept.outcome.value
-    blind = any(node.kind in (Kind.ARRAY, Kind.BYTES) for run in answer.runs for node in nodes_in(run.outcome.values()))
-    if blind or case.writes or case.compare.sharing == "separate" or not isinstance(listed, Node):
+    """The sweep's fingerprint for each input; none at all where one could miss a difference."""
+    listed = swept.outcome.value
+    if not isinstance(listed, Node) or not can_sweep(case_key.case, (run.outcome for run in answer.runs)):
         return ()
     fingerprints = tuple(each for each in listed.items if isinstance(each, int))
     return fingerprints if len(fingerprints) == len(answer.runs) else ()
@@ -238,7 +238,7 @@ def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
         seen = [
             (case, name, run.outcome) for case, name, each in zip(cases, called, by_case, strict=True) for run in each
         ]
-        prints = any(outcome.printed for case, _, outcome in seen if case.kind in _CALLS)
+        prints = any(outcome.printed for case, _, outcome in seen if case.kind in CALLS)
         exits = any(
             outcome.exit_code or case.stated.exit_code is not None
             for case, _, outcome in seen
@@ -246,7 +246,7 @@ def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
         )
         quiet = all(outcome.printed == outcome.said for case, _, outcome in seen if case.kind is not CaseKind.PROGRAM)
         readings.append(replace(reading, prints=prints, exits=exits, quiet=quiet))
-        works = {name for _, name, outcome in seen if outcome.printed or outcome.written}
+        works = {name for _, name, outcome in seen if any(row.has_effect(outcome) for row in ROWS)}
         works |= {task.function} if Contract.IN_PLACE in dict(task.arguments).values() else set()
         procedures = works - {name for _, name, outcome in seen if outcome.value is not None} - {"", "print"}
         answers.append(

@@ -4,19 +4,21 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 
 from grader.formats.text import clip
-from grader.judge.comparers import describe_error
+from grader.judge.channels.exception import allowed_error
+from grader.judge.channels.table import ROW_OF, ROWS
+from grader.judge.comparers import changed, describe_error, parameter_name
 from grader.judge.endings import error_location, not_allowed
 from grader.judge.evidence import Expectation
-from grader.judge.judgement import changed, judge, parameter_name
+from grader.judge.judgement import judge
 from grader.judge.show import show
 from grader.model.errors import Problem
 from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Argument, Ending, Observation, Outcome
-from grader.model.results import Channel, Finding
-from grader.model.spec import Case, CaseKind, Contract, ResultRule, Task
+from grader.model.results import Finding
+from grader.model.spec import Case, CaseKind, Contract, ResultRule
 from grader.model.values import Kind, Node, Value, nodes_in
 from grader.runs.case_source import asserts, calls_by_name, uses_print
-from grader.runs.expectation import allowed_error, checked_part, expectation_of, stated_expectation
+from grader.runs.expectation import checked_part, expectation_of, stated_expectation
 from grader.runs.steps import called_function, test_text
 
 
@@ -59,8 +61,7 @@ class ReferenceRun:
     def unfair(self) -> Iterator[str]:
         for at, outcome in enumerate(self._runs):
             expected = self._expected(outcome)
-            values = [expected.value] if expected.has_value else []
-            if advice := uncomparable([*values, *(value for call in expected.afters for _, value in call)]):
+            if advice := uncomparable([value for row in ROWS for value in row.values(expected)]):
                 yield f"{self._test(at)} would compare {advice}"
             for key, kind in outcome.unseen:
                 name = parameter_name(Argument(key, None, None), expected.parameters)
@@ -84,19 +85,9 @@ class ReferenceRun:
 
     def _compares_nothing(self) -> bool:
         task, case = self._task, self._case
-        stated = case.stated
-        if (
-            case.check
-            or case.writes
-            or any(each is not None for each in (stated.returns, stated.prints, stated.raises))
-        ):
+        expectations = map(self._expected, self._runs)
+        if case.check or any(row.compares_anything(case, each) for each in expectations for row in ROWS):
             return False
-        for outcome in self._runs:
-            expected = self._expected(outcome)
-            if expected.printed or expected.raises or expected.exit_code is not None or any(expected.afters):
-                return False
-            if expected.has_value and expected.value is not None:
-                return False
         if case.kind is CaseKind.CODE:
             return self._is_idle_snippet()
         if case.kind is CaseKind.PROGRAM:
@@ -136,7 +127,8 @@ class ReferenceRun:
             if held.raises is None and outcome.ending is not Ending.RETURNED:
                 continue
             for finding in judge(self._task, self._case, held, outcome).failures:
-                yield f"on {self._test(at)}, {_contradiction(self._task, self._who, finding)}"
+                wrong = ROW_OF[finding.channel].contradiction(self._task, self._who, finding, *_sides(finding))
+                yield f"on {self._test(at)}, {wrong} Correct one of them."
 
     def unsteadiness(self, again: list[Observation]) -> Iterator[str]:
         for at, (first, second) in enumerate(zip(self._case_key.answers[self._reading].runs, again, strict=False)):
@@ -145,8 +137,7 @@ class ReferenceRun:
             elif first.wire != second.wire:
                 judgement = judge(self._task, self._case, self._expected(first.outcome), second.outcome)
                 if not judgement.passed:
-                    finding = judgement.findings[0] if judgement.findings else None
-                    seen = f" ({_shown(finding, 'expected')}, then {_shown(finding, 'got')})" if finding else ""
+                    seen = f" ({', then '.join(_sides(judgement.findings[0]))})" if judgement.findings else ""
                     yield (
                         f"on {self._test(at)}, {self._who} differs between two runs{seen}. Take out what depends on "
                         "the clock or on unseeded randomness, or accept many answers with `check`."
@@ -210,19 +201,8 @@ def _why_unfinished(case: Case, outcome: Outcome) -> str:
     return f"crashes ({outcome.detail}). Correct it."
 
 
-def _shown(finding: Finding | None, side: str) -> str:
-    shown = getattr(finding, side, None)
-    return f"`{clip(shown.text, 200)}`" if shown else "nothing"
-
-
-def _contradiction(task: Task, who: str, finding: Finding) -> str:
-    wanted, seen = _shown(finding, "expected"), _shown(finding, "got")
-    if finding.channel is Channel.OUTPUT:
-        return f"what {who} prints is not what `prints` states. {finding.message} Correct one of them."
-    if finding.channel is Channel.ARGUMENT and dict(task.arguments).get(finding.name) is Contract.UNCHANGED:
-        return f"{who} changes `{finding.name}` to {seen}, but its contract is `unchanged`. Correct one of them."
-    what = {Channel.ARGUMENT: f"leaves `{finding.name}` as", Channel.EXIT_CODE: "ends with exit code"}
-    return f"{who} {what.get(finding.channel, 'gives')} {seen}, but the spec asks for {wanted}. Correct one of them."
+def _sides(finding: Finding) -> list[str]:
+    return [f"`{clip(shown.text, 200)}`" if shown else "nothing" for shown in (finding.expected, finding.got)]
 
 
 def uncomparable(values: list[Value]) -> str:

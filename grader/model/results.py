@@ -84,6 +84,9 @@ class Finding:
     before: Shown | None = None
     """An argument as it was passed, marked where it should have changed."""
 
+    def is_as_before(self, side: Shown | None) -> bool:
+        return self.before is not None and side is not None and self.before.text == side.text
+
 
 @dataclass(frozen=True)
 class Note:

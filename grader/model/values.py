@@ -58,6 +58,8 @@ PAIRED = frozenset({Kind.DICT, Kind.RECORD, Kind.OBJECT})
 SEQUENCES = frozenset({Kind.LIST, Kind.TUPLE, Kind.DEQUE, Kind.ARRAY, Kind.ITERATOR})
 OBJECTS = frozenset({Kind.RECORD, Kind.OBJECT})
 MUTABLE = frozenset({Kind.LIST, Kind.SET, Kind.DICT, Kind.DEQUE, Kind.ARRAY, *OBJECTS})
+SWEPT = frozenset({Kind.LIST, Kind.TUPLE, Kind.SET, Kind.DEQUE, Kind.ITERATOR, Kind.NUMBER, Kind.ATOM, *PAIRED})
+"""A sweep's fingerprint sees all of these, or gives up. It would miss an array's shape, and take an array for bytes."""
 _SCALARS = frozenset({bool, int, float, str, type(None)})
 
 

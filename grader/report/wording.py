@@ -7,6 +7,7 @@ from functools import lru_cache
 from grader.formats.rounding import show_mark
 from grader.formats.syntax_trees import line_text
 from grader.formats.text import clip, plural
+from grader.judge.channels.table import ROW_OF
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
@@ -92,26 +93,17 @@ def standing(task: TaskResult) -> str:
 
 def side_labels(finding: Finding) -> dict[str, str]:
     """The words that lead into `before`, `expected` and `got`."""
-    name, before = finding.name, finding.before
-    match finding.channel:
-        case Channel.ARGUMENT:
-            should = "should stay" if _same_text(before, finding.expected) else "should become"
-            did = "is still" if _same_text(before, finding.got) else "became"
-            expected, got = f"{name} {should}", f"{name} {did}"
-        case Channel.OUTPUT:
-            expected, got = "should print", "printed"
-        case Channel.FILE:
-            expected, got = f"{name} should hold", f"{name} holds"
-        case Channel.EXIT_CODE:
-            expected, got = "should exit with", "exited with"
-        case _:
-            expected, got = "expected", "got"
-    return {"before": f"{name} was", "expected": expected, "got": got if finding.verdict in _FINISHED else "got"}
+    expected, got = ROW_OF[finding.channel].labels(finding)
+    return {
+        "before": f"{finding.name} was",
+        "expected": expected,
+        "got": got if finding.verdict in _FINISHED else "got",
+    }
 
 
 def compared(finding: Finding) -> list[tuple[str, Shown]]:
     """The sides of a comparison with their labels, leaving out a `before` that would only repeat another."""
-    repeats = _same_text(finding.before, finding.expected) or _same_text(finding.before, finding.got)
+    repeats = finding.is_as_before(finding.expected) or finding.is_as_before(finding.got)
     sides = (None if repeats else finding.before, without_gaps(finding.expected), finding.got)
     return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
 
@@ -143,10 +135,6 @@ def _read_out(finding: Finding, expected: str, got: str) -> str:
 def without_gaps(expected: Shown | None) -> Shown | None:
     """Nothing is missing from what was expected: the extra part is marked on the other side."""
     return expected and Shown(expected.text, tuple((start, end) for start, end in expected.marked if start < end))
-
-
-def _same_text(one: Shown | None, other: Shown | None) -> bool:
-    return one is not None and other is not None and one.text == other.text
 
 
 def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:

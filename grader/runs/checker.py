@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.formats.text import clip
-from grader.judge.comparers import describe_error
-from grader.judge.judgement import parameter_name
+from grader.judge.comparers import describe_error, parameter_name
 from grader.judge.show import show, show_marked
 from grader.judge.text import show_text
 from grader.model.errors import GraderFault

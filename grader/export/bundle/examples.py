@@ -1,30 +1,21 @@
 """A task's public cases as Markdown: what runs, and what should come of it."""
 
-import ast
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from grader.formats.markdown import code, fenced
-from grader.formats.syntax_trees import parse
 from grader.formats.text import clip, names_of, plural
-from grader.judge.comparers import class_name
-from grader.judge.equality import IDENTICAL, same
-from grader.judge.evidence import Expectation
-from grader.judge.judgement import parameter_name
-from grader.judge.show import show, show_marked
+from grader.judge.channels.table import ROWS
 from grader.judge.text import show_text
 from grader.model.files import File
 from grader.model.key import CaseKey, TaskKey
-from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind
-from grader.model.values import SEQUENCES, Node
 from grader.runs.expectation import expectation_of
 
 _MOST_EXAMPLES = 50
 _MOST_FILES = 5
-_MOST_CALLS = 5
 _LONGEST_SOURCE = 3000
 _LARGEST_FILE = 2000
 _LONGEST_TEXT = 5000
@@ -69,7 +60,9 @@ def _results(task_key: TaskKey, case_key: CaseKey) -> list[_Result]:
         runs = case_key.answers[reading].runs if case_key.answers else ()
         outcome = runs[0].outcome if runs else None
         expected = expectation_of(task_key, reading, case_key, outcome)
-        remarks, texts = list(_remarks(case_key.case, expected, outcome)), tuple(_texts(expected))
+        told = [part for row in ROWS for part in row.example(case_key.case, expected, outcome)]
+        remarks = [words for words, text in told if not text]
+        texts = tuple((words, _bounded(text)) for words, text in told if text)
         if any(run.wire != runs[0].wire for run in runs):
             remarks.append("varies from run to run, so this is only one possible result")
         elif expected.printed == "" and (case_key.case.kind is CaseKind.PROGRAM or not (remarks or texts)):
@@ -78,46 +71,9 @@ def _results(task_key: TaskKey, case_key: CaseKey) -> list[_Result]:
     return list(dict.fromkeys(found))
 
 
-def _remarks(case: Case, expected: Expectation, outcome: Outcome | None) -> Iterator[str]:
-    if expected.raises:
-        message = "" if expected.message is None else f" with the message {show(expected.message, 300)}"
-        is_early = 0 < (expected.raised_at or 0) < len(case.source.strip().splitlines())
-        where = f", on line {expected.raised_at} of the example" if is_early else ""
-        yield f"raises {class_name(expected.raises)}{message}{where}"
-    elif expected.has_value and (case.kind is not CaseKind.CODE or expected.value is not None):
-        is_sequence = isinstance(expected.value, Node) and expected.value.kind in SEQUENCES
-        order = ", in any order" if is_sequence and case.compare.order == "any" else ""
-        yield f"{'returns' if _ends_in_a_call(case) else 'gives'} {show_marked(expected.value).text}{order}"
-    for number, afters in enumerate(expected.afters[:_MOST_CALLS]):
-        arguments = outcome.calls[number].arguments if outcome else ()
-        before = {parameter_name(each, expected.parameters): each.before for each in arguments}
-        for name, value in afters:
-            stays = name in before and same(before[name], value, IDENTICAL)
-            yield f"{'leaves' if stays else 'changes'} {name} {'as' if stays else 'to'} {show_marked(value).text}"
-    for name, text in expected.written:
-        if not text:
-            yield f"doesn't write {name}" if text is None else f"leaves the file {name} empty"
-    if expected.exit_code is not None:
-        yield f"ends with exit code {expected.exit_code}"
-
-
-def _texts(expected: Expectation) -> Iterator[tuple[str, str]]:
-    if expected.printed:
-        yield "It prints:", _bounded(expected.printed)
-    for name, text in expected.written[:_MOST_FILES]:
-        if text:
-            yield f"Afterwards, {code(name)} holds:", _bounded(text)
-
-
 def _bounded(text: str) -> str:
     """A sample run is shown whole, unless it is very long."""
     return text if len(text) <= _LONGEST_TEXT else show_text(text)
-
-
-def _ends_in_a_call(case: Case) -> bool:
-    tree = parse(case.source.strip())
-    last = tree.body[-1] if tree and tree.body else None
-    return isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)
 
 
 def _is_brief(case: Case, results: list[_Result]) -> bool:

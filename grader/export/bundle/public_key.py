@@ -11,6 +11,7 @@ from pathlib import PureWindowsPath
 from grader.export.bundle.hidden_data import HiddenData
 from grader.export.bundle.secrets import Secrets
 from grader.formats.outline import names_in_code
+from grader.judge.channels.table import ROWS
 from grader.model.files import File, Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Observation
@@ -18,7 +19,7 @@ from grader.model.spec import Case, Generate, Rules, Spec, Task
 
 Warn = Callable[[str], None]
 
-_OBSERVED = ("end", "value", "calls", "printed", "snippet_line", "exit_code", "written", "said", "opened")
+_OBSERVED = {name for row in ROWS for name in row.observed}
 
 
 def public_key(key: Key, warn: Warn) -> Key:

@@ -1,0 +1,51 @@
+"""The code with which a whole program ends."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.judge.channels.row import Row
+from grader.judge.evidence import Expectation
+from grader.model.key import Reading
+from grader.model.observation import Call, Outcome
+from grader.model.results import Channel, Finding, Shown, Verdict
+from grader.model.spec import Case, CaseKind, Stated, Task
+from grader.model.values import Value
+
+
+class ExitCodeRow(Row):
+    channel, observed, position = Channel.EXIT_CODE, ("exit_code",), 3
+
+    def from_reference(self, base: Expectation, task: Task, reading: Reading, case: Case, did: Outcome) -> Expectation:
+        return replace(base, exit_code=did.exit_code) if case.kind is CaseKind.PROGRAM and reading.exits else base
+
+    def from_stated(self, base: Expectation, stated: Stated, values: list[Value]) -> Expectation:
+        return replace(base, exit_code=stated.exit_code)
+
+    def compare(self, task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
+        if expected.exit_code is not None:
+            yield check_exit_code(expected.exit_code, outcome.exit_code)
+
+    def compares_anything(self, case: Case, expected: Expectation) -> bool:
+        return expected.exit_code is not None
+
+    def behaviour(self, outcome: Outcome, call: Call | None, prints: bool) -> list[Value]:
+        return []  # The rule is about functions, which have no exit code.
+
+    def sweep_covers(self, case: Case) -> bool:
+        return case.kind is not CaseKind.PROGRAM
+
+    def labels(self, finding: Finding) -> tuple[str, str]:
+        return "should exit with", "exited with"
+
+    def contradiction(self, task: Task, who: str, finding: Finding, wanted: str, seen: str) -> str:
+        return f"{who} ends with exit code {seen}, but the spec asks for {wanted}."
+
+    def example(self, case: Case, expected: Expectation, outcome: Outcome | None) -> Iterator[tuple[str, str]]:
+        if expected.exit_code is not None:
+            yield f"ends with exit code {expected.exit_code}", ""
+
+
+def check_exit_code(expected: int, got: int) -> Finding:
+    verdict = Verdict.PASSED if expected == got else Verdict.WRONG_VALUE
+    message = f"The program should end with exit code {expected}, but it ended with {got}." if expected != got else ""
+    return Finding(verdict, Channel.EXIT_CODE, message, "", Shown(str(expected)), Shown(str(got)))
