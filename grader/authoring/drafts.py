@@ -8,7 +8,7 @@ from grader.authoring.shapes import Bounds, InputShape, strategy
 from grader.authoring.solution import Parameter
 from grader.authoring.solution_runs import MODEST, Bench, call_text, call_texts, ends_well, guesses, samples
 from grader.inputs.choosing import InputPool, constants_in
-from grader.judge.judgement import changed
+from grader.judge.comparers import changed
 from grader.judge.show import show
 from grader.model.observation import Outcome
 from grader.model.spec import Case, CaseKind, Generate

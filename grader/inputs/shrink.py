@@ -13,11 +13,11 @@ from typing import cast
 
 from grader.inputs.generator_steps import only_valid, validity_step, with_generator
 from grader.inputs.neighbours import Size, arguments_of, size, smaller
+from grader.judge.channels.exception import allowed_error
 from grader.model.files import Source
 from grader.model.key import CaseKey, Inputs, TaskKey
 from grader.model.observation import Ending, Observation
 from grader.model.spec import Case, Generate, Task
-from grader.runs.expectation import allowed_error
 from grader.runs.steps import step_on
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
