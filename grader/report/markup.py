@@ -31,7 +31,6 @@ def macros(name: str) -> Any:
     return template(name).module
 
 
-@lru_cache(maxsize=256)
 def bar(filled: int, unchecked: int = 0) -> Markup:
     """Both are percentages, and `unchecked` includes `filled`. A bar always stands beside the same fact in words."""
     more = f'<rect class="more" width="{unchecked}%" height="100%"/>' if unchecked > filled else ""
@@ -52,7 +51,6 @@ def text(raw: str) -> str:
     return escape(printable(raw))
 
 
-@lru_cache(maxsize=1024)
 def prose(message: str) -> Markup:
     """A paragraph for each line. What is between backticks is code."""
     return Markup("".join(f"<p>{inline(line)}</p>" for line in message.split("\n") if line.strip()))

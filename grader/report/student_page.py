@@ -1,7 +1,7 @@
 """One student's page, and the staff's view of the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 from markupsafe import Markup
@@ -83,6 +83,7 @@ def _may_point(task: TaskResult) -> bool:
 
 @by_identity(128)
 def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_well: bool) -> _Section:
+    """Remembered, because the pipeline gives the very same task to all who pass it alike."""
     failures = wording.failures(task.cases)
     passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]
     stopped = bool(failures) and not passes and _one_fault(failures)
@@ -122,52 +123,35 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
     first_with: dict[str, CaseResult] = {}
     hint = ""
     for case in failures:
-        # A row that points at no line is the same on every classmate's page.
-        points = case.location or case.traceback or any(note.location for note in case.diagnoses)
-        why = _explanation(case, sources if points else ())
+        why = _explanation(case, sources)
         first = first_with.setdefault(why, case)
         if first is not case and (case.diagnoses or case.traceback):
-            why = _same_as(first.id, first.hidden)
+            why = str(macros("cases.html").same_as(first.id, first.hidden))
         if case.hint != hint:
             why += _hint(wording.hint_of(case))
         hint = case.hint
         below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
-        rows.append(f'<tbody class="bad">{_failed_row(case)}{below}</tbody>\n')
+        rows.append(f'<tbody class="bad">{_row(_as_classmates_have_it(case))}{below}</tbody>\n')
     return "".join(rows)
 
 
-@by_identity(1024)
-def _passed_row(case: CaseResult) -> str:
-    return _row(case)
-
-
-@by_identity(256)
-def _failed_row(case: CaseResult) -> str:
-    """Without what is about the student's own code, the row is equal for all who failed the case alike."""
+def _as_classmates_have_it(case: CaseResult) -> CaseResult:
+    """A failed case without what is about the student's own code, so that all who failed it alike share its row."""
     findings = tuple(finding for finding in case.findings if finding.verdict is not Verdict.PASSED)
-    alike = CaseResult(
-        case.id,
-        case.hidden,
-        case.weight,
-        case.verdict,
-        "",
-        case.test,
-        case.input,
-        findings,
-        inputs=case.inputs,
-        files=case.files,
-    )
-    return _row(alike)
+    return replace(case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="")
 
 
 @lru_cache(maxsize=1024)
 def _row(case: CaseResult) -> str:
-    """Remembered by value too, because results that come from the cache or a cluster are equal but not the same."""
+    """A case's row of the table. A class has few different ones, and remembering them saves a third of rendering."""
     rows = macros("cases.html")
     return str(rows.passed(case) if case.verdict is Verdict.PASSED else rows.failed(case, case.findings))
 
 
-@by_identity(256)
+_passed_row = by_identity(1024)(_row)
+"""Most passes are the very same object as a classmate's, which is far quicker to find than an equal one."""
+
+
 def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     locations = dict.fromkeys(filter(None, (case.location, *(note.location for note in case.diagnoses))))
     links = [listing.link(location, sources) for location in locations]
@@ -181,11 +165,5 @@ def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     return str(macros("cases.html").explanation(message, links, frames, case.printed))
 
 
-@lru_cache(maxsize=256)
 def _hint(hint: str) -> str:
     return str(macros("cases.html").hint(hint)) if hint else ""
-
-
-@lru_cache(maxsize=256)
-def _same_as(case_id: str, hidden: bool) -> str:
-    return str(macros("cases.html").same_as(case_id, hidden))

@@ -5,7 +5,6 @@ Fields are copied by name, so one that is added to the model stays with the staf
 
 from dataclasses import dataclass
 
-from grader.formats.identity_cache import by_identity
 from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
 
 _HIDDEN_MESSAGES = {
@@ -56,7 +55,6 @@ def require_view(view: StudentView) -> None:
         raise TypeError("What renders for a student takes student_view(result), not the result itself.")
 
 
-@by_identity(256)
 def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
     return TaskResult(
         id=task.id,
@@ -74,7 +72,6 @@ def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
     )
 
 
-@by_identity(1024)
 def _sealed(case: CaseResult) -> CaseResult:
     return CaseResult(
         id=case.id,
