@@ -4,7 +4,9 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grader.formats.syntax_trees import statements_of
 from grader.formats.text import did_you_mean
+from grader.judge.channels.row import CALLS
 from grader.judge.comparers import describe_error
 from grader.judge.endings import error_location
 from grader.model.errors import InputError, Place, Problem
@@ -37,17 +39,14 @@ def with_function(task: Task) -> Task:
     """A task whose calls all call one function of its reference needn't name it."""
     if task.function or not task.references or task.rules.forbid or task.rules.require:
         return task
-    called = {called_function(task, case) for case in task.cases if case.kind in (CaseKind.CALL, CaseKind.GENERATE)}
+    called = {called_function(task, case) for case in task.cases if case.kind in CALLS}
     if len(called) == 1 and called <= _functions(task.references[0]):
         return replace(task, function=called.pop())
     return task
 
 
 def _functions(reference: Source) -> set[str]:
-    try:
-        return {node.name for node in ast.parse(reference.text).body if isinstance(node, ast.FunctionDef)}
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return set()
+    return {node.name for node in statements_of(reference.text) if isinstance(node, ast.FunctionDef)}
 
 
 def read_references(spec: Spec, task: Task, session: Session) -> tuple[Reading, ...]:

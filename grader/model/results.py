@@ -53,12 +53,16 @@ class AdjustmentKind(StrEnum):
 
 
 class NoteKind(StrEnum):
-    """The kinds of note that some code treats in a way of their own. A diagnosis's kind is only a label."""
+    """The kinds of note that some code treats in a way of their own. Any other kind is only a label."""
 
     TOP_LEVEL = "top_level"
     SYNTAX_ERROR = "syntax_error"
     REPLACED_FILE = "replaced_file"
     ENCODING = "encoding"
+    NOTEBOOK = "notebook"
+    SHADOWED_MODULE = "shadowed_module"
+    REVIEW = "review"
+    EXCEPTION = "exception"
 
 
 @dataclass(frozen=True)
@@ -139,7 +143,7 @@ class CaseResult:
 @dataclass(frozen=True)
 class Adjustment:
     kind: str
-    """`rule`, `constant`, `syntax_error`, `penalty`, `late`, `override` or `manual`."""
+    """An `AdjustmentKind`, or its string if it was read from a file."""
     amount: Fraction
     """Added to the mark: negative for a loss."""
     message: str

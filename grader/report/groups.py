@@ -9,7 +9,7 @@ from grader.formats.outline import outline
 from grader.formats.text import clip
 from grader.formats.tokens import code_tokens
 from grader.model.files import Location, Source
-from grader.model.results import Adjustment, CaseResult, Shown, TaskResult, Verdict
+from grader.model.results import Adjustment, AdjustmentKind, CaseResult, NoteKind, Shown, TaskResult, Verdict
 from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
 
 _SIDE_CHARACTERS = 160
@@ -82,7 +82,7 @@ def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
 
 
 def _broken_rule(task: TaskResult) -> Adjustment | None:
-    return next((each for each in task.adjustments if each.kind == "rule"), None)
+    return next((each for each in task.adjustments if each.kind == AdjustmentKind.RULE), None)
 
 
 def _first_wrong(task: TaskResult) -> CaseResult | None:
@@ -90,8 +90,8 @@ def _first_wrong(task: TaskResult) -> CaseResult | None:
 
 
 def _causes(case: CaseResult) -> tuple[str, ...]:
-    """The diagnosis `exception` only puts the exception in plain words, and so tells nobody apart."""
-    return tuple(note.kind for note in case.diagnoses if note.kind != "exception")
+    """The kinds of its diagnoses, but for the one that only puts an exception in plain words."""
+    return tuple(note.kind for note in case.diagnoses if note.kind != NoteKind.EXCEPTION)
 
 
 def _near_difference(shown: Shown) -> Shown:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.formats.text import clip
-from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
+from grader.model.results import NoteKind, Status, SubmissionResult, TaskResult, Verdict
 from grader.report.groups import Fault, fault_of, group_id
 
 __all__ = ["Summary", "TaskSummary", "group_id", "summarise"]
@@ -61,7 +61,7 @@ def summarise(result: SubmissionResult) -> Summary:
         tasks=tuple(_task_summary(task, result) for task in result.tasks),
         review=tuple(clip(reason, 500) for reason in review_reasons(result)[:10]),
         adjusted=tuple(dict.fromkeys(kinds)),
-        guessed_encodings=tuple(note.message for note in result.notes if note.kind == "encoding"),
+        guessed_encodings=tuple(note.message for note in result.notes if note.kind == NoteKind.ENCODING),
     )
 
 

@@ -11,13 +11,23 @@ import click
 
 from grader.formats.text import clip, plural
 from grader.model.files import Location, Source
-from grader.model.results import CaseResult, Finding, Run, Shown, SubmissionResult, TaskResult, Verdict
+from grader.model.results import (
+    CaseResult,
+    Finding,
+    NoteKind,
+    Run,
+    Shown,
+    SubmissionResult,
+    TaskResult,
+    Verdict,
+)
 from grader.report import wording
 from grader.report.console import Console, columns
 from grader.report.view import StudentView, require_view
 
 _MOST_IN_BRIEF = 5
 """For each task."""
+_NAME_THE_FILE = (NoteKind.NOTEBOOK, NoteKind.SHADOWED_MODULE)
 
 
 def print_check(
@@ -90,7 +100,7 @@ class _Printer:
             colour = "red" if wording.is_loss(adjustment) else None
             yield from self._say(f"{wording.amount_text(adjustment)}: {message}", indent, colour=colour)
         for note in owner.notes:
-            location = None if note.kind in ("notebook", "shadowed_module") else note.location  # These name the file.
+            location = None if note.kind in _NAME_THE_FILE else note.location
             yield from self._say(self._placed(note.message, location), f"{indent}Note: ", colour="yellow")
         for comment in owner.comments:
             yield from self._say(comment, f"{indent}Comment: ")

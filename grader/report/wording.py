@@ -11,9 +11,11 @@ from grader.judge.channels.table import ROW_OF
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
+    AdjustmentKind,
     CaseResult,
     Channel,
     Finding,
+    NoteKind,
     Shown,
     Status,
     SubmissionResult,
@@ -230,7 +232,7 @@ def amount_text(adjustment: Adjustment) -> str:
 
 
 def is_loss(adjustment: Adjustment) -> bool:
-    return adjustment.amount < 0 or adjustment.kind in ("rule", "constant")
+    return adjustment.amount < 0 or adjustment.kind in (AdjustmentKind.RULE, AdjustmentKind.CONSTANT)
 
 
 def lost_nothing(result: SubmissionResult) -> bool:
@@ -241,7 +243,7 @@ def total_text(result: SubmissionResult) -> str:
     if result.status is Status.GRADER_ERROR:
         return "No mark: the grader itself failed. That is not your fault."
     mark = mark_so_far(result)
-    if mark is None and any(note.kind == "review" for note in result.notes):
+    if mark is None and any(note.kind == NoteKind.REVIEW for note in result.notes):
         return "No mark yet: nothing could be checked. Mend what the note says, and check again."
     if mark is None:
         return "No mark yet: a person needs to look at this work."

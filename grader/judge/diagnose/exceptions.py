@@ -8,7 +8,7 @@ from grader.judge.diagnose.code import is_name, quote, within
 from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import FailedCase, Raised
 from grader.judge.diagnose.returns import assigned_none
-from grader.model.results import Note
+from grader.model.results import Note, NoteKind
 
 _MIXED = "`int(…)` turns a string of digits into a number, and `str(…)` turns a number into a string."
 _FUNCTION = "(?:builtin_function_or_method|function|method)"
@@ -152,7 +152,7 @@ def called_exit(failure: FailedCase) -> Note | None:
 def _from_the_message(raised: Raised) -> Note | None:
     for pattern, words in _WORDS.get(raised.type, ()):
         if found := re.match(pattern, raised.error.message):
-            return raised.block.file.on_line("exception", raised.line, words.format(*found.groups()))
+            return raised.block.file.on_line(NoteKind.EXCEPTION, raised.line, words.format(*found.groups()))
     return None
 
 
@@ -163,14 +163,14 @@ def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
         return block.file.on_line("input_in_function", raised.line, words)
     if _opened_to_read(failure, raised):
         words = "the file is open only for reading. To write it, open it with `'w'`, as in `open(name, 'w')`."
-        return block.file.on_line("exception", raised.line, words)
+        return block.file.on_line(NoteKind.EXCEPTION, raised.line, words)
     if raised.type == "FileNotFoundError" and (note := _ignored_file_name(failure, raised)):
         return note
     if raised.type == "ValueError" and (note := _split_too_short(raised)):
         return note
     if raised.type == "IndexError" and any(_is_argv(each.value) for each in block.on(raised.line, ast.Subscript)):
         words = "this case gives fewer command-line arguments than that. Check `len(sys.argv)` first."
-        return block.file.on_line("exception", raised.line, words)
+        return block.file.on_line(NoteKind.EXCEPTION, raised.line, words)
     if raised.type != "TypeError":
         return None
     if "NoneType" in message:
@@ -213,7 +213,7 @@ def _split_too_short(raised: Raised) -> Note | None:
     match raised.block.on(raised.line, ast.Assign):
         case [ast.Assign(value=ast.Call(ast.Attribute(_, "split")) as call)]:
             words = f"{quote(call)} finds nowhere to split, as happens with a blank line. Deal with such text first."
-            return raised.block.file.on_line("exception", raised.line, words)
+            return raised.block.file.on_line(NoteKind.EXCEPTION, raised.line, words)
     return None
 
 
@@ -245,9 +245,9 @@ def _iterated_number(raised: Raised) -> Note | None:
     for loop in block.on(raised.line, ast.For):
         if isinstance(loop.iter, ast.Name) or (isinstance(loop.iter, ast.Call) and is_name(loop.iter.func, "len")):
             words = f"{quote(loop.iter)} is a number, and `for` can't go through one. To count, put it in `range(…)`."
-            return block.file.on_line("exception", raised.line, words)
+            return block.file.on_line(NoteKind.EXCEPTION, raised.line, words)
     for update in block.on(raised.line, ast.AugAssign):
         if not any(isinstance(node, ast.Call | ast.comprehension) for node in ast.walk(update)):
             words = f"`+=` on a list needs another list, but {quote(update.value)} is a number. Use `.append(…)`."
-            return block.file.on_line("exception", raised.line, words)
+            return block.file.on_line(NoteKind.EXCEPTION, raised.line, words)
     return None
