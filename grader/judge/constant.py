@@ -11,7 +11,7 @@ _OPAQUE = OBJECTS | {Kind.ITERATOR}
 
 
 def is_constant(runs: Iterable[tuple[Case, Outcome]], prints: bool, messages: bool = False) -> bool:
-    """`prints` and `messages` say whether printed text and exceptions' messages are part of what it does."""
+    """Whether all the runs did the same. `prints` and `messages` say if printed text and errors' messages count."""
     seen = set()
     for case, outcome in runs:
         for behaviour in _behaviours(case, outcome, prints, messages):
@@ -27,7 +27,7 @@ def looks_past_the_call(case: Case, outcome: Outcome) -> bool:
 
 
 def has_opaque_result(outcome: Outcome) -> bool:
-    """A generator, a closure or an object looks the same whatever it will go on to do."""
+    """Whether a call gave a generator, closure or object, which looks the same whatever it will go on to do."""
     return any(isinstance(call.result, Node) and call.result.kind in _OPAQUE for call in outcome.calls)
 
 

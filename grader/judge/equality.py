@@ -94,7 +94,7 @@ def _as_alike(expected: Value, got: Value) -> _Pair:
 
 
 def _text_counts(expected: Node) -> bool:
-    """A container has a text only if it is of a given class, and then that holds its attributes."""
+    """Whether a node's text is compared. A container has one only if it is of a given class: its attributes."""
     return expected.kind in (Kind.BYTES, Kind.ITERATOR, Kind.ARRAY) or (
         expected.kind is not Kind.ATOM and bool(expected.text)
     )

@@ -15,7 +15,7 @@ _REPEATED_FIELD = re.compile(r"(\.\w+\b)(?:\1\b){3,}")
 
 
 def remark(name: str, expected: Value, got: Value, compare: Compare) -> str:
-    """Empty, or it starts with a space. `name` is what to call the value."""
+    """A sentence that starts with a space, or nothing. `name` is what to call the value."""
     if compare.types == "strict" and same(expected, got, replace(compare, types="equal")):
         return " They are equal, but this task also asks for the same types."
     if compare.dict_order == "same" and same(expected, got, replace(compare, dict_order="any")):
@@ -52,7 +52,7 @@ def _a(node: Node) -> str:
 
 
 def _first_difference(name: str, expected: Value, got: Value, compare: Compare) -> str:
-    """`differences` stops at the depth that can be shown, and a linked list goes deeper."""
+    """Says where two values first differ, even below the depth that can be shown, as in a linked list."""
     way = ""
     for _ in range(_MOST_DESCENTS):
         wanted, seen = (next(iter(paths), ()) for paths in differences(expected, got, compare, most=1))

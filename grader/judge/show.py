@@ -17,7 +17,7 @@ _BRACKETS = {Kind.LIST: "[]", Kind.TUPLE: "()", Kind.SET: "{}", Kind.DICT: "{}"}
 
 
 def show(value: Value, most: int = 120) -> str:
-    """For use in a sentence."""
+    """The value as text short enough for a sentence."""
     return clip(show_marked(value).text, most)
 
 

@@ -16,7 +16,7 @@ def is_skeleton(text: str) -> bool:
 
 
 def is_stub(text: str, function: str) -> bool:
-    """It does nothing, but for printing or returning something fixed."""
+    """Whether the function does nothing, but for printing or returning something fixed."""
     definition = _definitions(text).get(function)
     return definition is not None and _is_stub(definition, answers=True)
 
@@ -42,7 +42,7 @@ def stubs_among(text: str) -> dict[str, list[bool]]:
 
 
 def may_work_unseen(text: str, function: str) -> bool:
-    """It, or a helper that it names, prints, uses a file or uses one of the module's variables."""
+    """Whether it, or a helper that it names, prints, uses a file or uses one of the module's variables."""
     definitions, tree = _definitions(text), parse(text)
     if tree is None or not isinstance(definitions.get(function), ast.FunctionDef):
         return True
@@ -80,7 +80,7 @@ def _is_preamble(node: ast.stmt) -> bool:
 
 
 def _is_stub(node: ast.stmt, answers: bool) -> bool:
-    """With `answers`, a fixed answer or message counts as nothing too."""
+    """Whether a definition does nothing. With `answers`, a fixed answer or message counts as nothing too."""
     match node:
         case ast.ClassDef(bases=[], decorator_list=[], body=body):
             methods = [each for each in body if not _is_idle(each, answers)]

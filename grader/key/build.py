@@ -120,7 +120,7 @@ class _Builder:
             return key
 
     def _stated(self, task: Task, case: Case) -> Observation | None:
-        """Stated values are Python, so they too are evaluated in the sandbox."""
+        """Works out the values that a case states. They are Python, so they too run in the sandbox."""
         sources = [source for source in (case.stated.returns, *dict(case.stated.after).values()) if source is not None]
         if not sources:
             return None
@@ -159,7 +159,7 @@ class _Builder:
         return replace(key, cases=tuple(cases))
 
     def _examine(self, key: TaskKey, reading: int, again: list[list[Observation]]) -> None:
-        """At most one problem for each case, and one for a cause that several share."""
+        """Notes what is wrong with a reading: at most one problem for each case, and one for a shared cause."""
         uncontracted: set[str] = set()
         for case_key, second in zip(key.cases, again, strict=True):
             trial = ReferenceRun(key, reading, case_key)
@@ -176,7 +176,7 @@ class _Builder:
                     break
 
     def _rejections(self, key: TaskKey, reading: int, case_key: CaseKey) -> Iterator[str]:
-        """A checker must accept the reference's own answers."""
+        """Says so if the case's checker fails on, or rejects, the reference's own answers."""
         outcomes = [run.outcome for run in case_key.answers[reading].runs if run.outcome.ending is Ending.RETURNED]
         if not case_key.case.check:
             return
@@ -229,7 +229,7 @@ def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tupl
 
 
 def _with_answers(key: TaskKey, runs: list[list[list[Observation]]]) -> TaskKey:
-    """`runs` is by reading, then by case."""
+    """The key with what its references did. `runs` is by reading, then by case."""
     task = key.task
     cases = [case_key.case for case_key in key.cases]
     called = [called_function(task, case) or final_command(case, cases) for case in cases]

@@ -108,7 +108,7 @@ class ReferenceRun:
         )
 
     def _sometimes_returns(self) -> bool:
-        """Then None is an answer like any other."""
+        """Whether the function returns something in another case, so that None is an answer like any other."""
         called = called_function(self._task, self._case)
         alike = self._others(lambda other: called_function(self._task, other) == called)
         return self._task.result is not ResultRule.IGNORED and any(outcome.value is not None for outcome in alike)
@@ -145,7 +145,7 @@ class ReferenceRun:
 
 
 def unknown_fields(tasks: Sequence[TaskKey]) -> Iterator[Problem]:
-    """A misspelt name under `compare.fields` would quietly go uncompared. The key may be shared by several tasks."""
+    """Finds names under `compare.fields` that no task's objects have, and so would quietly go uncompared."""
     keys = [each for task_key in tasks for each in task_key.cases if each.case.compare.fields]
     found = [_field_names(each) for each in keys]
     known = set().union(*found)
@@ -163,7 +163,7 @@ def _field_names(case_key: CaseKey) -> set[Value]:
 
 
 def unwatched_arguments(key: TaskKey) -> Iterator[Problem]:
-    """A contract is checked where a case calls the function by name. With no such call, it would hold nobody."""
+    """Finds contracts that would hold nobody: one is checked only where a case calls the function by name."""
     parameters, task = key.readings[0].parameters, key.task
     calls = [call for each in key.cases for run in each.answers[0].runs for call in run.outcome.calls]
     named = any(calls_by_name(each.case, task.function) for each in key.cases)

@@ -36,7 +36,7 @@ _parameters({function})
 
 
 def with_function(task: Task) -> Task:
-    """A task whose calls all call one function of its reference needn't name it."""
+    """The task with its `function` filled in, if all its calls call one function of its reference."""
     if task.function or not task.references or task.rules.forbid or task.rules.require:
         return task
     called = {called_function(task, case) for case in task.cases if case.kind in CALLS}
@@ -82,7 +82,7 @@ def _parameters(spec: Spec, task: Task, reference: Source, session: Session) -> 
 
 
 def _first_use(spec: Spec, reference: Source) -> Place:
-    """So that a reference which several tasks share is reported once."""
+    """The place of the first task that uses a reference, so that a shared one is reported once."""
     return next(task.place for task in spec.tasks if reference in task.references)
 
 

@@ -106,7 +106,7 @@ def task_rates(key: Key, summaries: Sequence[Summary]) -> list[TaskRate]:
 
 
 def groups_of(key: Key, summaries: Sequence[Summary]) -> list[Group]:
-    """Largest first."""
+    """The groups of students who made the same mistake, largest first."""
     groups = []
     for task_key in key.tasks:
         members: dict[str, list[tuple[Summary, TaskSummary, Fault]]] = {}

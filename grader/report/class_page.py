@@ -66,7 +66,7 @@ def class_page(
 
 
 def stand_in_page(fault: str, notices: Sequence[Notice]) -> str:
-    """In place of a class page that failed, so that the last batch's doesn't pass for this one's."""
+    """A page in place of a class page that failed, so that the last batch's doesn't pass for this one's."""
     return template("stand_in.html").render(fault=fault, notices=[notice for notice in notices if notice.lines])
 
 

@@ -101,7 +101,7 @@ class Console:
 
 
 def _shows_colour(stream: TextIO) -> bool:
-    """IDLE's shell and the old Windows console claim to be terminals, but print the escape codes as they are."""
+    """Whether to use colour. IDLE's shell and the old Windows console pose as terminals, but print the codes."""
     terminal = os.environ.get("TERM") or os.environ.get("WT_SESSION") or os.environ.get("TERM_PROGRAM") or "dumb"
     return isinstance(stream, io.TextIOWrapper) and stream.isatty() and terminal != "dumb"
 

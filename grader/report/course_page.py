@@ -21,5 +21,5 @@ def overview(run: Run, summaries: Sequence[Summary]) -> Overview:
 
 
 def course_page(overviews: Sequence[Overview]) -> str:
-    """It links to NAME/index.html for each."""
+    """The page of a whole course, which links to NAME/index.html for each assignment."""
     return template("course.html").render(overviews=overviews)

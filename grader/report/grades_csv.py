@@ -27,7 +27,7 @@ def _row(summary: Summary, tasks: Sequence[str]) -> list[str]:
 
 
 def _headings(tasks: Sequence[str]) -> Iterable[str]:
-    """A task called `mark` must not hide the real column from whoever reads by name."""
+    """The tasks' headings. A task called `mark` must not hide the real column from whoever reads by name."""
     taken = {*_FIXED, *tasks}
     for task in tasks:
         heading = task

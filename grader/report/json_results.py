@@ -167,7 +167,7 @@ def _exact(number: Fraction) -> float:
 
 
 def _present(**keys: object) -> _Object:
-    """Keys outside the fixed core are left out when they have nothing to say."""
+    """The keys that have something to say. Only the fixed core is always written."""
     return {key: value for key, value in keys.items() if value}
 
 

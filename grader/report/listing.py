@@ -26,7 +26,7 @@ class CodeListing:
 
 
 def listed_sources(result: SubmissionResult) -> tuple[Source, ...]:
-    """Those that were graded come first."""
+    """The sources that a page lists, with those that were graded first."""
     if len(result.sources) < 2:
         return result.sources
     graded = {task.file for task in result.tasks}

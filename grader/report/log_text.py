@@ -11,7 +11,7 @@ _HASHES = re.compile(r"#(?=#\w*+\[)")
 
 
 def log_safe(text: str) -> str:
-    """Still readable, but no longer an escape sequence or a workflow command."""
+    """The text, still readable, but no longer an escape sequence or a workflow command."""
     return defuse_hashes(_LEADING_COLONS.sub(r"\1\\::", printable(text)))
 
 

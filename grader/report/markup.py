@@ -32,7 +32,7 @@ def macros(name: str) -> Any:
 
 
 def bar(filled: int, unchecked: int = 0) -> Markup:
-    """Both are percentages, and `unchecked` includes `filled`. A bar always stands beside the same fact in words."""
+    """A bar, to stand beside the same fact in words. Both are percentages, and `unchecked` includes `filled`."""
     more = f'<rect class="more" width="{unchecked}%" height="100%"/>' if unchecked > filled else ""
     return Markup(f'<svg class="bar" aria-hidden="true">{more}<rect width="{filled}%" height="100%"/></svg>')
 
@@ -73,7 +73,7 @@ def value(shown: Shown) -> Markup:
 
 
 def percent(part: Fraction | int, whole: Fraction | int) -> int:
-    """Never 100 unless it is all, nor 0 unless it is none."""
+    """A whole percentage: never 100 unless it is all, nor 0 unless it is none."""
     if not whole or part <= 0:
         return 0
     return 100 if part >= whole else min(max(round(100 * float(part) / float(whole)), 1), 99)

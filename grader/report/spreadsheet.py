@@ -12,7 +12,7 @@ _FORMULA = re.compile(r"""(?:\A|(?<=;))(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 def csv_text(heading: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """Write it as UTF-8, with its line endings as they are. The BOM is what makes Excel read it as UTF-8."""
+    """A table as CSV, to be written as UTF-8 with its line endings as they are. The BOM tells Excel so."""
     stream = io.StringIO()
     writer = csv.writer(stream)
     writer.writerow(heading)

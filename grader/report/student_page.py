@@ -53,7 +53,7 @@ def student_page(run: Run, view: StudentView) -> str:
 
 
 def staff_page(run: Run, result: SubmissionResult) -> str:
-    """With hidden cases in full, and what a person should look at."""
+    """The student's page with hidden cases in full, and with what a person should look at."""
     return _page(run, result, staff=True)
 
 
@@ -83,7 +83,7 @@ def _may_point(task: TaskResult) -> bool:
 
 @by_identity(128)
 def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_well: bool) -> _Section:
-    """Remembered, because the pipeline gives the very same task to all who pass it alike."""
+    """A task, rendered. It is remembered, as the pipeline gives the very same task to all who pass it alike."""
     failures = wording.failures(task.cases)
     passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]
     stopped = bool(failures) and not passes and _one_fault(failures)

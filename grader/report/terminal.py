@@ -175,13 +175,13 @@ class _Printer:
 
 
 def _was_chosen(task: TaskResult) -> bool:
-    """False for a task that the student left out: it has public cases, and none ran or has a reason not to."""
+    """Whether to list a task. The student left it out if it has public cases, and none ran or says why not."""
     public = [case for case in task.cases if not case.hidden]
     return not public or any(case.verdict is not Verdict.NOT_RUN or case.message for case in public)
 
 
 def _distinct(failures: Sequence[tuple[TaskResult, CaseResult]]) -> list[tuple[TaskResult, CaseResult]]:
-    """Public ones first, and without the repeats of a fault that stopped many cases from starting."""
+    """The failures, public ones first, without the repeats of a fault that stopped many cases from starting."""
     distinct: dict[object, tuple[TaskResult, CaseResult]] = {}
     for number, (task, case) in enumerate(sorted(failures, key=lambda each: each[1].hidden)):
         distinct.setdefault(case.message if case.verdict in wording.NEVER_STARTED else number, (task, case))

@@ -50,7 +50,7 @@ def student_view(result: SubmissionResult, *, release_hidden: bool = False) -> S
 
 
 def require_view(view: StudentView) -> None:
-    """For callers that no type checker has seen: a leak can't be taken back."""
+    """Refuses anything but a view, for callers that no type checker has seen: a leak can't be taken back."""
     if not isinstance(view, StudentView):
         raise TypeError("What renders for a student takes student_view(result), not the result itself.")
 

@@ -56,12 +56,12 @@ def failed(case: CaseResult) -> bool:
 
 
 def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
-    """In the spec's order, but public ones first: they are the ones that a student can act on."""
+    """The failed cases in the spec's order, but public ones first: a student can act on those."""
     return sorted(filter(failed, cases), key=lambda case: case.hidden)
 
 
 def hint_of(case: CaseResult) -> str:
-    """A hint about one case would mislead where the file can't even be read."""
+    """The hint to show. There is none where the file can't even be read, as it would mislead."""
     return "" if case.verdict is Verdict.SYNTAX_ERROR else case.hint
 
 
@@ -135,7 +135,7 @@ def _read_out(finding: Finding, expected: str, got: str) -> str:
 
 
 def without_gaps(expected: Shown | None) -> Shown | None:
-    """Nothing is missing from what was expected: the extra part is marked on the other side."""
+    """The expected side with no marks for missing parts: the extra part is marked on the other side."""
     return expected and Shown(expected.text, tuple((start, end) for start, end in expected.marked if start < end))
 
 
@@ -152,7 +152,7 @@ def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
 
 
 def marked_runs(shown: Shown) -> list[tuple[int, int]]:
-    """Neighbouring elements that differ read better as one run."""
+    """The marked ranges, with neighbouring elements joined, since they read better as one run."""
     runs: list[tuple[int, int]] = []
     for start, end in shown.marked:
         if runs and runs[-1][0] < runs[-1][1] and start < end and shown.text[runs[-1][1] : start] == ", ":

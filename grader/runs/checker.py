@@ -54,7 +54,7 @@ def run_checker(
 
 
 def _arguments(case_key: CaseKey, expected: Outcome, parameters: tuple[str, ...]) -> Value:
-    """In the parameters' order, and as the reference was given them, which no student can tamper with."""
+    """The checker's `args`: in the parameters' order, and the reference's, which no student can tamper with."""
     if expected.calls and case_key.case.kind is not CaseKind.PROGRAM:
         given = {parameter_name(each, parameters): each.before for each in expected.calls[0].arguments}
         named = [given.pop(name) for name in parameters if name in given]

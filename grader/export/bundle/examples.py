@@ -33,7 +33,7 @@ class _Result:
 
 
 def examples(task_key: TaskKey, file: str) -> Iterator[str]:
-    """Examples that need no more than a comment share a block of code. Each of the others is set out in full."""
+    """The examples' paragraphs. Those that need only a comment share a block of code; others are set out in full."""
     cases = [each for each in task_key.cases if not each.withheld]
     written = [each for each in cases if not each.inputs]
     shown = [(each.case, _results(task_key, each)) for each in written[:_MOST_EXAMPLES]]
@@ -72,7 +72,7 @@ def _results(task_key: TaskKey, case_key: CaseKey) -> list[_Result]:
 
 
 def _bounded(text: str) -> str:
-    """A sample run is shown whole, unless it is very long."""
+    """The text whole, unless it is very long."""
     return text if len(text) <= _LONGEST_TEXT else show_text(text)
 
 
@@ -131,7 +131,7 @@ def _files(files: tuple[File, ...]) -> Iterator[str]:
 
 
 def _short_text(file: File) -> str:
-    """Nothing for a file that is long or is not text."""
+    """A file's text, or nothing if it is long or is not text."""
     try:
         text = file.data.decode("utf-8-sig") if len(file.data) <= _LARGEST_FILE else ""
     except UnicodeDecodeError:

@@ -23,7 +23,7 @@ _OBSERVED = {name for row in ROWS for name in row.observed}
 
 
 def public_key(key: Key, warn: Warn) -> Key:
-    """`warn` is told of whatever is left out that the instructor may have expected students to get."""
+    """The key for a bundle. `warn` is told of what is left out that the instructor may have meant students to get."""
     secrets, hidden = Secrets(key), HiddenData(key)
     tasks = tuple(_task_key(each, secrets, hidden, warn) for each in key.tasks)
     spec = Spec(

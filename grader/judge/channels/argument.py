@@ -130,7 +130,7 @@ def _compare_in_place(task: Task, case: Case, expected: Expectation, outcome: Ou
 
 
 def _compare_unchanged(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> list[Finding]:
-    """First by the tables that values are compared by, which read best; then by all that the argument holds."""
+    """Checks `unchanged` arguments: by the tables of values, which read best, and then by all that they hold."""
 
     def check(arguments: Iterable[Argument]) -> list[Finding]:
         kept = _under(Contract.UNCHANGED, task, expected, arguments)

@@ -98,6 +98,6 @@ def raised_elsewhere(name: str, error: Error, source: str, wanted: int, seen: in
 
 
 def _says(error: Error, message: str) -> bool:
-    """`str()` of a KeyError puts quotes round its message."""
+    """Whether the error has this message. `str()` of a KeyError puts quotes round it."""
     said = error.message.rstrip()
     return said == message.rstrip() or ("KeyError" in error.types and said == repr(message))

@@ -121,7 +121,7 @@ def check_copied(name: str, expected: Value, wanted: Value, got: Value, argument
 
 
 def _shared_with_arguments(task: Task, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-    """An argument that may be changed is the function's to use up."""
+    """Finds parts of a result that should be copies. A `free` argument is the function's to use up."""
     for right, call in zip(expected.calls, outcome.calls, strict=False):
         for wanted, argument in zip(right.arguments, call.arguments, strict=False):
             name = parameter_name(argument, expected.parameters)

@@ -44,7 +44,7 @@ class ParsedFile:
         return {node.name: node for node in self.top.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
 
     def function(self, name: str) -> "Block | None":
-        """None also for a decorated function, whose source doesn't say what a call does."""
+        """The top-level function of that name, unless it is decorated: then its source doesn't say what it does."""
         node = self.definitions.get(name)
         return self.block(node) if isinstance(node, ast.FunctionDef) and not node.decorator_list else None
 

@@ -137,7 +137,7 @@ def in_plain_words(failure: FailedCase) -> Note | None:
 
 
 def called_exit(failure: FailedCase) -> Note | None:
-    """Given only where the file has one call that ends the program, and it is in the case's function."""
+    """Points at the call that ended the program, if the file has only one and it is in the case's function."""
     if not (function := failure.function) or len(failure.evidence.sources) > 1:
         return None
     calls = [node for node in ast.walk(failure.main.top.node) if isinstance(node, ast.Call)]

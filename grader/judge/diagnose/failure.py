@@ -87,7 +87,7 @@ class FailedCase:
 
 @lru_cache(maxsize=512)
 def _statements(test: str) -> list[ast.stmt]:
-    """A whole class runs the same few cases, so they have a cache of their own."""
+    """A case's statements. A whole class runs the same few cases, so they have a cache of their own."""
     return statements_of(test)
 
 

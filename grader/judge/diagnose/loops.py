@@ -17,7 +17,7 @@ _EXITS = (ast.Break, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
 
 
 def removed_while_iterating(failure: FailedCase) -> Note | None:
-    """Skipped items show as a list of the wrong length, where the loop's list is known to have lost some."""
+    """Points at a loop that removes from its own list, if the result's length shows that items were skipped."""
     function = failure.function
     if not function or not (found := _resized_in_own_loop(function, REMOVING)):
         return None
@@ -48,7 +48,7 @@ def grew_while_iterating(failure: FailedCase) -> Note | None:
 
 
 def loop_that_stalls(failure: FailedCase) -> Note | None:
-    """Given only where there is one `while` loop to suspect."""
+    """Says why a `while` loop never ends, if there is only one to suspect."""
     start = failure.main.top if failure.evidence.case.kind is CaseKind.PROGRAM else failure.function
     return _stalled(start) if start else None
 
@@ -118,7 +118,7 @@ def _wrong_lists(failure: FailedCase) -> Iterator[tuple[Value, Value]]:
 
 
 def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bool:
-    """Skipping leaves too much in the loop's own list, and too little in a list that the loop fills."""
+    """Whether too much is left in the loop's own list, or too little in a list that the loop fills."""
     wanted_length, got_length = length(wanted), length(got)
     if wanted_length is None or not got_length:
         return False
@@ -128,7 +128,7 @@ def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bo
 
 
 def _always_returns(loop: ast.For) -> bool:
-    """With a `return` in an inner loop, there is no telling which one is misplaced."""
+    """Whether the first round must return. False if an inner loop returns: either might be the misplaced one."""
     inner = [node for node in within(loop.body) if isinstance(node, ast.For | ast.While)]
     if has(loop.body, ast.Continue, ast.Break) or any(has(each.body, ast.Return) for each in inner):
         return False

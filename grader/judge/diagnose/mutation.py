@@ -29,7 +29,7 @@ def left_argument(failure: FailedCase) -> Note | None:
 
 
 def _is_right(failure: FailedCase, value: Value, wanted: Value) -> bool:
-    """A snippet says what an argument should become only by printing it."""
+    """Whether it is what the argument should become, which a snippet says only by printing it."""
     return show(value) in (failure.expected.printed or "") if wanted is None else failure.same(wanted, value)
 
 

@@ -53,7 +53,7 @@ def method_returned_none(failure: FailedCase) -> Note | None:
 
 
 def _methods_that_gave_none(failure: FailedCase) -> Iterator[tuple[str, Value]]:
-    """With what each should have given, for a case that ends in a method call or a tuple of them."""
+    """Each method that gave None at the end of the case, with what it should have given."""
     if not failure.failed_on(Channel.VALUE) or not failure.test or not isinstance(last := failure.test[-1], ast.Expr):
         return
     wanted, got = failure.expected.value, failure.outcome.value
@@ -99,7 +99,7 @@ def returned_not_printed(failure: FailedCase) -> Note | None:
 
 
 def returned_none(failure: FailedCase) -> Note | None:
-    """Given only where the source has just one way to return None."""
+    """Points at why the function gave None, if its source has just one way to do so."""
     function = failure.function
     if not function or not _none_was_used(failure):
         return None

@@ -60,7 +60,7 @@ def _advice(value: ast.expr, function: Block) -> str:
 
 
 def _is_only_filler(statement: ast.Expr, function: Block) -> bool:
-    """Beginners write `count == count` or `count + 0` where they mean `pass`."""
+    """Whether it stands for `pass`, as a beginner's `count == count` or `count + 0` does."""
     match statement.value:
         case ast.Compare(left, _, [right]):
             return ast.dump(left) == ast.dump(right)

@@ -32,7 +32,7 @@ def _one_slip(first: str, second: str) -> bool:
 
 
 def _is_sibling(first: str, second: str) -> bool:
-    """`part1` and `part2`, or `get_x` and `get_y`, are two names and not one misspelt."""
+    """Whether they are two names and not one misspelt, as `part1` and `part2` are, or `get_x` and `get_y`."""
     if [c for c in first if c.isdigit()] != [c for c in second if c.isdigit()]:
         return True
     words = set(first.lower().split("_")) ^ set(second.lower().split("_"))

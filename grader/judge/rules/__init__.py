@@ -32,7 +32,7 @@ def check_rules(task: Task, main: Source, sources: Sequence[Source]) -> tuple[No
 
 
 def _without_given(task: Task, main: Source, sources: Sequence[Source]) -> list[Source]:
-    """Students hand back the modules that they were given, and what those use is not their doing."""
+    """The sources, less the given modules that students hand back: what those use is not their doing."""
     given = {file.name for file in task.files}
     given |= {posixpath.join(posixpath.dirname(main.name), name) for name in given}
     return [source for source in sources if source.name not in given]

@@ -36,7 +36,7 @@ class Objects:
         return found
 
     def has_foreign_base(self, start: Code) -> bool:
-        """A class from a library or from the spec may call any method that the student overrides."""
+        """Whether it inherits from a library or the spec, which may then call any method that it overrides."""
         bases = (base for each in self.lineage(start) for base in self._bases(each))
         return any(isinstance(base, str) and base not in _INERT_BASES for base in bases)
 
@@ -114,7 +114,7 @@ class Objects:
         return _union(made) if meanings else None
 
     def _field(self, module: Module, name: str) -> Classes:
-        """A field that starts as None is waiting for an object, which may come from anywhere."""
+        """The classes of an attribute. One that starts as None awaits an object, which may come from anywhere."""
         values = module.fields.get(name, [None])
         if any(value is None or (isinstance(value, ast.Constant) and value.value is None) for value in values[:50]):
             return None

@@ -39,7 +39,7 @@ class Methods:
         self._fields: set[str] = set()
 
     def meet(self, code: Code) -> None:
-        """Objects of this class may turn up."""
+        """Takes note of a class whose objects may turn up."""
         for each in (each for each in self._objects.lineage(code) if each not in self.classes):
             self.classes.add(each)
             self._fields.update(each.module.fields)
@@ -50,7 +50,7 @@ class Methods:
                         self._trail.add(found)
 
     def open_to_others(self, code: Code) -> None:
-        """Code that we can't read may call any of the class's methods."""
+        """Reaches all of a class's methods, since code that we can't read may call any of them."""
         for each in self._objects.lineage(code):
             for name in member_names(each):
                 for member in members(each, name):
@@ -84,7 +84,7 @@ class Methods:
             self._hand_over(site, site.node)
 
     def settle_members(self) -> None:
-        """Only now is it known which classes share a method's name, or override it."""
+        """Adds the steps that had to wait until it was known which classes share or override a method."""
         overridden = {
             (base, name)
             for code in self.classes
@@ -159,7 +159,7 @@ class Methods:
                 self._trail.add(found)
 
     def _hand_over(self, site: Site, call: ast.Call) -> None:
-        """A library, or a helper from the spec, may call any method of an object that it is given."""
+        """Reaches every method of an object that is passed to a library, or to a helper from the spec."""
         outside = [each for each in self._names.meanings(site.module, call.func) if isinstance(each, str)]
         if "getattr" in outside and call.args[1:] and not isinstance(call.args[1], ast.Constant):
             self._want(_Member(_ANY_MEMBER))

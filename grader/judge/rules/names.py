@@ -46,7 +46,7 @@ class Names:
         return self._modules[name]
 
     def add_case_code(self, cases: Module) -> None:
-        """Cases run in the student's module, and so see its names."""
+        """Lets the cases see the names of the student's module, in which they run."""
         self._cases = cases
 
     def is_case_code(self, module: Module) -> bool:
@@ -162,6 +162,6 @@ def _outside(dotted: str) -> str:
 
 
 def _merged(groups: Iterable[Meanings]) -> Meanings:
-    """Bounded, so that a name assigned thousands of times can't make its uses slow."""
+    """The meanings as one tuple, bounded so that a name assigned thousands of times can't make its uses slow."""
     merged = dict.fromkeys(meaning for group in groups for meaning in group)
     return tuple(sorted(merged, key=lambda meaning: isinstance(meaning, Code)))[:_MOST_MEANINGS]

@@ -122,7 +122,7 @@ class Reach:
                 self._construct(site, meaning, is_called)
 
     def _construct(self, site: Site, code: Code, certain: bool) -> None:
-        """A class that is only passed on may be constructed. As a decorator, its object is called too."""
+        """Reaches a class's constructors. One that is only passed on may be a decorator, whose object is called."""
         for name in _CONSTRUCTORS if certain else (*_CONSTRUCTORS, "__call__"):
             for member in self.objects.lookup(code, [name]):
                 self._trail.step(site, member, certain)

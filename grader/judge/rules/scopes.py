@@ -73,7 +73,7 @@ class Module:
         return any(each.value and self.scope_of[each.node] is scope for each in self.top.bindings.get(name.id, ()))
 
     def _calls_past_a_driver(self, name: ast.Name, bindings: list[Binding]) -> bool:
-        """`sum = total(xs)` under the main guard doesn't hide the builtin from a function that calls `sum`."""
+        """Whether a call means a builtin that is rebound only under the main guard, as by `sum = total(xs)`."""
         values = [
             each for each in bindings if isinstance(each.node, ast.Name) and not isinstance(each.value, ast.Lambda)
         ]
@@ -182,7 +182,7 @@ def own_nodes(start: ast.AST) -> Iterator[ast.AST]:
 
 
 def _live_children(node: ast.AST) -> list[ast.AST]:
-    """Students keep earlier tries below a `return`, or under `if False`."""
+    """The children that can run. Students keep earlier tries below a `return`, or under `if False`."""
     children = evaluated_children(node)
     if not isinstance(node, ast.stmt | ast.ExceptHandler | ast.match_case):
         return children
@@ -196,7 +196,7 @@ def _live_children(node: ast.AST) -> list[ast.AST]:
 
 
 def _only_mentions(node: ast.AST) -> bool:
-    """`items.sort` alone on a line does nothing, and nor does `order = sorted` until `order` is used."""
+    """Whether a statement names something without using it, as `items.sort` and `order = sorted` do."""
     match node:
         case ast.Expr(ast.Name() | ast.Attribute(ast.Name())):
             return True

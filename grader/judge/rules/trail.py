@@ -41,7 +41,7 @@ class Trail:
         self._uses: list[tuple[Hashable, Used, Use]] = []
 
     def add(self, code: Code) -> None:
-        """It may be reached. Only a step can make that certain."""
+        """Queues code that may be reached. Only a step can make that certain."""
         if code not in self.parts:
             self.parts.add(code)
             self.unread.append(code)

@@ -41,7 +41,7 @@ Used: TypeAlias = tuple[Spelling, str]
 
 
 def uses_of(rule: str, uses: Mapping[Used, list[Use]], function: str) -> list[Use]:
-    """A name that Python itself has means Python's. Any other may also be the student's own."""
+    """The uses that a rule means. A name that Python has means Python's; any other may also be the student's."""
 
     def found(name: str, *spellings: Spelling) -> list[Use]:
         return [use for spelling in spellings for use in uses.get((spelling, name), ())]
@@ -71,5 +71,5 @@ def rule_text(rule: str) -> str:
 
 
 def _is_short_cut(name: str) -> bool:
-    """Under `forbid: [sqrt]`, a student who writes a `sqrt` has most likely done just what was asked."""
+    """Whether Python has it ready-made. Under `forbid: [sqrt]`, writing a `sqrt` is most likely what was asked."""
     return name in BUILT_IN_METHODS or any(hasattr(import_module(module), name) for module in _SHORT_CUTS)
