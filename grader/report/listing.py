@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import quote
 
 from markupsafe import Markup
@@ -87,5 +88,6 @@ def _rows(source: Source) -> list[str]:
     return rows
 
 
+@lru_cache(maxsize=256)
 def _anchor(name: str) -> str:
     return quote(name, safe="", errors="surrogatepass").replace("%", "~") + "-L"

@@ -31,6 +31,7 @@ def macros(name: str) -> Any:
     return template(name).module
 
 
+@lru_cache(maxsize=256)
 def bar(filled: int, unchecked: int = 0) -> Markup:
     """A bar, to stand beside the same fact in words. Both are percentages, and `unchecked` includes `filled`."""
     more = f'<rect class="more" width="{unchecked}%" height="100%"/>' if unchecked > filled else ""
@@ -51,6 +52,7 @@ def text(raw: str) -> str:
     return escape(printable(raw))
 
 
+@lru_cache(maxsize=1024)
 def prose(message: str) -> Markup:
     """A paragraph for each line. What is between backticks is code."""
     return Markup("".join(f"<p>{inline(line)}</p>" for line in message.split("\n") if line.strip()))
