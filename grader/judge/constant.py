@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader.judge.judgement import changed
+from grader.judge.channels.table import ROWS
 from grader.model.observation import Ending, Outcome
 from grader.model.spec import Case, CaseKind
 from grader.model.values import OBJECTS, Kind, Node, write_table
@@ -11,7 +11,7 @@ _OPAQUE = OBJECTS | {Kind.ITERATOR}
 
 
 def is_constant(runs: Iterable[tuple[Case, Outcome]], prints: bool, messages: bool = False) -> bool:
-    """`prints` and `messages` say whether printed text and exceptions' messages are part of what it does."""
+    """Whether all the runs did the same. `prints` and `messages` say if printed text and errors' messages count."""
     seen = set()
     for case, outcome in runs:
         for behaviour in _behaviours(case, outcome, prints, messages):
@@ -27,7 +27,7 @@ def looks_past_the_call(case: Case, outcome: Outcome) -> bool:
 
 
 def has_opaque_result(outcome: Outcome) -> bool:
-    """A generator, a closure or an object looks the same whatever it will go on to do."""
+    """Whether a call gave a generator, closure or object, which looks the same whatever it will go on to do."""
     return any(isinstance(call.result, Node) and call.result.kind in _OPAQUE for call in outcome.calls)
 
 
@@ -37,10 +37,7 @@ def _behaviours(case: Case, outcome: Outcome, prints: bool, messages: bool) -> I
     the_case_raised = error is not None and not error.traceback and bool(outcome.calls)
     if outcome.ending is not Ending.RETURNED and not the_case_raised:
         yield outcome.ending, error and (error.types[0], messages and error.message)
-    elif not outcome.calls:
-        printed = outcome.printed if prints or case.kind in (CaseKind.CODE, CaseKind.PROGRAM) else ""
-        yield write_table([outcome.value]), printed, outcome.written
-    else:
-        for call in outcome.calls:
-            changes = [argument.after for argument in call.arguments if changed(argument)]
-            yield write_table([call.result, *changes]), outcome.printed if prints else "", outcome.written
+        return
+    prints = prints or (not outcome.calls and case.kind in (CaseKind.CODE, CaseKind.PROGRAM))
+    for call in outcome.calls or (None,):
+        yield write_table([part for row in ROWS for part in row.behaviour(outcome, call, prints)])

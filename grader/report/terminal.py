@@ -11,13 +11,23 @@ import click
 
 from grader.formats.text import clip, plural
 from grader.model.files import Location, Source
-from grader.model.results import CaseResult, Finding, Run, Shown, SubmissionResult, TaskResult, Verdict
+from grader.model.results import (
+    CaseResult,
+    Finding,
+    NoteKind,
+    Run,
+    Shown,
+    SubmissionResult,
+    TaskResult,
+    Verdict,
+)
 from grader.report import wording
 from grader.report.console import Console, columns
 from grader.report.view import StudentView, require_view
 
 _MOST_IN_BRIEF = 5
 """For each task."""
+_NAME_THE_FILE = (NoteKind.NOTEBOOK, NoteKind.SHADOWED_MODULE)
 
 
 def print_check(
@@ -90,7 +100,7 @@ class _Printer:
             colour = "red" if wording.is_loss(adjustment) else None
             yield from self._say(f"{wording.amount_text(adjustment)}: {message}", indent, colour=colour)
         for note in owner.notes:
-            location = None if note.kind in ("notebook", "shadowed_module") else note.location  # These name the file.
+            location = None if note.kind in _NAME_THE_FILE else note.location
             yield from self._say(self._placed(note.message, location), f"{indent}Note: ", colour="yellow")
         for comment in owner.comments:
             yield from self._say(comment, f"{indent}Comment: ")
@@ -165,13 +175,13 @@ class _Printer:
 
 
 def _was_chosen(task: TaskResult) -> bool:
-    """False for a task that the student left out: it has public cases, and none ran or has a reason not to."""
+    """Whether to list a task. The student left it out if it has public cases, and none ran or says why not."""
     public = [case for case in task.cases if not case.hidden]
     return not public or any(case.verdict is not Verdict.NOT_RUN or case.message for case in public)
 
 
 def _distinct(failures: Sequence[tuple[TaskResult, CaseResult]]) -> list[tuple[TaskResult, CaseResult]]:
-    """Public ones first, and without the repeats of a fault that stopped many cases from starting."""
+    """The failures, public ones first, without the repeats of a fault that stopped many cases from starting."""
     distinct: dict[object, tuple[TaskResult, CaseResult]] = {}
     for number, (task, case) in enumerate(sorted(failures, key=lambda each: each[1].hidden)):
         distinct.setdefault(case.message if case.verdict in wording.NEVER_STARTED else number, (task, case))

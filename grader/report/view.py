@@ -5,7 +5,6 @@ Fields are copied by name, so one that is added to the model stays with the staf
 
 from dataclasses import dataclass
 
-from grader.formats.identity_cache import by_identity
 from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
 
 _HIDDEN_MESSAGES = {
@@ -51,12 +50,11 @@ def student_view(result: SubmissionResult, *, release_hidden: bool = False) -> S
 
 
 def require_view(view: StudentView) -> None:
-    """For callers that no type checker has seen: a leak can't be taken back."""
+    """Refuses anything but a view, for callers that no type checker has seen: a leak can't be taken back."""
     if not isinstance(view, StudentView):
         raise TypeError("What renders for a student takes student_view(result), not the result itself.")
 
 
-@by_identity(256)
 def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
     return TaskResult(
         id=task.id,
@@ -74,7 +72,6 @@ def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
     )
 
 
-@by_identity(1024)
 def _sealed(case: CaseResult) -> CaseResult:
     return CaseResult(
         id=case.id,

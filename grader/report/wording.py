@@ -7,12 +7,15 @@ from functools import lru_cache
 from grader.formats.rounding import show_mark
 from grader.formats.syntax_trees import line_text
 from grader.formats.text import clip, plural
+from grader.judge.channels.table import ROW_OF
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
+    AdjustmentKind,
     CaseResult,
     Channel,
     Finding,
+    NoteKind,
     Shown,
     Status,
     SubmissionResult,
@@ -53,12 +56,12 @@ def failed(case: CaseResult) -> bool:
 
 
 def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
-    """In the spec's order, but public ones first: they are the ones that a student can act on."""
+    """The failed cases in the spec's order, but public ones first: a student can act on those."""
     return sorted(filter(failed, cases), key=lambda case: case.hidden)
 
 
 def hint_of(case: CaseResult) -> str:
-    """A hint about one case would mislead where the file can't even be read."""
+    """The hint to show. There is none where the file can't even be read, as it would mislead."""
     return "" if case.verdict is Verdict.SYNTAX_ERROR else case.hint
 
 
@@ -92,26 +95,17 @@ def standing(task: TaskResult) -> str:
 
 def side_labels(finding: Finding) -> dict[str, str]:
     """The words that lead into `before`, `expected` and `got`."""
-    name, before = finding.name, finding.before
-    match finding.channel:
-        case Channel.ARGUMENT:
-            should = "should stay" if _same_text(before, finding.expected) else "should become"
-            did = "is still" if _same_text(before, finding.got) else "became"
-            expected, got = f"{name} {should}", f"{name} {did}"
-        case Channel.OUTPUT:
-            expected, got = "should print", "printed"
-        case Channel.FILE:
-            expected, got = f"{name} should hold", f"{name} holds"
-        case Channel.EXIT_CODE:
-            expected, got = "should exit with", "exited with"
-        case _:
-            expected, got = "expected", "got"
-    return {"before": f"{name} was", "expected": expected, "got": got if finding.verdict in _FINISHED else "got"}
+    expected, got = ROW_OF[finding.channel].labels(finding)
+    return {
+        "before": f"{finding.name} was",
+        "expected": expected,
+        "got": got if finding.verdict in _FINISHED else "got",
+    }
 
 
 def compared(finding: Finding) -> list[tuple[str, Shown]]:
     """The sides of a comparison with their labels, leaving out a `before` that would only repeat another."""
-    repeats = _same_text(finding.before, finding.expected) or _same_text(finding.before, finding.got)
+    repeats = finding.is_as_before(finding.expected) or finding.is_as_before(finding.got)
     sides = (None if repeats else finding.before, without_gaps(finding.expected), finding.got)
     return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
 
@@ -141,12 +135,8 @@ def _read_out(finding: Finding, expected: str, got: str) -> str:
 
 
 def without_gaps(expected: Shown | None) -> Shown | None:
-    """Nothing is missing from what was expected: the extra part is marked on the other side."""
+    """The expected side with no marks for missing parts: the extra part is marked on the other side."""
     return expected and Shown(expected.text, tuple((start, end) for start, end in expected.marked if start < end))
-
-
-def _same_text(one: Shown | None, other: Shown | None) -> bool:
-    return one is not None and other is not None and one.text == other.text
 
 
 def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
@@ -162,7 +152,7 @@ def pieces(shown: Shown) -> Iterator[tuple[str, bool]]:
 
 
 def marked_runs(shown: Shown) -> list[tuple[int, int]]:
-    """Neighbouring elements that differ read better as one run."""
+    """The marked ranges, with neighbouring elements joined, since they read better as one run."""
     runs: list[tuple[int, int]] = []
     for start, end in shown.marked:
         if runs and runs[-1][0] < runs[-1][1] and start < end and shown.text[runs[-1][1] : start] == ", ":
@@ -242,7 +232,7 @@ def amount_text(adjustment: Adjustment) -> str:
 
 
 def is_loss(adjustment: Adjustment) -> bool:
-    return adjustment.amount < 0 or adjustment.kind in ("rule", "constant")
+    return adjustment.amount < 0 or adjustment.kind in (AdjustmentKind.RULE, AdjustmentKind.CONSTANT)
 
 
 def lost_nothing(result: SubmissionResult) -> bool:
@@ -253,7 +243,7 @@ def total_text(result: SubmissionResult) -> str:
     if result.status is Status.GRADER_ERROR:
         return "No mark: the grader itself failed. That is not your fault."
     mark = mark_so_far(result)
-    if mark is None and any(note.kind == "review" for note in result.notes):
+    if mark is None and any(note.kind == NoteKind.REVIEW for note in result.notes):
         return "No mark yet: nothing could be checked. Mend what the note says, and check again."
     if mark is None:
         return "No mark yet: a person needs to look at this work."
