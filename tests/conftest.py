@@ -1,16 +1,14 @@
 """Fixtures that go through the real sandbox and the real command."""
 
 import os
-import subprocess
-import sys
 import textwrap
-from pathlib import Path
+from functools import partial
 
 import pytest
 
-pytest_plugins = ["tests.helpers.bundle_fixtures", "tests.helpers.intake_fixtures"]
+from tests.helpers.commands import grader, lay
 
-ROOT = Path(__file__).parent.parent
+pytest_plugins = ["tests.helpers.bundle_fixtures", "tests.helpers.intake_fixtures"]
 
 
 @pytest.fixture(scope="session")
@@ -24,35 +22,13 @@ def sandbox():
 @pytest.fixture
 def write(tmp_path):
     """`write({"a/b.py": "text"})` makes files under the test's folder, dedented, and returns that folder."""
-
-    def write(files):
-        for name, content in files.items():
-            path = tmp_path / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode())
-        return tmp_path
-
-    return write
+    return partial(lay, tmp_path)
 
 
 @pytest.fixture
 def run(tmp_path):
     """`run("grade", spec, folder)` runs the real command, in the test's folder."""
-
-    def run(*arguments, cwd=tmp_path, env=None, timeout=300):
-        done = subprocess.run(
-            [sys.executable, "-m", "grader", *map(str, arguments)],
-            cwd=cwd,
-            env={name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")} | (env or {}),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout,
-        )
-        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
-        return done
-
-    return run
+    return partial(grader, cwd=tmp_path)
 
 
 @pytest.fixture

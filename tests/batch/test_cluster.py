@@ -12,6 +12,7 @@ import pytest
 
 from grader.batch import remote
 from grader.batch.store.hashes import grader_stamp
+from tests.helpers.commands import GRADER
 from tests.helpers.course import RIGHT, SPEC, SQUARES, Course, distinct, slow, until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -56,7 +57,7 @@ def dask(tmp_path_factory):
 def test_results_equal_the_local_ones_though_a_worker_is_killed(tmp_path, dask):
     doomed, _ = dask.worker(), dask.worker()
     course = Course(tmp_path, distinct(24, slow(0.15)) | {"squares": SQUARES, "again": SQUARES, "empty": ""})
-    command = [sys.executable, "-m", "grader", *course.arguments, "--cluster", dask.address, *dask.tls]
+    command = [*GRADER, *course.arguments, "--cluster", dask.address, *dask.tls]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             # Some results are in, and this worker has a student's code running under its fork server.

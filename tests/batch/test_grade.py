@@ -5,13 +5,13 @@ import os
 import pty
 import shutil
 import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
 
 from grader.batch import api
 from grader.model.errors import InputError
+from tests.helpers.commands import GRADER
 from tests.helpers.course import NO_NEGATE, RIGHT, SPEC, SQUARES, Course
 
 CLASS = {
@@ -109,7 +109,7 @@ def test_a_checker_that_crashes_is_exit_3_and_is_not_cached(tmp_path, run):
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     course = Course(tmp_path, {"s01": RIGHT, "s02": SQUARES})
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "grader", *course.arguments]
+    command = [*GRADER, *course.arguments]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
         os.close(theirs)
         shown = b""

@@ -3,7 +3,6 @@
 import os
 import resource
 import subprocess
-import sys
 import threading
 
 import psutil
@@ -12,6 +11,7 @@ import pytest
 import grader
 from grader.model.errors import GraderFault, InputError
 from grader.model.results import Status, Verdict
+from tests.helpers.commands import GRADER
 from tests.helpers.course import RIGHT, SPEC, Course, distinct, until
 
 
@@ -20,7 +20,7 @@ def doing(first):
 
 
 def grade_under(course, limit, most):
-    command = [sys.executable, "-m", "grader", *course.arguments, "--jobs", "1"]
+    command = [*GRADER, *course.arguments, "--jobs", "1"]
     return subprocess.run(
         command, preexec_fn=lambda: resource.setrlimit(limit, (most, most)), capture_output=True, text=True
     )
@@ -66,7 +66,7 @@ def test_a_full_disk_leaves_no_mark_and_no_cache(tmp_path):
     (tmp_path / "disk").mkdir()
     script = 'mount -t tmpfs -o size=512k none disk && TMPDIR="$PWD/disk" exec "$@"'
     own_mounts = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-    command = [*own_mounts, "sh", "-c", script, "-", sys.executable, "-m", "grader", *course.arguments, "-j1"]
+    command = [*own_mounts, "sh", "-c", script, "-", *GRADER, *course.arguments, "-j1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 3, done.stderr
     assert course.marks() == dict.fromkeys(WRITERS) | {"fits": 5}
@@ -84,7 +84,7 @@ def test_a_soft_limit_on_cpu_time_changes_no_mark(tmp_path):
     )
     limit = (2, resource.RLIM_INFINITY)
     subprocess.run(
-        [sys.executable, "-m", "grader", *course.arguments],
+        [*GRADER, *course.arguments],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
     )
     assert course.marks() == {"s01": 5}

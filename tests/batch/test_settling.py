@@ -3,8 +3,7 @@
 import pytest
 
 from grader.model.errors import InputError
-from tests.helpers.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, distinct
-from tests.lms.test_uploads import download
+from tests.helpers.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, distinct, download
 
 
 def test_a_manual_task_is_marked_on_its_sheet_and_hides_no_other_review(tmp_path, run):

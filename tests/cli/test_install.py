@@ -14,8 +14,8 @@ import pytest
 import grader
 from grader.export.wheel import own_wheel
 from tests.authoring.coderunner.exports import question, quiz
-from tests.conftest import ROOT
-from tests.helpers.bundles import REFERENCE, RIGHT, SPEC, WRONG, execute, lay, read_json
+from tests.helpers.bundles import REFERENCE, RIGHT, SPEC, WRONG
+from tests.helpers.commands import GRADER, ROOT, execute, lay, read_json
 from tests.helpers.platforms import (
     commit_all,
     hand_in,
@@ -182,7 +182,7 @@ def test_what_runs_in_the_sandbox_imports_in_the_oldest_python(oldest, tmp_path)
 
 def test_a_class_is_graded_in_the_oldest_python(oldest, tmp_path):
     lay(tmp_path, COURSE)
-    command = [sys.executable, "-m", "grader"]
+    command = [*GRADER]
     call(*command, "grade", "sums.yaml", "class", "--out", "out", "--python", oldest, cwd=tmp_path)
     assert marks(tmp_path / "out") == MARKS
 

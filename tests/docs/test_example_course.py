@@ -4,7 +4,6 @@ import ast
 import json
 import shutil
 import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
@@ -12,8 +11,8 @@ import pytest
 
 from grader.key.build import build_key
 from grader.spec.load import load_spec
+from tests.helpers.commands import GRADER, ROOT
 
-ROOT = Path(__file__).parents[2]
 NAMES = ["assignment6", "coins", "lists", "shop"]
 # Examples that are named for a mistake, and the diagnosis or adjustment that must name it too.
 EXPLANATIONS = {
@@ -57,7 +56,7 @@ def course(tmp_path_factory):
 
 
 def test_the_whole_course_is_graded_as_its_specs_say(course):
-    command = [sys.executable, "-m", "grader", "grade", "specs", "submissions", "--out", "reports"]
+    command = [*GRADER, "grade", "specs", "submissions", "--out", "reports"]
     done = subprocess.run(command, cwd=course, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr
     for name in NAMES:

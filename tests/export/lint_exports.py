@@ -3,7 +3,7 @@ collects this file only when it is named, as `.ci/run` does."""
 
 import zipfile
 
-from tests.helpers.bundles import execute, grader
+from tests.helpers.commands import execute, grader
 
 
 def test_the_workflow_passes_actionlint(course):

@@ -11,7 +11,8 @@ from grader.model.errors import InputError
 from grader.model.key import Answer, CaseKey, Reading
 from grader.model.observation import Outcome
 from grader.model.spec import Case, Task
-from tests.helpers.bundles import RIGHT, lay, read_json, verdicts
+from tests.helpers.bundles import RIGHT
+from tests.helpers.commands import lay, read_json, verdicts
 
 DOUBLE = """
 tasks:

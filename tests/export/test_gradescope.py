@@ -16,7 +16,8 @@ import pytest
 from grader.export.gradescope import isolation
 from grader.export.gradescope.run import run_autograder
 from grader.model.errors import GraderFault, InputError
-from tests.helpers.bundles import OFFLINE, REFERENCE, RIGHT, SPEC, WRONG, execute, grader, lay, read_json
+from tests.helpers.bundles import OFFLINE, REFERENCE, RIGHT, SPEC, WRONG
+from tests.helpers.commands import execute, grader, lay, read_json
 from tests.helpers.platforms import hand_in, image, unpack_autograder
 
 POLICY = "penalty_regime: 10, 20, ...\ndeadline: {due: 2020-01-01 00:00, zone: UTC, penalty_percent: 25, per: day}\n"

@@ -3,7 +3,7 @@ from fnmatch import fnmatchcase
 import pytest
 
 from grader.export.bundle.starters import _name_matching
-from tests.helpers.bundles import lay
+from tests.helpers.commands import lay
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import io
 import zipfile
 
 from grader.export import wheel
-from tests.helpers.bundles import lay
+from tests.helpers.commands import lay
 
 
 def unpacked():

@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from grader.cli.check import command
 from grader.export.bundle.export import export_bundle
 from grader.model.errors import InputError
-from tests.helpers.bundles import REFERENCE, SPEC, grader, lay
+from tests.helpers.bundles import REFERENCE, SPEC
+from tests.helpers.commands import grader, lay
 
 
 @pytest.fixture(scope="session")

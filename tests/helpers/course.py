@@ -6,6 +6,8 @@ import textwrap
 import time
 from pathlib import Path
 
+from tests.helpers.hand_ins import zipped
+
 SPEC = """\
 format: 1
 title: Sums
@@ -86,6 +88,12 @@ class Course:
         """Every file that a person would see, with its contents."""
         files = (path for path in self.out.rglob("*") if path.is_file() and ".grader" not in path.parts)
         return {path.relative_to(self.out).as_posix(): path.read_bytes() for path in files}
+
+
+def download(course, files):
+    """Make the class an LMS's zip of these files."""
+    course.submissions = course.root / "download.zip"
+    course.submissions.write_bytes(zipped(files))
 
 
 def distinct(count, source=RIGHT):

@@ -9,7 +9,7 @@ import zipfile
 
 import yaml
 
-from tests.helpers.bundles import execute, lay
+from tests.helpers.commands import execute, lay
 
 GIT = ("git", "-c", "user.name=s01", "-c", "user.email=s01@example.org")
 DUE = "2026-03-01T17:00:00.000000-08:00"

@@ -4,15 +4,13 @@ import random
 import textwrap
 import time
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 
 from grader.judge.rules import check_rules
 from grader.model.files import File, Location, Source
 from grader.model.spec import Case, CaseKind, Rules, Task
-
-ROOT = Path(__file__).parents[2]
+from tests.helpers.commands import ROOT
 
 
 def broken(text, function="f", others=None, task=None, **rules):

@@ -4,7 +4,7 @@ import pytest
 
 from grader.key.build import ReferenceDisagrees
 from grader.model.errors import InputError
-from tests.pipeline.test_cases import DROP, LINKED, spec
+from tests.helpers.specs import DROP, LINKED, spec
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 
 from grader.key.key_file import read_key
 from grader.model.errors import InputError
-from tests.helpers.bundles import grader, lay, read_json, verdicts
+from tests.helpers.commands import grader, lay, read_json, verdicts
 
 KEY = ".grader/bundle.json"
 FORMAT_1 = Path(__file__).with_name("format_1")

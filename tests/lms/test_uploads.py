@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 
-from tests.helpers.course import DEADLINE, NO_NEGATE, RIGHT, SPEC, SQUARES, Course
+from tests.helpers.course import DEADLINE, NO_NEGATE, RIGHT, SPEC, SQUARES, Course, download
 from tests.helpers.hand_ins import zipped
 
 WORKSHEET = (
@@ -14,11 +14,6 @@ WORKSHEET = (
     '"Last modified (submission)","Last modified (grade)","Feedback comments"\n'
 )
 ON_TIME, NEXT_DAY = "Friday, 27 March 2026, 4:00 PM", "Saturday, 28 March 2026, 9:00 AM"
-
-
-def download(course, files):
-    course.submissions = course.root / "download.zip"
-    course.submissions.write_bytes(zipped(files))
 
 
 def test_a_messy_moodle_zip_of_300_becomes_a_worksheet_and_feedback_in_one_command(tmp_path, run):

@@ -1,23 +1,11 @@
 """A submission and what it earns, through the real sandbox."""
 
-import textwrap
 from fractions import Fraction
 
 import pytest
 
 from grader.model.results import Channel, Status, Verdict
-
-DROP = "def drop(items):\n    del items[0]\n"
-
-
-def spec(*cases, **task):
-    if "arguments" in task or "result" in task:
-        task.setdefault("function", cases[0].removeprefix("call: ").partition("(")[0])
-    keys = "".join(f"    {name}: {value}\n" for name, value in task.items())
-    listed = "".join(
-        "      - " + textwrap.indent(textwrap.dedent(case).strip(), " " * 8).lstrip() + "\n" for case in cases
-    )
-    return f"limits: {{seconds: 0.2}}\ntasks:\n  - id: t\n    marks: 1\n{keys}    cases:\n{listed}"
+from tests.helpers.specs import DROP, LINKED, spec
 
 
 @pytest.fixture
@@ -246,18 +234,6 @@ def test_a_checker_accepts_many_answers_and_its_crash_is_no_mark(make_key, grade
     assert wrong.tasks[0].cases[0].message.startswith("0 is not on the die.")
     crashed = grade(key, "def roll(n): return 'four'")
     assert (crashed.status, crashed.mark) == (Status.GRADER_ERROR, None)
-
-
-LINKED = """
-class Node:
-    def __init__(self, value, next=None):
-        self.value, self.next, self._seen = value, next, False
-def build(n):
-    head = None
-    for value in range(n):
-        head = Node(value, head)
-    return head
-"""
 
 
 def test_objects_compare_by_the_named_fields_however_they_are_kept(case):

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from grader.model.results import Verdict
-from tests.pipeline.test_cases import spec
+from tests.helpers.specs import spec
 
 PRIME = "def f(n): return n > 1 and all(n % d for d in range(2, n))"
 EVENS = "def f(n): return list(range(0, n, 2))"

@@ -3,7 +3,8 @@
 import sys
 from xml.etree import ElementTree
 
-from tests.helpers.bundles import RIGHT, WRONG, execute, lay, read_json
+from tests.helpers.bundles import RIGHT, WRONG
+from tests.helpers.commands import execute, lay, read_json
 
 # Other plugins that the tests' own environment has would only make these runs slower.
 QUICK = ["-p", "no:hypothesispytest", "-p", "no:xdist", "-p", "no:cacheprovider"]

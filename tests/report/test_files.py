@@ -14,7 +14,7 @@ from grader.report.grades_csv import grades_csv
 from grader.report.json_results import submission_json, write_results
 from grader.report.names import page_name
 from grader.report.summary import summarise
-from tests.conftest import ROOT
+from tests.helpers.commands import ROOT
 from tests.report.samples import HOSTILE, RESULT, RUN, case, hostile_result, result_of
 
 

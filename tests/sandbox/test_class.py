@@ -3,9 +3,9 @@
 import json
 import os
 import subprocess
-import sys
 import time
 
+from tests.helpers.commands import GRADER
 from tests.helpers.processes import own_peaks_mb
 from tests.sandbox.arena import RIGHT, Arena
 from tests.sandbox.corpus import CORPUS
@@ -24,7 +24,7 @@ HONEST = {
 
 def grade(arena, out):
     """The results by student, and the sum of the peaks of the grader's own processes, which overstates their peak."""
-    command = [sys.executable, "-m", "grader", "grade", arena.spec, arena.submissions, "--out", out, "--jobs", "2"]
+    command = [*GRADER, "grade", arena.spec, arena.submissions, "--out", out, "--jobs", "2"]
     peaks, give_up = {}, time.monotonic() + 280
     with subprocess.Popen(command, env=os.environ | {"GRADER_CANARY": "not for students"}) as grader:
         while grader.poll() is None and time.monotonic() < give_up:

@@ -16,7 +16,7 @@ from grader.sandbox.child.confine import GUARDS
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.watch import Watch
 from grader.spec.load import load_spec
-from tests.conftest import ROOT
+from tests.helpers.commands import ROOT
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS, SEARCHING
 

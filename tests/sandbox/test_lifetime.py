@@ -13,6 +13,7 @@ from grader.model.errors import GraderFault
 from grader.model.spec import Limits
 from grader.sandbox.child import scratch
 from grader.sandbox.sandbox import Sandbox
+from tests.helpers.commands import GRADER
 from tests.helpers.course import until
 from tests.helpers.processes import children, family, is_running
 from tests.helpers.running import outcomes
@@ -83,7 +84,7 @@ def test_a_killed_grader_leaves_no_child_and_no_folder(write, number):
     spec += "tasks: [{id: t, marks: 1, function: wait, cases: [{call: wait(30), returns: 30}]}]"
     folder = write({"spec.yaml": spec, "s01/work.py": WAITS})
     (temporary := folder / "temporary").mkdir()
-    command = [sys.executable, "-m", "grader", "check", "spec.yaml", "s01"]
+    command = [*GRADER, "check", "spec.yaml", "s01"]
     with subprocess.Popen(
         command,
         cwd=folder,

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from grader.spec.load import load_spec
-from tests.conftest import ROOT
-from tests.helpers.bundles import execute, grader, read_json, verdicts
+from tests.helpers.commands import ROOT, execute, grader, read_json, verdicts
 
 SPECS = sorted((ROOT / "specs").glob("*.yaml"))
 # One process for all the submissions, because starting pytest costs more than checking one.

@@ -7,7 +7,8 @@ import threading
 
 import pytest
 
-from tests.helpers.bundles import RIGHT, WRONG, environment, execute, grader, lay, read_json, verdicts
+from tests.helpers.bundles import RIGHT, WRONG
+from tests.helpers.commands import GRADER, environment, execute, grader, lay, read_json, verdicts
 
 MANUAL = """
 tasks:
@@ -138,7 +139,7 @@ def test_a_bundle_is_checked_without_the_heavy_libraries(bundle):
 
 
 def test_watch_checks_again_on_a_save_but_not_for_its_own_report(bundle):
-    command = [sys.executable, "-m", "grader", "check", "--watch", "--html", "page.html"]
+    command = [*GRADER, "check", "--watch", "--html", "page.html"]
     with subprocess.Popen(command, cwd=bundle, env=environment(), stdout=subprocess.PIPE, encoding="utf-8") as process:
         backstop = threading.Timer(60, process.kill)
         backstop.start()

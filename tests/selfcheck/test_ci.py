@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers.bundles import OFFLINE, RIGHT, WRONG, execute, lay, read_json
+from tests.helpers.bundles import OFFLINE, RIGHT, WRONG
+from tests.helpers.commands import execute, lay, read_json
 from tests.helpers.platforms import commit_all, run_workflow
 
 CLASSROOM = {

@@ -13,8 +13,8 @@ from grader.model.spec import Case, Compare, Deadline, Generate, Limits, Spec, T
 from grader.spec.keys import SECTIONS
 from grader.spec.load import find_specs, load_spec
 from grader.spec.schema import spec_schema
-from tests.conftest import ROOT
 from tests.fuzz.spec_reader import SEED_SPEC
+from tests.helpers.commands import ROOT
 
 PAGE = (ROOT / "docs/spec-reference.md").read_text(encoding="utf-8")
 PARTS = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", PAGE, re.M))

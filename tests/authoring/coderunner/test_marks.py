@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from tests.authoring.coderunner.exports import SQUARE, case, question, quiz, support
+from tests.helpers.commands import GRADER
 
 GREET = 'name = input("Name? ")\nprint("Hello", name)\n'
 WORDS = "def count():\n    return len(open('words.txt', encoding='utf-8').read().split())\n"
@@ -64,7 +64,7 @@ def marks(tmp_path_factory):
             (course / "submissions" / name / student).mkdir(parents=True)
             (course / "submissions" / name / student / f"{name}.py").write_text(source, encoding="utf-8")
     for arguments in ("import coderunner export.xml --out .", "grade specs submissions --out reports --jobs 1"):
-        done = subprocess.run([sys.executable, "-m", "grader", *arguments.split()], cwd=course, capture_output=True)
+        done = subprocess.run([*GRADER, *arguments.split()], cwd=course, capture_output=True)
         assert done.returncode == 0, done.stderr
     results = {path.parent.name: json.loads(path.read_bytes()) for path in course.glob("reports/*/results.json")}
     return {name: {each["id"]: each["mark"] for each in result["submissions"]} for name, result in results.items()}

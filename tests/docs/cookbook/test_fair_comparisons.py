@@ -6,7 +6,7 @@ from grader.authoring.verify import verify
 from grader.export.bundle.public_key import public_key
 from grader.model.errors import InputError
 from grader.model.results import Verdict
-from tests.pipeline.test_cases import spec
+from tests.helpers.specs import spec
 
 NODE = "class Node:\n    def __init__(self, value, next=None): self.value, self.next = value, next\n"
 FIELDS = "{fields: [value, next]}"

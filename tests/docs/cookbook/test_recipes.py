@@ -3,7 +3,6 @@
 import json
 import shlex
 import subprocess
-import sys
 import sysconfig
 import venv
 
@@ -13,6 +12,7 @@ from click.testing import CliRunner
 from grader.cli.main import grader
 from tests.docs.cookbook.answers import ANSWERS
 from tests.docs.cookbook.page import COMMANDS, FILES, RECIPES, lay, lay_recipes
+from tests.helpers.commands import GRADER
 
 NEED_THE_REFERENCE = {"deal", "leap"}
 
@@ -38,7 +38,7 @@ def course(tmp_path_factory):
     for recipe, answers in ANSWERS.items():
         for id, answer in answers.items():
             lay(folder / "submissions" / recipe / id, answer.files)
-    command = [sys.executable, "-m", "grader", "grade", "specs", "submissions", "--out", "reports"]
+    command = [*GRADER, "grade", "specs", "submissions", "--out", "reports"]
     done = subprocess.run(command, cwd=folder, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()
     return folder
