@@ -7,6 +7,7 @@ gains later stays out of bundles until someone decides that it is public.
 import json
 from collections.abc import Callable
 from pathlib import PureWindowsPath
+from typing import TypeVar
 
 from grader.export.bundle.hidden_data import HiddenData
 from grader.export.bundle.secrets import Secrets
@@ -17,25 +18,28 @@ from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Observation
 from grader.model.spec import Case, Generate, Rules, Spec, Task
 
+T = TypeVar("T")
 Warn = Callable[[str], None]
 
 _OBSERVED = {name for row in ROWS for name in row.observed}
+_AS_THEY_ARE: dict[type, str] = {
+    Spec: "name title description syntax_errors syntax_error_cost digest",
+    Task: "id marks file title description function parameters arguments result limits echo all_or_nothing manual",
+    Case: "id kind source input argv weight hint compare stated repeat files writes",
+    Answer: "fingerprints procedure",
+}
+
+
+def _public(record: T, **cleaned: object) -> T:
+    """A new record with the fields that are public as they are, and the `cleaned` ones. The rest get their defaults."""
+    return type(record)(**{name: getattr(record, name) for name in _AS_THEY_ARE[type(record)].split()}, **cleaned)
 
 
 def public_key(key: Key, warn: Warn) -> Key:
     """The key for a bundle. `warn` is told of what is left out that the instructor may have meant students to get."""
     secrets, hidden = Secrets(key), HiddenData(key)
     tasks = tuple(_task_key(each, secrets, hidden, warn) for each in key.tasks)
-    spec = Spec(
-        name=key.spec.name,
-        title=key.spec.title,
-        tasks=tuple(each.task for each in tasks),
-        description=key.spec.description,
-        syntax_errors=key.spec.syntax_errors,
-        syntax_error_cost=key.spec.syntax_error_cost,
-        digest=key.spec.digest,
-    )
-    return Key(spec, tasks)
+    return Key(_public(key.spec, tasks=tuple(each.task for each in tasks)), tasks)
 
 
 def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: Warn) -> TaskKey:
@@ -53,23 +57,11 @@ def _task_key(task_key: TaskKey, secrets: Secrets, hidden: HiddenData, warn: War
         _withheld(each.case) if kept_back else _case_key(each, setup)
         for each, kept_back in zip(task_key.cases, withheld, strict=True)
     )
-    public = Task(
-        id=task.id,
-        marks=task.marks,
-        file=task.file,
-        title=task.title,
-        description=task.description,
-        function=task.function,
-        parameters=task.parameters,
-        arguments=task.arguments,
-        result=task.result,
+    public = _public(
+        task,
         cases=tuple(each.case for each in cases),
         setup=setup,
         files=files,
-        limits=task.limits,
-        echo=task.echo,
-        all_or_nothing=task.all_or_nothing,
-        manual=task.manual,
         rules=Rules(task.rules.forbid, task.rules.require, _given(task.rules.fixed, secrets), task.rules.cost),
         starter=_given(task.starter, secrets),
         pytest=_given(task.pytest, secrets) if runs else None,
@@ -139,24 +131,10 @@ def _withheld(case: Case) -> CaseKey:
 def _case_key(case_key: CaseKey, setup: str) -> CaseKey:
     case, inputs = case_key.case, case_key.inputs
     public_names = names_in_code(setup, case.source.strip())
-    public = Case(
-        id=case.id,
-        kind=case.kind,
-        source=case.source,
-        input=case.input,
-        argv=case.argv,
-        weight=case.weight,
-        hint=case.hint,
-        compare=case.compare,
-        stated=case.stated,
-        # A strategy or a precondition can spell out the rule that the task asks for.
-        generate=case.generate and Generate(count=case.generate.count, may_raise=case.generate.may_raise),
-        repeat=case.repeat,
-        files=case.files,
-        writes=case.writes,
-    )
+    # A strategy or a precondition can spell out the rule that the task asks for.
+    generate = case.generate and Generate(count=case.generate.count, may_raise=case.generate.may_raise)
     return CaseKey(
-        case=public,
+        case=_public(case, generate=generate),
         answers=tuple(map(_answer, case_key.answers)),
         stated=case_key.stated and _observation(case_key.stated),
         inputs=inputs and Inputs(inputs.names, inputs.values, inputs.spare),
@@ -166,12 +144,7 @@ def _case_key(case_key: CaseKey, setup: str) -> CaseKey:
 
 
 def _answer(answer: Answer) -> Answer:
-    return Answer(
-        runs=tuple(map(_observation, answer.runs)),
-        spare=tuple(map(_observation, answer.spare)),
-        fingerprints=answer.fingerprints,
-        procedure=answer.procedure,
-    )
+    return _public(answer, runs=tuple(map(_observation, answer.runs)), spare=tuple(map(_observation, answer.spare)))
 
 
 def _observation(observation: Observation) -> Observation:
