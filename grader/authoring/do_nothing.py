@@ -8,7 +8,7 @@ from grader.authoring.grade_source import try_source
 from grader.authoring.remarks import Level, Remark
 from grader.authoring.stubs import blank_function, stubbed
 from grader.formats.rounding import show_mark
-from grader.formats.syntax_trees import parse
+from grader.formats.syntax_trees import statements_of
 from grader.formats.text import clip, plural
 from grader.key.mutants import Function
 from grader.model.files import Source
@@ -49,8 +49,7 @@ def _passed(result: TaskResult) -> list[str]:
 
 
 def _do_nothing_answers(task: Task) -> Iterator[tuple[str, Source]]:
-    tree = parse(task.references[0].text) if task.references else None
-    statements = tree.body if tree else []
+    statements = statements_of(task.references[0].text) if task.references else []
     definitions: list[ast.stmt] = [each for each in statements if isinstance(each, Function | ast.ClassDef)]
     if task.function and not definitions:
         definitions = ast.parse(blank_function(task.function, task.parameters or ["*arguments"])).body

@@ -3,7 +3,9 @@
 import ast
 import doctest
 import re
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -11,7 +13,7 @@ from pathlib import Path
 from grader.authoring.shapes import InputShape, guessed, hinted, narrowed, shape_of
 from grader.formats.decoding import decode_source
 from grader.formats.literals import read_literal, write_literal
-from grader.formats.syntax_trees import parse
+from grader.formats.syntax_trees import UNCOMPILABLE, parse, statements_of
 from grader.key.mutants import Function, reached
 from grader.model.errors import InputError
 from grader.model.files import File, Source
@@ -97,22 +99,16 @@ class Solution:
         doctests = filter(None, (parse(example.source) for group in self._doctests() for example in group))
         for node in (node for tree in (*doctests, self.tree) for node in ast.walk(tree)):
             if isinstance(node, ast.Call) and _is_call_of(node, name):
-                try:
-                    values = [
-                        read_literal(ast.unparse(each)) for each in (*node.args, *(k.value for k in node.keywords))
-                    ]
-                except ValueError:
-                    continue
-                yield ast.unparse(node), values
+                arguments = (*node.args, *(keyword.value for keyword in node.keywords))
+                with suppress(ValueError):
+                    yield ast.unparse(node), [read_literal(ast.unparse(each)) for each in arguments]
 
     def _doctests(self) -> Iterator[list[doctest.Example]]:
         for node in ast.walk(self.tree):
             if isinstance(node, ast.Module | ast.ClassDef | Function):
-                try:
+                with suppress(ValueError):
                     examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
-                except ValueError:
-                    continue
-                yield [each for each in examples if (tree := parse(each.source)) and tree.body]
+                    yield [each for each in examples if statements_of(each.source)]
 
     def examples(self, name: str) -> list[Case]:
         """Cases from the doctests that use a definition, and from the solution's own calls to it."""
@@ -169,19 +165,15 @@ def read_solution(path: Path) -> Solution:
         raise InputError.at(path, f"this {error}.") from None
     if path.suffix.lower() != ".py":
         raise InputError.at(path, "a solution must be a .py file. Save its code as one.")
-    if (tree := parse(source.text)) is None:
-        raise _syntax_error(path, source.text)
-    return Solution(path, source, tree, tuple(_files_named(path, tree, {path.name})))
-
-
-def _syntax_error(path: Path, text: str) -> InputError:
     try:
-        ast.parse(text)
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.text)
     except SyntaxError as error:
-        return InputError.at(path, f"this is not valid Python: {error.msg}.", error.lineno or 0, error.offset or 0)
-    except (ValueError, RecursionError, MemoryError):
-        pass
-    return InputError.at(path, "Python can't read this file.")
+        message = f"this is not valid Python: {error.msg}."
+        raise InputError.at(path, message, error.lineno or 0, error.offset or 0) from None
+    except UNCOMPILABLE:
+        raise InputError.at(path, "Python can't read this file.") from None
+    return Solution(path, source, tree, tuple(_files_named(path, tree, {path.name})))
 
 
 def _files_named(path: Path, tree: ast.Module, seen: set[str]) -> Iterator[File]:

@@ -1,16 +1,15 @@
 """What a source's top-level statements define, use and import, even where some of them are not valid Python."""
 
 import ast
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from grader.formats.syntax_trees import parse_afresh
 from grader.formats.tokens import Token, TokenKind, code_tokens
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-UNCOMPILABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
 _GOING_ON = frozenset({"else", "elif", "except", "finally"})
 _NEVER_IN_BRACKETS = frozenset({"def", "class", "import"})
@@ -141,12 +140,9 @@ def first_line(node: ast.stmt) -> int:
 
 
 def _parsed(text: str, above: int) -> list[Statement] | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(text).body
-    except UNCOMPILABLE:
+    if (tree := parse_afresh(text)) is None:
         return None
-    return [Statement(above + first_line(node), above + (node.end_lineno or node.lineno), node) for node in body]
+    return [Statement(above + first_line(node), above + (node.end_lineno or node.lineno), node) for node in tree.body]
 
 
 def _blocks(text: str) -> Iterator[list[Token]]:

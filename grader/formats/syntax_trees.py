@@ -2,26 +2,29 @@
 
 import ast
 import warnings
+from contextlib import suppress
 from functools import lru_cache
 from typing import TypeGuard
 
 from grader.model.files import Source
 
+UNCOMPILABLE = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 
-@lru_cache(maxsize=16)
-def parse(text: str) -> ast.Module | None:
-    """The syntax tree, or None if this Python can't parse the text. It is shared: never change it."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return ast.parse(text)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+
+def parse_afresh(text: str) -> ast.Module | None:
+    """The syntax tree, or None if this Python can't parse the text. The caller may change it."""
+    with warnings.catch_warnings(action="ignore"), suppress(*UNCOMPILABLE):
+        return ast.parse(text)
+    return None
+
+
+parse = lru_cache(maxsize=16)(parse_afresh)
+"""The same, but the tree is shared: never change it."""
 
 
 def statements_of(text: str) -> list[ast.stmt]:
     """Its top-level statements, or none if it is not Python. They are parsed afresh, so the caller may change them."""
-    tree = parse.__wrapped__(text)
-    return tree.body if tree else []
+    return tree.body if (tree := parse_afresh(text)) else []
 
 
 def line_text(source: Source, line: int) -> str:

@@ -6,7 +6,8 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.formats.outline import UNCOMPILABLE, Statement, first_line, outside_definitions
+from grader.formats.outline import Statement, first_line, outside_definitions
+from grader.formats.syntax_trees import UNCOMPILABLE
 from grader.intake.broken_cells import BrokenCell
 from grader.intake.items import Unreadable
 from grader.intake.magics import commented, translate
