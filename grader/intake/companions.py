@@ -73,11 +73,12 @@ class _Gatherer:
         self._gathered, self._beside, self._reader = gathered, beside, reader
         tasks = [task for want in chosen for task in want.tasks]
         cases = [case for task in tasks for case in task.cases]
-        self._mentions = _Mentions()
-        self._mentions.add_text(text for case in cases for text in (*case.input, *case.argv))
+        # What the code may be naming. The words are the parts of its strings, any of which may be a file's name.
+        self._words = _words(text for case in cases for text in (*case.input, *case.argv))
+        self._modules, self._runs = set[str](), set[str]()
         code = [text for task in tasks for text in (task.setup, task.pytest.text if task.pytest else "")]
         for text in dict.fromkeys(code + [case.source for case in cases]):
-            self._mentions.add_code(outline(text))
+            self._mention(outline(text))
         for item in gathered.names:
             self._mention_all_in(item)
         self._taken = {name.casefold(): item for item, name in gathered.names.items()}
@@ -101,16 +102,22 @@ class _Gatherer:
             elif is_module or (item.suffix in _DATA and self._bytes + item.size <= _UNNAMED_BYTES):
                 self._take(item, needed=False)
 
+    def _mention(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            self._words |= _words(statement.strings)
+            self._modules |= statement.imports
+            if statement.names & _IMPORTING_BY_STRING:
+                self._modules |= _words(statement.strings)
+
     def _mention_all_in(self, item: Item) -> None:
-        self._mentions.add_code(self._reader.statements(item))
-        self._mentions.runs.update(self._reader.decoded(item).runs)
+        self._mention(self._reader.statements(item))
+        self._runs.update(self._reader.decoded(item).runs)
 
     def _is_named(self, item: Item, name: str) -> bool:
-        mentions = self._mentions
         if item.suffix == ".py":
             top, _, rest = name.removesuffix(".py").partition("/")
-            return top in mentions.modules or name in mentions.runs or (not rest and top in mentions.words)
-        return name in mentions.runs if item.suffix == ".ipynb" else item.base.rpartition(" ")[2] in mentions.words
+            return top in self._modules or name in self._runs or (not rest and top in self._words)
+        return name in self._runs if item.suffix == ".ipynb" else item.base.rpartition(" ")[2] in self._words
 
     def _take(self, item: Item, *, needed: bool) -> bool:
         """Add the file, unless it clashes or can't be read. Returns False only if there is no room."""
@@ -158,26 +165,6 @@ class _Gatherer:
             return item.size != other.size or item.read() != other.read()
         except Unreadable:
             return True
-
-
-@dataclass
-class _Mentions:
-    """What the code may be naming."""
-
-    modules: set[str] = field(default_factory=set)
-    words: set[str] = field(default_factory=set)
-    """The parts of its strings, any of which may be a file's name."""
-    runs: set[str] = field(default_factory=set)
-
-    def add_code(self, statements: Iterable[Statement]) -> None:
-        for statement in statements:
-            self.add_text(statement.strings)
-            self.modules |= statement.imports
-            if statement.names & _IMPORTING_BY_STRING:
-                self.modules |= _words(statement.strings)
-
-    def add_text(self, texts: Iterable[str]) -> None:
-        self.words |= _words(texts)
 
 
 def _words(texts: Iterable[str]) -> set[str]:

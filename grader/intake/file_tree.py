@@ -3,25 +3,10 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from grader.intake.entries import Part
 from grader.intake.folders import is_link
 from grader.intake.items import is_unsafe, readable_name
-
-
-class TreeNode(Protocol):
-    name: str
-    is_folder: bool
-
-    def children(self) -> "list[TreeNode]":
-        """What the folder holds, in order of name."""
-
-    def parts(self, name: str) -> Iterator[Part]:
-        """It and what it holds, to be called `name` in a hand-in."""
-
-    def clone(self) -> Part | None:
-        """Itself, if it is a git clone on disk."""
 
 
 @dataclass(slots=True)
@@ -29,9 +14,10 @@ class DiskNode:
     name: str
     is_folder: bool
     path: str
-    _children: list[TreeNode] | None = None
+    _children: "list[TreeNode] | None" = None
 
-    def children(self) -> list[TreeNode]:
+    def children(self) -> "list[TreeNode]":
+        """What the folder holds, in order of name."""
         if self._children is None:
             try:
                 with os.scandir(self.path) as scan:
@@ -43,9 +29,11 @@ class DiskNode:
         return self._children
 
     def parts(self, name: str) -> Iterator[Part]:
+        """It and what it holds, to be called `name` in a hand-in."""
         yield Part(self.path, name)
 
     def clone(self) -> Part | None:
+        """Itself, if it is a git clone on disk."""
         return Part(self.path, "") if self.is_folder and any(it.name == ".git" for it in self.children()) else None
 
 
@@ -61,7 +49,7 @@ class ZipNode:
     members: list[tuple[int, str]] = field(default_factory=list)
     """Each one's position in the zip, and its path below this node."""
 
-    def children(self) -> list[TreeNode]:
+    def children(self) -> "list[TreeNode]":
         found: dict[tuple[str, bool], ZipNode] = {}
         for member, below in self.members:
             name, slash, rest = below.partition("/")
@@ -78,6 +66,9 @@ class ZipNode:
 
     def clone(self) -> Part | None:
         return None
+
+
+TreeNode = DiskNode | ZipNode
 
 
 def zip_root(path: str) -> tuple[TreeNode, list[str]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -58,12 +59,10 @@ def _root(path: Path) -> tuple[TreeNode, list[str]]:
     # An LMS's zip that was saved into an empty folder is the class, not a student.
     zips = [node.name for node in root.children() if node.name.lower().endswith(".zip") and not node.is_folder]
     if len(zips) == 1 and len(might_be_students(root.children())) == 1 and not (path / zips[0]).is_symlink():
-        try:
+        with suppress(Unreadable, OSError):  # Then it is one student's broken zip, and gets its row.
             inner = zip_root(os.path.join(real, zips[0]))
             if is_download(inner[0]):
                 return inner
-        except (Unreadable, OSError):
-            pass  # Then it is one student's broken zip, and gets its row.
     return root, []
 
 
@@ -90,29 +89,24 @@ def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Su
 
 def _list(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
     """Add an attempt's files to the listing. Returns when it was handed in, and a note of which commit was taken."""
-    if hand_in.is_clone:
-        try:
-            return _list_clone(listing, hand_in)
-        except Unreadable as error:
-            if hand_in.before:
-                listing.refused.append(str(error))
-                return None, ()
-            list_hand_in(listing, hand_in)
-            return None, (Note("commit", f"{error} Its files were graded as they are, with no time."),)
-    list_hand_in(listing, hand_in)
-    return hand_in.submitted_at, ()
-
-
-def _list_clone(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
+    if not (hand_in.is_clone and hand_in.before):
+        list_hand_in(listing, hand_in)
+    if not hand_in.is_clone:
+        return hand_in.submitted_at, ()
     from grader.intake.clones import open_clone
 
-    clone = listing.opened.enter_context(open_clone(hand_in.parts[0].path))
-    commit = clone.last_commit(hand_in.before)
-    if not hand_in.before:
-        list_hand_in(listing, hand_in)
-        return commit.time if commit else None, ()
-    if not commit:
-        return None, (Note("commit", f"There is no commit from before {hand_in.before:%Y-%m-%d %H:%M %Z}."),)
-    clone.list_files(listing, commit)
+    try:
+        clone = listing.opened.enter_context(open_clone(hand_in.parts[0].path))
+        commit = clone.last_commit(hand_in.before)
+        if not hand_in.before:
+            return commit.time if commit else None, ()
+        if not commit:
+            return None, (Note("commit", f"There is no commit from before {hand_in.before:%Y-%m-%d %H:%M %Z}."),)
+        clone.list_files(listing, commit)
+    except Unreadable as error:
+        if not hand_in.before:
+            return None, (Note("commit", f"{error} Its files were graded as they are, with no time."),)
+        listing.refused.append(str(error))
+        return None, ()
     message = f"Commit {commit.id[:10]} of {commit.time:%Y-%m-%d %H:%M} UTC was graded: the last before the deadline."
     return commit.time, (Note("commit", message),)
