@@ -64,12 +64,8 @@ def _survivor_text(survivor: Survivor, context: int) -> str:
 
 
 def _diff(survivor: Survivor, context: int) -> list[str]:
-    before, after = survivor.reference, survivor.mutant.source
-    return list(
-        difflib.unified_diff(
-            before.text.split("\n"), after.text.split("\n"), before.name, "variant", n=context, lineterm=""
-        )
-    )
+    before, after = survivor.reference.text.split("\n"), survivor.mutant.source.text.split("\n")
+    return list(difflib.unified_diff(before, after, survivor.reference.name, "variant", n=context, lineterm=""))
 
 
 def _remedy(survivor: Survivor) -> Iterator[str]:
@@ -92,8 +88,8 @@ def _difference(failure: CaseResult) -> list[str]:
 
 
 def _suggested(audit: Audit) -> list[tuple[str, str, bool]]:
-    suggestions = (each.suggestion for each in audit.survivors if each.suggestion)
-    return list(dict.fromkeys((each.task, each.yaml, each.derived) for each in suggestions))
+    found = ((each.task, it.yaml, it.derived) for each in audit.survivors if (it := each.suggestion))
+    return list(dict.fromkeys(found))
 
 
 def audit_json(name: str, audit: Audit) -> str:

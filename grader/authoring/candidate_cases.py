@@ -3,6 +3,7 @@
 import ast
 import copy
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from random import Random
@@ -25,35 +26,28 @@ class CandidateCase:
     case: Case
     origin: Case
     """The case that it was made from, whose other keys it keeps."""
-
-    @property
-    def derived(self) -> bool:
-        """Whether its input comes from a written case, so that no strategy vouches for it."""
-        return self.origin.generate is None
+    rank: tuple[int, Size]
+    """How many odd features its input has, and its size. The least is the best to suggest."""
 
 
 def candidate_cases(task_key: TaskKey, sandbox: Sandbox) -> list[CandidateCase]:
     """Make new cases for a task, the best to suggest first. Where it has strategies, they say which inputs are fair."""
     constants = constants_in(reference.text for reference in task_key.task.references)
-    generated = [each for each in task_key.cases if each.inputs]
-    if generated:
+    if generated := [each for each in task_key.cases if each.inputs]:
         count = _MOST // len(generated)
-        ranked = [
-            candidate for each in generated for candidate in _generated(task_key, each, constants, count, sandbox)
-        ]
+        made = [candidate for each in generated for candidate in _generated(task_key, each, constants, count, sandbox)]
     else:
-        ranked = list(_derived([each.case for each in task_key.cases], constants))
-    ranked.sort(key=lambda each: each[0])
+        made = list(_derived([each.case for each in task_key.cases], constants))
     distinct: dict[tuple[str, tuple[str, ...], tuple[str, ...]], CandidateCase] = {}
-    for _, candidate in ranked:
+    for candidate in sorted(made, key=lambda each: each.rank):
         distinct.setdefault((candidate.case.source, candidate.case.input, candidate.case.argv), candidate)
     return list(distinct.values())
 
 
-def _candidate(origin: Case, source: str, lines: tuple[str, ...]) -> CandidateCase:
+def _candidate(origin: Case, source: str, lines: tuple[str, ...], rank: tuple[int, Size]) -> CandidateCase:
     kind = CaseKind.CALL if origin.generate else origin.kind
     changes: dict[str, Any] = {"id": "", "hint": "", "weight": Fraction(1), "stated": Stated(), "generate": None}
-    return CandidateCase(replace(origin, kind=kind, source=source, input=lines, **changes), origin)
+    return CandidateCase(replace(origin, kind=kind, source=source, input=lines, **changes), origin, rank)
 
 
 def _wander(origins: Sequence[tuple[Any, ...]], constants: Sequence[object], count: int) -> dict[str, tuple[Any, ...]]:
@@ -70,7 +64,7 @@ def _wander(origins: Sequence[tuple[Any, ...]], constants: Sequence[object], cou
 
 def _generated(
     task_key: TaskKey, case_key: CaseKey, constants: Sequence[object], count: int, sandbox: Sandbox
-) -> Iterator[tuple[tuple[int, Size], CandidateCase]]:
+) -> Iterator[CandidateCase]:
     task, case, inputs = task_key.task, case_key.case, cast(Inputs, case_key.inputs)
     known = [*inputs.values, *inputs.spare]
     near = [each for each in _wander(list(map(arguments_of, known)), constants, 2 * count) if each not in known]
@@ -81,7 +75,7 @@ def _generated(
             source = _filled(case.source, dict(zip(inputs.names, values, strict=True)))
         else:
             source = f"{task.function}({', '.join(map(write_literal, values))})"
-        yield (0, size(values)), _candidate(case, source, case.input)
+        yield _candidate(case, source, case.input, (0, size(values)))
 
 
 def _filled(template: str, variables: dict[str, object]) -> str:
@@ -103,10 +97,10 @@ def _with_values(tree: ast.AST, nodes: Sequence[ast.AST], values: Sequence[objec
     return ast.unparse(copy.deepcopy(tree, memo))
 
 
-def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tuple[tuple[int, Size], CandidateCase]]:
+def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[CandidateCase]:
     """Each written case with the literals in its source and its typed lines changed a little."""
     trees = [parse(case.source) or ast.Module([], []) for case in cases]
-    literals = [list(_literals(tree)) for tree in trees]
+    literals = list(map(_literals, trees))
     starts = [
         (*(value for _, value in found), *map(_typed_value, case.input))
         for case, found in zip(cases, literals, strict=True)
@@ -121,32 +115,25 @@ def _derived(cases: Sequence[Case], constants: Sequence[object]) -> Iterator[tup
             source = _with_values(tree, [node for node, _ in found], values[: len(found)])
             lines = tuple(map(str, values[len(found) :]))
             if values != start and all(line.isprintable() for line in lines):
-                yield (len(_traits(values) - usual), size(values)), _candidate(case, source, lines)
+                yield _candidate(case, source, lines, (len(_traits(values) - usual), size(values)))
 
 
-def _literals(node: ast.AST) -> Iterator[tuple[ast.AST, object]]:
+def _literals(node: ast.AST) -> list[tuple[ast.AST, object]]:
     """The outermost literals in some code, with their values."""
     if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store):
-        try:
+        with suppress(ValueError):
             value = read_literal(ast.unparse(node))
             write_literal(value)
-        except ValueError:
-            pass
-        else:
-            yield node, value
-            return
-    if not isinstance(node, ast.JoinedStr):
-        for child in ast.iter_child_nodes(node):
-            yield from _literals(child)
+            return [(node, value)]
+    children = () if isinstance(node, ast.JoinedStr) else ast.iter_child_nodes(node)
+    return [each for child in children for each in _literals(child)]
 
 
 def _typed_value(line: str) -> object:
     for kind in (int, float):
-        try:
+        with suppress(ValueError):
             if str(number := kind(line)) == line:
                 return number
-        except ValueError:
-            pass
     return line
 
 

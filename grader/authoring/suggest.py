@@ -35,10 +35,9 @@ _AT_ONCE = 10
 
 @dataclass(frozen=True)
 class Suggestion:
-    task: str
     yaml: str
     derived: bool
-    """Its input comes from a written case, so a person should check that the task allows it."""
+    """Its input comes from a written case, so no strategy vouches for it: a person should check that it is allowed."""
     failure: CaseResult
     """How the variant fails it."""
 
@@ -64,7 +63,7 @@ class Suggester:
                 # One case often catches several variants, so it is tried first from now on.
                 answered.insert(0, answered.pop(answered.index(each)))
                 yaml = case_yaml(each.candidate.case, _own_keys(self._key.spec.path, each.candidate.origin))
-                return Suggestion(task_key.task.id, yaml, each.candidate.derived, failure)
+                return Suggestion(yaml, each.candidate.origin.generate is None, failure)
         return None
 
     def contract_for(self, task_key: TaskKey, reference: Source, mutant: Source) -> str:
