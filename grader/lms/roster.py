@@ -50,7 +50,7 @@ class Roster:
 def read_roster(path: Path, intake: Intake, spec: Spec, column: str = "") -> Roster:
     """Match a roster's rows to those who handed in. `column` is the assignment's title or id in a Canvas gradebook."""
     lms, form = _read_form(read_table(path, HEADINGS), intake, spec, column)
-    warnings = [*form.table.warnings, *form.warnings]
+    warnings = list(form.table.warnings)
     groups = _by_group(form, intake.entries) if lms is SYSTEMS.get(intake.layout) else {}
     found, id_column = (groups, None) if groups else _match(lms, form, intake, warnings)
     if not found:

@@ -47,7 +47,6 @@ class Form:
     id_columns: tuple[int, ...]
     """Those that may hold the ids by which submissions are known."""
     grade_column: int = 0
-    warnings: tuple[str, ...] = ()
     upload_columns: tuple[int, ...] = ()
     """Those that go back to the LMS."""
 
@@ -159,7 +158,6 @@ def _canvas_column(table: Table, titles: dict[int, re.Match[str]], rows: list[Ro
 
 
 def read_list(table: Table, known_ids: Collection[str]) -> Form:
-    warnings = []
     cells = [cell.strip().casefold() for cell in table.header.cells]
     if table.column(*HEADINGS) is None:
         if any(cell in known_ids or re.search(r"@|\d", cell) for cell in cells):
@@ -168,7 +166,8 @@ def read_list(table: Table, known_ids: Collection[str]) -> Form:
             listed = [row for row in above if row.text(0).casefold() in known_ids]
             table = replace(table, header=blank, rows=(*listed, table.header, *table.rows))
         else:
-            warnings.append(f'Line {table.header.line} of the roster, "{cells[0]}", was taken for its headings.')
+            warning = f'Line {table.header.line} of the roster, "{cells[0]}", was taken for its headings.'
+            table = replace(table, warnings=(*table.warnings, warning))
     id = table.column(*_IDS)
     names = _name_columns(table)
     if id is None and not names:
@@ -177,7 +176,7 @@ def read_list(table: Table, known_ids: Collection[str]) -> Form:
         names = list(spaced)[:1]
     rows = (row for row in table.rows if heading_key("".join(row.cells)))
     members = tuple(Member(row, row.text(id), _name(row, names)) for row in rows)
-    return Form(table, members, tuple(range(len(cells))), warnings=tuple(warnings))
+    return Form(table, members, tuple(range(len(cells))))
 
 
 def _name_columns(table: Table) -> list[int]:

@@ -14,7 +14,6 @@ from grader.export.wheel import own_wheel, supported_python
 from grader.formats.markdown import escaped
 from grader.key.key_file import dump_key
 from grader.model.errors import InputError
-from grader.model.files import File
 from grader.model.key import Key
 from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, MANIFEST, OTHER_FILES, OWN_FOLDER, is_bundle
 
@@ -96,10 +95,10 @@ def _update(folder: Path, files: dict[str, bytes], warn: Warn) -> None:
     digests = {name: _digest(data) for name, data in files.items()}
     for name, data in files.items():
         if name.startswith(OWN_FOLDER) or _digest_at(folder / name) in ("", exported.get(name), digests[name]):
-            _write(folder, File(name, data))
+            _write(folder / name, data)
         else:
             warn(f"{name} has been edited, so it is kept. To get a new one, delete it and export again.")
-    _write(folder, File(MANIFEST, json.dumps(digests, indent=1).encode() + b"\n"))
+    _write(folder / MANIFEST, json.dumps(digests, indent=1).encode() + b"\n")
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
@@ -120,7 +119,6 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def _write(folder: Path, file: File) -> None:
-    path = folder / file.name
+def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(file.data)
+    path.write_bytes(data)
