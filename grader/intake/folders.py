@@ -5,6 +5,7 @@ import stat
 from collections import deque
 from functools import partial
 from itertools import islice
+from typing import IO
 
 from grader.intake import limits
 from grader.intake.items import ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, Item, Listing, cause, is_litter, readable_name
@@ -26,7 +27,7 @@ def list_path(listing: Listing, path: str, name: str, *, working: bool = False) 
             if is_link(status):
                 listing.unread.append(f"{name or 'The hand-in'} is a link, and links are not followed.")
             elif stat.S_ISREG(status.st_mode):
-                listing.items.append(Item(name, status.st_size, partial(open, path, "rb")))
+                listing.items.append(Item(name, status.st_size, partial(_open, path)))
             elif not stat.S_ISDIR(status.st_mode):
                 listing.unread.append(f"{name or 'The hand-in'} is not an ordinary file.")
             elif name.count("/") >= limits.FOLDER_DEPTH:
@@ -49,3 +50,7 @@ def _children(listing: Listing, path: str, name: str, most: int) -> list[tuple[s
         found = [(child, where) for child, where in found if child.lower() not in ENVIRONMENT_PARTS]
     prefix = name and name + "/"
     return [(where, prefix + readable_name(child).replace("\\", "_")) for child, where in found if not is_litter(child)]
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")

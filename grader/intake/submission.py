@@ -27,15 +27,18 @@ def read_submission(path: Path, spec: Spec, skip: Collection[str] = ()) -> Submi
             submission = assemble(name, listing, spec, own=True)
             if submission.chosen or all(item.suffix != ".zip" for item in listing.items):
                 return submission
-        else:
-            list_path(listing, str(real), name)
-            name = stem_of(name)
-            if path.suffix.lower() != ".zip" and listing.items:
-                return _from_file(name, listing, real, spec)
-        from grader.intake.archives import expand
+            return _from_archives(name, listing, spec)
+        list_path(listing, str(real), name)
+        if path.suffix.lower() == ".zip" or not listing.items:
+            return _from_archives(stem_of(name), listing, spec)
+        return _from_file(stem_of(name), listing, real, spec)
 
-        expand(listing)
-        return assemble(name, listing, spec)
+
+def _from_archives(id: str, listing: Listing, spec: Spec) -> Submission:
+    from grader.intake.archives import expand
+
+    expand(listing)
+    return assemble(id, listing, spec)
 
 
 def _from_file(id: str, listing: Listing, path: Path, spec: Spec) -> Submission:
