@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from grader.formats.outline import outline
 from grader.judge.rules.scopes import imported_names, read_module
 from grader.model.files import Source
 
@@ -77,14 +78,10 @@ def in_code(text: str, with_own_globals: bool = False) -> Mentions:
     module = read_module(Source("", text.strip()))
     if module is None:
         return in_prose(text)  # A starter with blanks to fill in is only text.
-    found, strings = Mentions(), []
-    docstrings = set()
+    found = Mentions()
+    strings = [string for statement in outline(text.strip()) for string in statement.strings]
     for node in ast.walk(module.tree):
         match node:
-            case ast.Expr(ast.Constant() as docstring):
-                docstrings.add(docstring)
-            case ast.Constant(str(string)) if node not in docstrings:
-                strings.append(string)
             case ast.Name(name, ast.Load() | ast.Del()):
                 scope = module.owner(node)
                 if scope is None or (with_own_globals and scope is module.top):
