@@ -20,14 +20,10 @@ class _Floats(ast.NodeTransformer):
 def read_literal(text: str) -> object:
     """The value of a Python literal. Raises ValueError for any other text."""
     try:
-        return ast.literal_eval(_parsed(text))
+        tree = ast.parse(text.strip(), mode="eval")
+        return ast.literal_eval(_Floats().visit(tree) if "inf" in text or "nan" in text else tree)
     except (SyntaxError, TypeError, MemoryError, RecursionError) as error:
         raise ValueError(f"not a Python literal: {error}") from None
-
-
-def _parsed(text: str) -> ast.Expression:
-    tree = ast.parse(text.strip(), mode="eval")
-    return _Floats().visit(tree) if "inf" in text or "nan" in text else tree
 
 
 def write_literal(value: object) -> str:

@@ -131,15 +131,11 @@ def _with_receipts(labelled: Labelled) -> Labelled:
             if username:
                 names[label.id], usernames[label.id] = name, username
     title = _blackboard_title({label.id for _, label in labelled}, usernames)
-    return [
-        (
-            node,
-            replace(
-                it, id=it.id.removeprefix(title), name=names.get(it.id, ""), file=originals.get(node.name) or it.file
-            ),
-        )
-        for node, it in labelled
-    ]
+    mended = []
+    for node, it in labelled:
+        file = originals.get(node.name) or it.file
+        mended.append((node, replace(it, id=it.id.removeprefix(title), name=names.get(it.id, ""), file=file)))
+    return mended
 
 
 def _blackboard_title(heads: set[str], usernames: dict[str, str]) -> str:

@@ -104,11 +104,8 @@ def _match(lms: Lms, form: Form, intake: Intake, warnings: list[str]) -> tuple[d
     own_ids = _pair(((it.row, it.id) for it in form.members), intake.entries)
     if lms is SYSTEMS.get(intake.layout):
         return _checked(form, own_ids, warnings) if lms.names_agree else own_ids, None
-    best, best_column = own_ids, None
-    for column in form.id_columns:
-        paired = _pair(((it.row, it.row.text(column)) for it in form.members), intake.entries)
-        if len(paired) > len(best):
-            best, best_column = paired, column
+    paired = ((_pair(((it.row, it.row.text(at)) for it in form.members), intake.entries), at) for at in form.id_columns)
+    best, best_column = max([(own_ids, None), *paired], key=lambda each: len(each[0]))
     # An LMS's own numbers are on no other list, so one that matches does so by chance.
     if lms is NO_LMS and SYSTEMS.get(intake.layout, NO_LMS).own_ids:
         named = _by_name(form.members, intake.entries)
