@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from grader.formats.outline import outline
+from grader.formats.outline import Statement
 from grader.judge.rules.scopes import imported_names, read_module
 from grader.model.files import Source
 
@@ -79,7 +79,7 @@ def in_code(text: str, with_own_globals: bool = False) -> Mentions:
     if module is None:
         return in_prose(text)  # A starter with blanks to fill in is only text.
     found = Mentions()
-    strings = [string for statement in outline(text.strip()) for string in statement.strings]
+    strings = [string for each in module.tree.body for string in Statement(0, 0, each).strings]
     for node in ast.walk(module.tree):
         match node:
             case ast.Name(name, ast.Load() | ast.Del()):
