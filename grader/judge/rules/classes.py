@@ -45,6 +45,16 @@ class Objects:
         lineage = self.lineage(start)
         return next((found for name in names for each in lineage if (found := members(each, name, assigns))), [])
 
+    def lookup_each(self, start: Code, names: Iterable[str]) -> list[Code]:
+        """What the class has or inherits under each of the names."""
+        return [member for name in names for member in self.lookup(start, [name])]
+
+    def all_members(self, start: Code, setters: bool = False) -> Iterator[Code]:
+        """All that the class has or inherits, even what it overrides."""
+        for each in self.lineage(start):
+            for name in member_names(each):
+                yield from members(each, name) + (members(each, name, assigns=True) if setters else [])
+
     def classes_of(self, module: Module, node: ast.AST) -> Classes:
         """The classes of which an expression may be an instance. A class stands for its instances."""
         if node not in self._known and self._depth < _MOST_STEPS:

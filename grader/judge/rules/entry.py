@@ -1,16 +1,17 @@
 """Where a task enters a student's code: at its `function`, or else everywhere in the file."""
 
 import ast
+import textwrap
 
-from grader.judge.rules.cases import case_code
-from grader.judge.rules.classes import is_class, member_names, members
+from grader.judge.rules.classes import is_class
 from grader.judge.rules.graph import START, Use
 from grader.judge.rules.names import Code, Names
 from grader.judge.rules.reach import Reach
-from grader.judge.rules.scopes import DEFINITIONS, Module
+from grader.judge.rules.scopes import COMPREHENSIONS, Module, read_module
 from grader.judge.rules.trail import Site
 from grader.judge.rules.vocabulary import Used
-from grader.model.spec import Task
+from grader.model.files import Source
+from grader.model.spec import Case, CaseKind, Task
 
 
 def find_uses(task: Task, names: Names, main: Module) -> dict[Used, list[Use]]:
@@ -18,7 +19,7 @@ def find_uses(task: Task, names: Names, main: Module) -> dict[Used, list[Use]]:
     if task.function:
         _enter_function(reach, task, names, main)
     else:
-        _enter_everywhere(reach, main)
+        reach.enter(Code(main, node) for node in (main.tree, *main.opened_by) if not isinstance(node, COMPREHENSIONS))
     return reach.uses()
 
 
@@ -26,29 +27,39 @@ def _enter_function(reach: Reach, task: Task, names: Names, main: Module) -> Non
     entered = reach.enter_name(main, task.function)
     if not names.may_have_classes():
         return
-    cases = case_code(task)
+    cases = _case_code(task)
     if cases:
         reach.read_cases(cases)
         # The function may be handed objects that a case has made.
-        for code in _named_by(cases, names):
-            if is_class(code):
-                reach.methods.meet(code)
+        for code in filter(is_class, _named_by(cases, names)):
+            reach.methods.meet(code)
     for code in entered:
         if is_class(code):
-            _enter_members(reach, code, certain=cases is None)
+            reach.enter(reach.objects.all_members(code, setters=True), certain=cases is None)
         elif isinstance(code.node, ast.Call):
             for made in reach.objects.classes_of(code.module, code.node) or ():
-                _enter_methods(reach, made, ["__call__"], certain=True)
+                reach.enter(reach.objects.lookup(made, ["__call__"]))
         for made in reach.objects.returned_by(code) or ():
-            _enter_methods(reach, made, ["__iter__", "__next__"], certain=False)  # An iterator is drained.
+            reach.enter(reach.objects.lookup_each(made, ["__iter__", "__next__"]), False)  # An iterator is drained.
             if cases:
                 _enter_operated(reach, made, cases, certain=is_class(code))
 
 
-def _enter_methods(reach: Reach, code: Code, methods: list[str], certain: bool) -> None:
-    for name in methods:
-        for member in reach.objects.lookup(code, [name]):
-            reach.enter(member, certain)
+def _case_code(task: Task) -> Module | None:
+    """The setup, with each case as a function, or the pytest file. None if nothing shows what the task runs."""
+    if task.pytest:
+        return read_module(Source("<tests>", task.pytest.text))
+    if task.own_tests or not task.cases:
+        return None
+    functions = (_as_function(case, number) for number, case in enumerate(task.cases) if case.source.strip())
+    return read_module(Source("<cases>", "\n".join([task.setup, *functions])))
+
+
+def _as_function(case: Case, number: int) -> str:
+    """Its variables are then its own, and are not taken for the student's or another case's."""
+    generated = ", ".join(name for name, _ in case.generate.strategies) if case.generate else ""
+    body = case.source if case.kind is CaseKind.CODE else f"(\n{case.source}\n)"
+    return f"def _case_{number}({generated}):\n{textwrap.indent(body, '    ')}\n    pass"
 
 
 def _named_by(cases: Module, names: Names) -> list[Code]:
@@ -57,24 +68,11 @@ def _named_by(cases: Module, names: Names) -> list[Code]:
     return [each for each in meanings if isinstance(each, Code) and each.module is not cases]
 
 
-def _enter_members(reach: Reach, code: Code, certain: bool) -> None:
-    for each in reach.objects.lineage(code):
-        for name in member_names(each):
-            for member in (*members(each, name), *members(each, name, assigns=True)):
-                reach.enter(member, certain)
-
-
 def _enter_operated(reach: Reach, code: Code, cases: Module, certain: bool) -> None:
     """The methods that the cases call on what the task's function or class gives them."""
     for node in cases.scope_of:
         for operation in reach.methods.operations_at(Site(START, cases, node)):
             classes = reach.objects.classes_of(cases, operation.operand) if operation.operand else None
             if classes is None or code in classes:
-                for member in reach.objects.lookup(code, operation.methods, operation.assigns):
-                    reach.enter(member, certain and (operation.spelt or classes is not None))
-
-
-def _enter_everywhere(reach: Reach, main: Module) -> None:
-    for node in (main.tree, *main.opened_by):
-        if isinstance(node, (ast.Module, ast.Lambda, *DEFINITIONS)):
-            reach.enter(Code(main, node))
+                methods = reach.objects.lookup(code, operation.methods, operation.assigns)
+                reach.enter(methods, certain and (operation.spelt or classes is not None))

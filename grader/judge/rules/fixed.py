@@ -13,10 +13,10 @@ def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:
     given_tree = parse(given.text)
     wanted = _statements(given_tree.body) if given_tree else []
     written = _statements(tree.body)
-    shapes = [_shape(statement) for statement in written]
+    shapes = [tuple(_parts(statement)) for statement in written]
     position = 0
     for statement in wanted:
-        shape = _shape(statement)
+        shape = tuple(_parts(statement))
         if shape not in shapes[position:]:
             problem = "is out of order" if shape in shapes[:position] else "is missing or changed"
             return _note(given, statement, problem, main, written[position - 1] if position else None)
@@ -43,10 +43,6 @@ def _statements(body: list[ast.stmt]) -> list[ast.stmt]:
         elif not _is_docstring(statement):
             found.append(statement)
     return found
-
-
-def _shape(statement: ast.stmt) -> tuple[object, ...]:
-    return tuple(_parts(statement))
 
 
 def _parts(statement: ast.stmt) -> Iterator[object]:

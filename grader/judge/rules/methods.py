@@ -51,10 +51,7 @@ class Methods:
 
     def open_to_others(self, code: Code) -> None:
         """Reaches all of a class's methods, since code that we can't read may call any of them."""
-        for each in self._objects.lineage(code):
-            for name in member_names(each):
-                for member in members(each, name):
-                    self._trail.add(member)
+        self._trail.add(*self._objects.all_members(code))
 
     def operations_at(self, site: Site) -> Iterable[Operation]:
         """What the node does to objects, itself or as a built-in or library function."""
@@ -64,10 +61,8 @@ class Methods:
         yield from () if is_construction else operations(site.node)
         if isinstance(site.node, ast.Name | ast.Attribute) and site.node not in self._trail.only_named:
             for name in (each for each in self._names.meanings(site.module, site.node) if isinstance(each, str)):
-                is_builtin = hasattr(builtins, name)
-                yield from (
-                    builtin_operations(name, self._trail.calls.get(site.node)) if is_builtin else library_operations()
-                )
+                call = self._trail.calls.get(site.node)
+                yield from builtin_operations(name, call) if hasattr(builtins, name) else library_operations()
 
     def operate(self, site: Site) -> None:
         """Reaches the methods that this node may call."""
@@ -115,19 +110,16 @@ class Methods:
                 certain = len(offer) == 1 and name not in BUILT_IN_METHODS
                 for spelling in (each for member in list(offer)[:20] for each in self._names.spellings(member)):
                     self._trail.note(site.part, Spelling.OWN, spelling, site.use.only_if(certain))
-            elif classes and not any(self._objects.lookup(code, [name]) for code in classes):
-                self._trail.note(site.part, Spelling.ATTRIBUTE, name, site.use.only_if(name not in self._fields))
-            elif not classes:
-                self._trail.note(site.part, Spelling.ATTRIBUTE, name, site.use)
+            elif not any(self._objects.lookup(code, [name]) for code in classes):
+                certain = not classes or name not in self._fields
+                self._trail.note(site.part, Spelling.ATTRIBUTE, name, site.use.only_if(certain))
             elif name in self.asked_for or not class_of_self(site.module, receiver):
                 # The student's own `pop` may be the very one that a rule's `.pop` means.
                 self._trail.note(site.part, Spelling.ATTRIBUTE, name, site.use.only_if(False))
 
     def _operate_on_bases(self, site: Site, operation: Operation) -> None:
-        scope = site.module.scope_of.get(site.node)
-        while scope and not isinstance(scope.node, ast.ClassDef):
-            scope = scope.parent
-        bases = self._objects.lineage(Code(site.module, scope.node))[1:] if scope else []
+        owner = site.module.enclosing(site.node, ast.ClassDef)
+        bases = self._objects.lineage(Code(site.module, owner))[1:] if owner else []
         found = [member for base in bases for member in members(base, operation.methods[0], operation.assigns)]
         for member in found:
             self._trail.step(site, member, member is found[0])
@@ -155,8 +147,7 @@ class Methods:
         if member not in self._wanted:
             self._wanted.add(member)
             offers = list(self._offered.values()) if member.name == _ANY_MEMBER else [self._offered.get(member, {})]
-            for found in [found for offer in offers for found in offer]:
-                self._trail.add(found)
+            self._trail.add(*(found for offer in offers for found in offer))
 
     def _hand_over(self, site: Site, call: ast.Call) -> None:
         """Reaches every method of an object that is passed to a library, or to a helper from the spec."""

@@ -35,7 +35,8 @@ class Names:
         self._folder = posixpath.dirname(main.name)
         self._main = main
         self._main_name = posixpath.splitext(file)[0]
-        self._cases: Module | None = None
+        self.cases: Module | None = None
+        """The cases' code, which sees the names of the student's module, in which it runs."""
         self._modules: dict[str, Module | None] = {}
         self._known: dict[object, Meanings] = {}
         self._depth = 0
@@ -45,18 +46,10 @@ class Names:
             self._modules[name] = read_module(self._sources[name]) if name in self._sources else None
         return self._modules[name]
 
-    def add_case_code(self, cases: Module) -> None:
-        """Lets the cases see the names of the student's module, in which they run."""
-        self._cases = cases
-
-    def is_case_code(self, module: Module) -> bool:
-        return module is self._cases
-
     def may_have_classes(self) -> bool:
         main = self.module(self._main.name)
-        return len(self._sources) > 1 or any(
-            isinstance(node, ast.ClassDef) for node in (main.opened_by if main else ())
-        )
+        scopes = main.opened_by if main else ()
+        return len(self._sources) > 1 or any(isinstance(node, ast.ClassDef) for node in scopes)
 
     def module_name(self, module: Module) -> str:
         """The dotted name by which it is imported."""
@@ -126,7 +119,7 @@ class Names:
     def _unbound(self, module: Module, name: str) -> Meanings:
         """A built-in, a name from `import *`, or one that the spec's `setup` provides."""
         main = self.module(self._main.name)
-        if module is self._cases and main:
+        if module is self.cases and main:
             return self._bound(main, main.top, name) if name in main.top.bindings else self._unbound(main, name)
         if (module, name) not in self._known:
             self._known[module, name] = ()

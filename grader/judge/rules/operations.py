@@ -84,10 +84,8 @@ def operations(node: ast.AST) -> Iterator[Operation]:
             yield Operation((name,), value, spelt=True)
         case ast.Call(function):
             yield from _asks("call", function)
-        case ast.BinOp(left, operator, right):
-            yield from _arithmetic(left, operator, right, in_place=False)
-        case ast.AugAssign(left, operator, right):
-            yield from _arithmetic(left, operator, right, in_place=True)
+        case ast.BinOp(left, operator, right) | ast.AugAssign(left, operator, right):
+            yield from _arithmetic(left, operator, right, in_place=isinstance(node, ast.AugAssign))
         case ast.Compare(left, comparisons, rights):
             for each in zip([left, *rights], comparisons, rights, strict=False):
                 yield from _comparison(*each)
@@ -111,12 +109,9 @@ def builtin_operations(name: str, call: ast.Call | None) -> Iterator[Operation]:
     methods = _OF_ARGUMENTS.get(name, "")
     if call is None or any(isinstance(argument, ast.Starred) for argument in call.args):
         yield from _maybe(methods)
-    elif methods == _ITEMS:
-        for argument in call.args:
-            yield from _iteration(argument)
     elif methods:
         for argument in call.args:
-            yield from _asks(methods, argument)
+            yield from _iteration(argument) if methods == _ITEMS else _asks(methods, argument)
     yield from _maybe(_OF_CONTENTS.get(name, ""))
 
 
@@ -130,8 +125,7 @@ def _control(node: ast.AST) -> Iterator[Operation]:
         case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.Assert(test):
             yield from _asks(_TRUTH, test)
         case ast.BoolOp(_, values):
-            for value in values:
-                yield from _asks(_TRUTH, value)
+            yield from _asks(_TRUTH, *values)
         case ast.For(_, items) | ast.Starred(items) | ast.YieldFrom(items) | ast.Assign([ast.Tuple()], items):
             yield from _iteration(items)
         case ast.withitem(manager):
@@ -142,8 +136,7 @@ def _control(node: ast.AST) -> Iterator[Operation]:
         case _ if isinstance(node, COMPREHENSIONS):
             for generator in node.generators:
                 yield from _iteration(generator.iter)
-                for test in generator.ifs:
-                    yield from _asks(_TRUTH, test)
+                yield from _asks(_TRUTH, *generator.ifs)
             yield from _maybe(_LOOKUP if isinstance(node, ast.SetComp | ast.DictComp) else "")
 
 
@@ -172,8 +165,8 @@ def _iteration(items: ast.expr) -> Iterator[Operation]:
     yield from _maybe("next")
 
 
-def _asks(methods: str, operand: ast.expr) -> Iterator[Operation]:
-    yield Operation(tuple(f"__{name}__" for name in methods.split()), operand)
+def _asks(methods: str, *operands: ast.expr) -> Iterator[Operation]:
+    return (Operation(tuple(f"__{name}__" for name in methods.split()), operand) for operand in operands)
 
 
 def _maybe(methods: str) -> Iterator[Operation]:

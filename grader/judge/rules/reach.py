@@ -1,7 +1,7 @@
 """Everything that a task's code uses, itself or through the helpers and methods that it reaches."""
 
 import ast
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from grader.judge.rules.classes import Objects, class_of_self, is_class
 from grader.judge.rules.graph import START, Use
@@ -29,13 +29,13 @@ class Reach:
         self._operating: list[Site] = []
         self._attributes: list[tuple[Site, str, ast.expr]] = []
 
-    def enter(self, code: Code, certain: bool = True) -> None:
-        """The task starts here. A class is constructed."""
-        self._trail.graph.add_step(START, code, certain)
-        self._trail.add(code)
-        for name in _CONSTRUCTORS if is_class(code) else ():
-            for member in self.objects.lookup(code, [name]):
-                self.enter(member, certain)
+    def enter(self, codes: Iterable[Code], certain: bool = True) -> None:
+        """The task starts at each of these. A class is constructed."""
+        for code in codes:
+            self._trail.graph.add_step(START, code, certain)
+            self._trail.add(code)
+            if is_class(code):
+                self.enter(self.objects.lookup_each(code, _CONSTRUCTORS), certain)
 
     def enter_name(self, main: Module, name: str) -> list[Code]:
         """The task starts at whatever the name stands for in the student's module."""
@@ -45,12 +45,12 @@ class Reach:
                 self._note_outside(main, meaning, Use(main.source, 0))
                 self._trail.graph.add_step(START, main, True)
             elif not isinstance(meaning.node, ast.Module):
-                self.enter(meaning)
+                self.enter([meaning])
         return [meaning for meaning in meanings if isinstance(meaning, Code)]
 
     def read_cases(self, cases: Module) -> None:
         """Takes note of the cases, without starting anything that they call."""
-        self._names.add_case_code(cases)
+        self._names.cases = cases
         for node in cases.scope_of:
             self._trail.note_shape(node)
             if isinstance(node, ast.Attribute):
@@ -91,7 +91,7 @@ class Reach:
             ):
                 self._attributes.append((site, name, receiver))
                 self._follow(site, name)
-            case ast.Call(ast.Name(), [ast.Constant(str()), *_]) | ast.Call(ast.Attribute(), [ast.Constant(str()), *_]):
+            case ast.Call(ast.Name() | ast.Attribute(), [ast.Constant(str()), *_]):
                 self._follow(site, "")  # It may be an import by name.
             case ast.Import() | ast.ImportFrom():
                 for dotted in imported_names(node):
@@ -113,7 +113,7 @@ class Reach:
                 continue
             if meaning.module is not site.module:
                 self._note_import(site.part, self._names.module_name(meaning.module), site.use)
-            if isinstance(meaning.node, ast.Module) or self._names.is_case_code(meaning.module):
+            if isinstance(meaning.node, ast.Module) or meaning.module is self._names.cases:
                 continue
             self._trail.step(site, meaning, not site.module.is_reset(site.node))
             if isinstance(meaning.node, ast.Lambda):
@@ -123,9 +123,8 @@ class Reach:
 
     def _construct(self, site: Site, code: Code, certain: bool) -> None:
         """Reaches a class's constructors. One that is only passed on may be a decorator, whose object is called."""
-        for name in _CONSTRUCTORS if certain else (*_CONSTRUCTORS, "__call__"):
-            for member in self.objects.lookup(code, [name]):
-                self._trail.step(site, member, certain)
+        for member in self.objects.lookup_each(code, _CONSTRUCTORS if certain else (*_CONSTRUCTORS, "__call__")):
+            self._trail.step(site, member, certain)
 
     def _note_outside(self, part: Hashable, dotted: str, use: Use) -> None:
         self._trail.note(part, Spelling.OUTSIDE, dotted, use)

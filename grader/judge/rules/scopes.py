@@ -65,6 +65,13 @@ class Module:
             scope = scope.parent
         return None
 
+    def enclosing(self, node: ast.AST, kinds: type | tuple[type, ...]) -> ast.AST | None:
+        """The innermost function or class of these kinds in whose scope the node runs."""
+        scope = self.scope_of.get(node)
+        while scope and not isinstance(scope.node, kinds):
+            scope = scope.parent
+        return scope.node if scope else None
+
     def is_reset(self, name: ast.AST) -> bool:
         """Whether it is a global to which the function that uses it gives a value of its own."""
         scope = self.scope_of.get(name)
@@ -74,10 +81,8 @@ class Module:
 
     def _calls_past_a_driver(self, name: ast.Name, bindings: list[Binding]) -> bool:
         """Whether a call means a builtin that is rebound only under the main guard, as by `sum = total(xs)`."""
-        values = [
-            each for each in bindings if isinstance(each.node, ast.Name) and not isinstance(each.value, ast.Lambda)
-        ]
-        is_hidden = len(values) == len(bindings) and all(each.node in self._guarded for each in values)
+        is_value = all(isinstance(each.node, ast.Name) and not isinstance(each.value, ast.Lambda) for each in bindings)
+        is_hidden = is_value and all(each.node in self._guarded for each in bindings)
         return is_hidden and name in self._called and name not in self._guarded and hasattr(builtins, name.id)
 
     def _read(self) -> None:

@@ -40,11 +40,10 @@ class Trail:
         self._names = names
         self._uses: list[tuple[Hashable, Used, Use]] = []
 
-    def add(self, code: Code) -> None:
+    def add(self, *codes: Code) -> None:
         """Queues code that may be reached. Only a step can make that certain."""
-        if code not in self.parts:
-            self.parts.add(code)
-            self.unread.append(code)
+        self.unread += [code for code in dict.fromkeys(codes) if code not in self.parts]
+        self.parts.update(codes)
 
     def note(self, part: Hashable, spelling: Spelling, name: str, use: Use) -> None:
         if part is not START:
@@ -72,11 +71,8 @@ class Trail:
             self.note_call(site, end, certain)
 
     def note_call(self, site: Site, called: Hashable, certain: bool) -> None:
-        scope = site.module.scope_of.get(site.node)
-        while scope and not isinstance(scope.node, FUNCTIONS):
-            scope = scope.parent
-        if scope and site.part is not START:
-            self.graph.add_call(site.part, Code(site.module, scope.node), called, site.use.only_if(certain))
+        if site.part is not START and (caller := site.module.enclosing(site.node, FUNCTIONS)):
+            self.graph.add_call(site.part, Code(site.module, caller), called, site.use.only_if(certain))
 
     def uses(self) -> dict[Used, list[Use]]:
         reached = self.graph.surely_reached()
