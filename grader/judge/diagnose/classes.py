@@ -22,7 +22,7 @@ class _Class:
     @cached_property
     def fields(self) -> dict[str, ast.Attribute]:
         """Where each is set."""
-        return {each.attr: each for method in self.methods.values() for each in _own(method) if _is_stored(each)}
+        return {each.attr: each for method in self.methods.values() for each in _own(method, ast.Store)}
 
 
 @lru_cache(maxsize=16)
@@ -70,14 +70,11 @@ def object_as_text(failure: FailedCase) -> Note | None:
         methods = [each.methods[name] for each in classes.values() if name in each.methods]
         if len(methods) != 1 or not rest.startswith("returned non-string"):
             return None
-        return failure.main.on_line(
-            "object_as_text", methods[0].node, f"`{name}` must `return` a string, not print it."
-        )
+        message = f"`{name}` must `return` a string, not print it."
+        return failure.main.on_line("object_as_text", methods[0].node, message)
     found = _DEFAULT_TEXT.search(failure.outcome.printed[:2000]) if classes else None
-    owner = (
-        classes.get(found[1]) if found and " object at " not in (failure.expected.printed or " object at ") else None
-    )
-    if not owner:
+    wanted = failure.expected.printed
+    if not found or not wanted or " object at " in wanted or not (owner := classes.get(found[1])):
         return None
     needed = "`__repr__`, which lists and dicts use" if "__str__" in owner.methods else "`__str__`"
     message = f"`{owner.name}` has no {needed}, so Python prints only its type and address. Add that method."
@@ -121,15 +118,10 @@ def _used(failure: FailedCase) -> list[_Class]:
     return [owner for name, owner in classes.items() if any(name in names_in(each) for each in failure.test)]
 
 
-def _own(method: Block) -> list[ast.Attribute]:
-    """Its uses of `self.something`."""
-    return [
-        node for node in method.all(ast.Attribute) if method.parameters and is_name(node.value, method.parameters[0])
-    ]
-
-
-def _is_stored(node: ast.Attribute) -> bool:
-    return isinstance(node.ctx, ast.Store)
+def _own(method: Block, context: type = ast.expr_context) -> list[ast.Attribute]:
+    """Its uses of `self.something`, or with `ast.Store` only those that set it."""
+    uses = (node for node in method.all(ast.Attribute) if isinstance(node.ctx, context))
+    return [node for node in uses if method.parameters and is_name(node.value, method.parameters[0])]
 
 
 def _only_changed(owner: _Class, field: str) -> bool:
@@ -140,7 +132,7 @@ def _only_changed(owner: _Class, field: str) -> bool:
 
 def _set_without_self(method: Block, name: str) -> Note | None:
     assignments = method.assignments(name)
-    if not assignments or not method.parameters or any(n.attr == name and _is_stored(n) for n in _own(method)):
+    if not assignments or not method.parameters or any(each.attr == name for each in _own(method, ast.Store)):
         return None
     last = assignments[-1]
     if any(each.id == name and each.lineno > (last.end_lineno or 0) for each in method.all(ast.Name)):

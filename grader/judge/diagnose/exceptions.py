@@ -14,118 +14,94 @@ _MIXED = "`int(…)` turns a string of digits into a number, and `str(…)` turn
 _FUNCTION = "(?:builtin_function_or_method|function|method)"
 
 # For each exception, the first pattern that its message starts with gives the words. {0} is the first group.
-_WORDS: dict[str, tuple[tuple[str, str], ...]] = {
-    "TypeError": (
-        (rf"'{_FUNCTION}' object is not subscr", "a function has `[…]` after it. Call it with round brackets, `(…)`."),
-        (rf".*'{_FUNCTION}'", "a function is used as if it were its result. Add `(…)` to call it."),
-        (r".*['\"]NoneType", "a value is None. It may come from a function or method that returns nothing."),
-        (r"'(list|tuple|dict|str)' object is not callable", "a {0} has `(…)` after it. To get an item, use `[…]`."),
-        (r"'(\w+)' object is not callable", "a value of type {0} has `(…)` after it, as if it were a function."),
-        (r"'(int|float|bool)' object is not subscr", "a single {0} has `[…]` after it, but it has no items."),
-        (r"'(int|float|bool)' object is not iterable", "a single {0} is used where Python needs a list of values."),
-        (r"argument of type '(int|float|bool)' is not", "`in` has a single {0} after it, where it needs a list."),
-        (r"'type' object is not iterable", "a type's own name, such as `list`, is used where your variable should be."),
-        (r"slice indices must be", "a slice's ends must be whole numbers. `/` always gives a float; `//` rounds down."),
-        (r"object of type '(\w+)' has no len", "`len` is given a single {0}, which has no length."),
-        (
-            r"'(tuple|str)' object does(?: not|n't) support item",
-            "you try to change a {0}, which can't be changed. Build a new one.",
+_WORDS: dict[str, dict[str, str]] = {
+    "TypeError": {
+        rf"'{_FUNCTION}' object is not subscr": "a function has `[…]` after it. Call it with round brackets, `(…)`.",
+        rf".*'{_FUNCTION}'": "a function is used as if it were its result. Add `(…)` to call it.",
+        r".*['\"]NoneType": "a value is None. It may come from a function or method that returns nothing.",
+        r"'(list|tuple|dict|str)' object is not callable": "a {0} has `(…)` after it. To get an item, use `[…]`.",
+        r"'(\w+)' object is not callable": "a value of type {0} has `(…)` after it, as if it were a function.",
+        r"'(int|float|bool)' object is not subscr": "a single {0} has `[…]` after it, but it has no items.",
+        r"'(int|float|bool)' object is not iterable": "a single {0} is used where Python needs a list of values.",
+        r"argument of type '(int|float|bool)' is not": "`in` has a single {0} after it, where it needs a list.",
+        r"'type' object is not iterable": "a type's own name, such as `list`, is used where your variable should be.",
+        r"slice indices must be": "a slice's ends must be whole numbers. `/` always gives a float; `//` rounds down.",
+        r"object of type '(\w+)' has no len": "`len` is given a single {0}, which has no length.",
+        r"'(tuple|str)' object does(?: not|n't) support item": (
+            "you try to change a {0}, which can't be changed. Build a new one."
         ),
-        (r'can only concatenate str \(not "(?:int|float)', f"a string and a number are added. {_MIXED}"),
-        (
-            r"unsupported operand.*: (?:'(?:int|float)' and 'str'|'str' and '(?:int|float)')",
-            f"a string is used in a sum. {_MIXED}",
+        r'can only concatenate str \(not "(?:int|float)': f"a string and a number are added. {_MIXED}",
+        r"unsupported operand.*: (?:'(?:int|float)' and 'str'|'str' and '(?:int|float)')": (
+            f"a string is used in a sum. {_MIXED}"
         ),
-        (
-            r'can only concatenate (list|tuple) \(not "(\w+)',
-            "`+` can join a {0} only to another {0}, and the other side is of type {1}.",
+        r'can only concatenate (list|tuple) \(not "(\w+)': (
+            "`+` can join a {0} only to another {0}, and the other side is of type {1}."
         ),
-        (
-            r"unsupported operand type\(s\) for (\S+): '(\w+)' and '(\w+)'",
-            "`{0}` has a value of type {1} on its left and one of type {2} on its right, and can't combine them.",
+        r"unsupported operand type\(s\) for (\S+): '(\w+)' and '(\w+)'": (
+            "`{0}` has a value of type {1} on its left and one of type {2} on its right, and can't combine them."
         ),
-        (
-            r"'(\S+)' not supported between instances of '(\w+)' and '(\w+)'",
-            "`{0}` compares a value of type {1} with one of type {2}. Both sides must be the same kind of thing.",
+        r"'(\S+)' not supported between instances of '(\w+)' and '(\w+)'": (
+            "`{0}` compares a value of type {1} with one of type {2}. Both sides must be the same kind of thing."
         ),
-        (
-            r"(?:\w+ indices must be integers.* not '?float|'float' object cannot be interpreted)",
-            "a float is used where Python needs a whole number. `/` always gives a float; `//` rounds down.",
+        r"(?:\w+ indices must be integers.* not '?float|'float' object cannot be interpreted)": (
+            "a float is used where Python needs a whole number. `/` always gives a float; `//` rounds down."
         ),
-        (
-            r"\w+ indices must be integers.* not '?(\w+)",
-            "the index in `[…]` is of type {0}. It must be a whole number: a position.",
+        r"\w+ indices must be integers.* not '?(\w+)": (
+            "the index in `[…]` is of type {0}. It must be a whole number: a position."
         ),
-        (
-            r"'(list|tuple|str)' object cannot be interpreted as an int",
-            "a {0} is given where Python needs a whole number, such as a length or a position.",
+        r"'(list|tuple|str)' object cannot be interpreted as an int": (
+            "a {0} is given where Python needs a whole number, such as a length or a position."
         ),
-        (
-            r"(?:cannot use .*\()?unhashable type: '(\w+)'",
-            "a {0} is used as a dict key or put in a set. Only values that can't change, such as tuples, can be.",
+        r"(?:cannot use .*\()?unhashable type: '(\w+)'": (
+            "a {0} is used as a dict key or put in a set. Only values that can't change, such as tuples, can be."
         ),
-        (r"cannot unpack non-iterable (\w+)", "several names are to be given values, but there is only a single {0}."),
-        (
-            r"(?:\w+\.)?sort\(\) takes no positional",
-            "`.sort` takes its options by name, as in `.sort(key=…, reverse=True)`.",
+        r"cannot unpack non-iterable (\w+)": "several names are to be given values, but there is only a single {0}.",
+        r"(?:\w+\.)?sort\(\) takes no positional": (
+            "`.sort` takes its options by name, as in `.sort(key=…, reverse=True)`."
         ),
-    ),
-    "ValueError": (
-        (r"invalid literal for int", "`int` is given text that is not a whole number."),
-        (r"could not convert string to float", "`float` is given text that is not a number."),
-        (
-            r"list\.remove\(x\)",
-            "`.remove` is asked for a value that is not in the list at that moment. It must equal a whole item.",
+    },
+    "ValueError": {
+        r"invalid literal for int": "`int` is given text that is not a whole number.",
+        r"could not convert string to float": "`float` is given text that is not a number.",
+        r"list\.remove\(x\)": (
+            "`.remove` is asked for a value that is not in the list at that moment. It must equal a whole item."
         ),
-        (
-            r".* is not in list$|substring not found|\w+\.index\(x\)",
-            "`.index` is asked for something that isn't there. Test with `in` first.",
+        r".* is not in list$|substring not found|\w+\.index\(x\)": (
+            "`.index` is asked for something that isn't there. Test with `in` first."
         ),
-        (
-            r"(max|min)\(\) (?:iterable )?arg.* empty",
-            "`{0}` is given nothing to choose from: the sequence is empty at that moment.",
+        r"(max|min)\(\) (?:iterable )?arg.* empty": (
+            "`{0}` is given nothing to choose from: the sequence is empty at that moment."
         ),
-        (
-            r"(?:too many|not enough) values to unpack",
-            "the number of names doesn't match the number of values that they are given.",
+        r"(?:too many|not enough) values to unpack": (
+            "the number of names doesn't match the number of values that they are given."
         ),
-    ),
-    "IndexError": (
-        (r"pop from (?:an )?empty", "`.pop` is used on something that is empty at that moment."),
-        (
-            r"pop index out of range",
-            "`.pop` is given an index that the list doesn't have. It takes a position; `.remove` takes a value.",
+    },
+    "IndexError": {
+        r"pop from (?:an )?empty": "`.pop` is used on something that is empty at that moment.",
+        r"pop index out of range": (
+            "`.pop` is given an index that the list doesn't have. It takes a position; `.remove` takes a value."
         ),
-        (
-            r"list assignment index",
-            "the list has no such index. An index must exist already; `.append` adds a new item.",
+        r"list assignment index": "the list has no such index. An index must exist already; `.append` adds a new item.",
+        r"(list|tuple|string) index out of range": (
+            "an index is outside the {0}. Indexes go from 0 to one less than its length, and an empty {0} has none."
         ),
-        (
-            r"(list|tuple|string) index out of range",
-            "an index is outside the {0}. Indexes go from 0 to one less than its length, and an empty {0} has none.",
+    },
+    "KeyError": {r"(?!'pop from|'popitem)": "that key isn't there. Test with `in` first."},
+    "ZeroDivisionError": {"": "something is divided by zero. Deal with that case before you divide."},
+    "RuntimeError": {
+        r"(dictionary|Set) (?:keys )?changed": (
+            "the loop goes through a dict or set that is changed inside it. Loop over a copy, such as `list(…)` of it."
         ),
-    ),
-    "KeyError": ((r"(?!'pop from|'popitem)", "that key isn't there. Test with `in` first."),),
-    "ZeroDivisionError": (("", "something is divided by zero. Deal with that case before you divide."),),
-    "RuntimeError": (
-        (
-            r"(dictionary|Set) (?:keys )?changed",
-            "the loop goes through a dict or set that is changed inside it. Loop over a copy, such as `list(…)` of it.",
+    },
+    "EOFError": {r"EOF when reading": "`input()` asks for more than this case types in."},
+    "FileNotFoundError": {
+        "": "there is no file of that name here. Use the name that the task gives, with no folder before it.",
+    },
+    "ModuleNotFoundError": {
+        r"No module named '([\w.]+)'": (
+            "`{0}` is neither installed where your code runs nor one of the files that you handed in."
         ),
-    ),
-    "EOFError": ((r"EOF when reading", "`input()` asks for more than this case types in."),),
-    "FileNotFoundError": (
-        (
-            "",
-            "there is no file of that name here. Use the name that the task gives, with no folder before it.",
-        ),
-    ),
-    "ModuleNotFoundError": (
-        (
-            r"No module named '([\w.]+)'",
-            "`{0}` is neither installed where your code runs nor one of the files that you handed in.",
-        ),
-    ),
+    },
 }
 
 
@@ -144,13 +120,12 @@ def called_exit(failure: FailedCase) -> Note | None:
     exits = [call for call in calls if quote(call.func) in ("`exit`", "`quit`", "`sys.exit`")]
     if len(exits) != 1 or exits[0] not in function.nodes:
         return None
-    return function.file.on_line(
-        "called_exit", exits[0], f"{quote(exits[0])} stops Python, not just `{function.name}`."
-    )
+    message = f"{quote(exits[0])} stops Python, not just `{function.name}`."
+    return function.file.on_line("called_exit", exits[0], message)
 
 
 def _from_the_message(raised: Raised) -> Note | None:
-    for pattern, words in _WORDS.get(raised.type, ()):
+    for pattern, words in _WORDS.get(raised.type, {}).items():
         if found := re.match(pattern, raised.error.message):
             return raised.block.file.on_line(NoteKind.EXCEPTION, raised.line, words.format(*found.groups()))
     return None

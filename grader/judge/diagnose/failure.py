@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from grader.formats.syntax_trees import statements_of
 from grader.judge.diagnose.code import Block, ParsedFile, read_file
+from grader.judge.endings import error_location
 from grader.judge.equality import same
 from grader.judge.evidence import Evidence
 from grader.model.observation import Argument, Call, Error
@@ -61,10 +62,9 @@ class FailedCase:
 
     @cached_property
     def raised(self) -> Raised | None:
-        error = self.outcome.error
-        if not error or not error.traceback:
+        error, location = self.outcome.error, error_location(self.outcome)
+        if not error or not location:
             return None
-        location = error.traceback[-1].location
         file = self.file(location.file)
         block = file.block_at(location.line) if file else None
         if not block or any(isinstance(node, ast.Raise | ast.Assert) for node in block.on(location.line, ast.stmt)):

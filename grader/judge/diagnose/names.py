@@ -20,6 +20,7 @@ _BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_")
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}
 _COMMON_MODULES = {"math", "random", "sys", "os", "re", "json", "csv", "heapq", "itertools", "collections", "datetime"}
 _ARITY = re.compile(r"([\w.<>]+)\(\) (?:missing \d+ required positional|takes (?:from \d+ to )?\d+ positional)")
+_UNDEFINED = re.compile(r"name '(\w+)' is not")
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
 
@@ -54,11 +55,7 @@ def wrong_parameters(failure: FailedCase) -> Note | None:
 
 def undefined_name(failure: FailedCase) -> Note | None:
     raised = failure.raised
-    if (
-        not raised
-        or raised.type != "NameError"
-        or not (found := re.match(r"name '(\w+)' is not", raised.error.message))
-    ):
+    if not raised or raised.type != "NameError" or not (found := _UNDEFINED.match(raised.error.message)):
         return None
     return raised.block.file.on_line("undefined_name", raised.line, _why_undefined(raised, found[1]))
 
@@ -103,9 +100,8 @@ def _only_in_text(file: ParsedFile, name: str) -> Note | None:
         if token.kind is TokenKind.COMMENT and _starts_definition(token.text.lstrip("# \t"), name):
             if _is_left_out(file.source, token.line):
                 return None
-            return file.on_line(
-                "commented_out", token.line, f"`{name}` is in a comment. Remove the `#` from its lines."
-            )
+            message = f"`{name}` is in a comment. Remove the `#` from its lines."
+            return file.on_line("commented_out", token.line, message)
         for line, text in enumerate(token.text.split("\n") if token.kind is TokenKind.STRING else (), token.line):
             if _starts_definition(text.lstrip("'\""), name):
                 return file.on_line("commented_out", line, f"`{name}` is inside a string, so Python takes it for text.")

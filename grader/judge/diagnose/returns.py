@@ -61,13 +61,9 @@ def _methods_that_gave_none(failure: FailedCase) -> Iterator[tuple[str, Value]]:
     if isinstance(last.value, ast.Tuple) and isinstance(wanted, Node) and isinstance(got, Node):
         results = list(zip(last.value.elts, wanted.items, got.items, strict=False))
     for call, answer, result in results:
-        if (
-            isinstance(call, ast.Call)
-            and isinstance(call.func, ast.Attribute)
-            and result is None
-            and answer is not None
-        ):
-            yield call.func.attr, answer
+        match call:
+            case ast.Call(ast.Attribute(_, method)) if result is None and answer is not None:
+                yield method, answer
 
 
 def _only_prints(function: Block, prints: list[ast.Call]) -> Note:
@@ -81,21 +77,13 @@ def _only_prints(function: Block, prints: list[ast.Call]) -> Note:
 
 def returned_not_printed(failure: FailedCase) -> Note | None:
     function, wanted = failure.function, (failure.expected.printed or "").strip()
-    results = [call.result for call in failure.outcome.calls if call.result is not None]
-    if (
-        not function
-        or not wanted
-        or failure.outcome.printed.strip()
-        or "\n".join(map(_text, results)).strip() != wanted
-    ):
+    results = (_text(call.result) for call in failure.outcome.calls if call.result is not None)
+    if not function or not wanted or failure.outcome.printed.strip() or "\n".join(results).strip() != wanted:
         return None
     returns = function.all(ast.Return)
     message = "You return the right text, but this task asks you to print it. Use `print(…)` in place of `return`"
-    if len(returns) == 1:
-        return function.file.note(
-            "returned_not_printed", returns[0], f"{message} {function.file.on_place(returns[0])}."
-        )
-    return function.file.note("returned_not_printed", function.node, f"{message}.")
+    where = f" {function.file.on_place(returns[0])}" if len(returns) == 1 else ""
+    return function.file.note("returned_not_printed", returns[0] if where else function.node, f"{message}{where}.")
 
 
 def returned_none(failure: FailedCase) -> Note | None:
