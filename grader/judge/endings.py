@@ -54,16 +54,9 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
 
 def _limit_message(outcome: Outcome, limits: Limits) -> str:
     allowed = "the shorter time that cases get after one has overrun" if outcome.shortened else ""
-    return (
-        (_LATE if outcome.finished_late else {})
-        .get(outcome.limit, _LIMITS[outcome.limit])
-        .format(
-            cpu=allowed or f"{limits.seconds:g} s of computing time",
-            wall=allowed or f"{limits.wall:g} s",
-            files=plural(limits.scratch_files, "file"),
-            limits=limits,
-        )
-    )
+    words = (_LIMITS | _LATE if outcome.finished_late else _LIMITS)[outcome.limit]
+    cpu, wall = allowed or f"{limits.seconds:g} s of computing time", allowed or f"{limits.wall:g} s"
+    return words.format(cpu=cpu, wall=wall, files=plural(limits.scratch_files, "file"), limits=limits)
 
 
 _LATE = {

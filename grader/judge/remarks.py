@@ -1,6 +1,7 @@
 """A sentence to add where a difference is hard to see in the two values."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.formats.text import clip, plural
@@ -61,9 +62,9 @@ def _first_difference(name: str, expected: Value, got: Value, compare: Compare) 
         if isinstance(expected, str) and isinstance(got, str):
             way, expected, got = f"{way}[{seen[0]}:]", expected[seen[0] :], got[seen[0] :]
             break
-        depth = min(_depth(expected, wanted), _depth(got, seen))
-        way += subscripts(got, seen[:depth])
-        expected, got = _part(expected, wanted[:depth]), _part(got, seen[:depth])
+        pairs = list(zip(_along(expected, wanted), _along(got, seen), strict=False))
+        way += subscripts(got, seen[: len(pairs) - 1])
+        expected, got = pairs[-1]
     if not way:
         return ""
     place = _REPEATED_FIELD.sub(lambda run: f"({run[1]} × {len(run[0]) // len(run[1])})", way)
@@ -71,17 +72,8 @@ def _first_difference(name: str, expected: Value, got: Value, compare: Compare) 
     return f" They first differ at `{name}{clip(place, 120)}`, which {parts}."
 
 
-def _depth(value: Value, path: Path) -> int:
-    """How much of the path leads to whole values, and not into a string or past an end."""
-    for depth, at in enumerate(path):
-        if not isinstance(value, Node) or at >= len(value.items):
-            return depth
-        value = value.items[at]
-    return len(path)
-
-
-def _part(value: Value, path: Path) -> Value:
-    for at in path:
-        assert isinstance(value, Node)
-        value = value.items[at]
-    return value
+def _along(value: Value, path: Path) -> Iterator[Value]:
+    """The value and each part on the path, as far as it leads to whole values, and not into a string or past an end."""
+    yield value
+    if path and isinstance(value, Node) and path[0] < len(value.items):
+        yield from _along(value.items[path[0]], path[1:])

@@ -63,9 +63,8 @@ def may_work_unseen(text: str, function: str) -> bool:
 
 def _definitions(text: str) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     tree = parse(text)
-    return {
-        node.name: node for node in (tree.body if tree else ()) if isinstance(node, (ast.FunctionDef, ast.ClassDef))
-    }
+    body = tree.body if tree else ()
+    return {node.name: node for node in body if isinstance(node, (ast.FunctionDef, ast.ClassDef))}
 
 
 def _is_preamble(node: ast.stmt) -> bool:

@@ -106,11 +106,9 @@ def check_unchanged(name: str, before: Value, after: Value) -> Finding:
     if same(before, after, IDENTICAL):
         return Finding(Verdict.PASSED, Channel.ARGUMENT, "", name, given, given, given)
     wanted, seen = differences(before, after, IDENTICAL, _MOST_MARKED)
-    message = f"Your function changed `{name}` from `{show(before)}` to `{show(after)}`, but must leave it as it was."
-    if show(before) == show(after):
-        message = (
-            f"Your function changed `{name}`, but must leave it as it was.{remark(name, before, after, IDENTICAL)}"
-        )
+    how = "" if show(before) == show(after) else f" from `{show(before)}` to `{show(after)}`"
+    message = f"Your function changed `{name}`{how}, but must leave it as it was."
+    message += "" if how else remark(name, before, after, IDENTICAL)
     shown = show_marked(before, wanted), show_marked(after, seen)
     return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, given)
 

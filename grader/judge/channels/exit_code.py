@@ -22,8 +22,11 @@ class ExitCodeRow(Row):
         return replace(base, exit_code=stated.exit_code)
 
     def compare(self, task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-        if expected.exit_code is not None:
-            yield check_exit_code(expected.exit_code, outcome.exit_code)
+        wanted, got = expected.exit_code, outcome.exit_code
+        if wanted is not None:
+            verdict = Verdict.PASSED if wanted == got else Verdict.WRONG_VALUE
+            wrong = f"The program should end with exit code {wanted}, but it ended with {got}." if wanted != got else ""
+            yield Finding(verdict, Channel.EXIT_CODE, wrong, "", Shown(str(wanted)), Shown(str(got)))
 
     def compares_anything(self, case: Case, expected: Expectation) -> bool:
         return expected.exit_code is not None
@@ -43,9 +46,3 @@ class ExitCodeRow(Row):
     def example(self, case: Case, expected: Expectation, outcome: Outcome | None) -> Iterator[tuple[str, str]]:
         if expected.exit_code is not None:
             yield f"ends with exit code {expected.exit_code}", ""
-
-
-def check_exit_code(expected: int, got: int) -> Finding:
-    verdict = Verdict.PASSED if expected == got else Verdict.WRONG_VALUE
-    message = f"The program should end with exit code {expected}, but it ended with {got}." if expected != got else ""
-    return Finding(verdict, Channel.EXIT_CODE, message, "", Shown(str(expected)), Shown(str(got)))

@@ -88,9 +88,8 @@ def check_value(expected: Value, got: Value, compare: Compare) -> Finding:
         return Finding(Verdict.PASSED, Channel.VALUE, expected=show_marked(expected), got=show_marked(got))
     wanted, seen = differences(expected, got, compare, most=1)
     message = f"Expected `{show(expected)}`, but got `{show(got)}`.{remark('result', expected, got, compare)}"
-    return Finding(
-        Verdict.WRONG_VALUE, Channel.VALUE, message, "", show_marked(expected, wanted), show_marked(got, seen)
-    )
+    shown = show_marked(expected, wanted), show_marked(got, seen)
+    return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown)
 
 
 def check_no_result(got: Value) -> Finding:
@@ -107,27 +106,24 @@ def result_is_argument(name: str, got: Value) -> Finding:
     return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", Shown(f"a new {type_name(got)}"), Shown(name))
 
 
-def check_copied(name: str, expected: Value, wanted: Value, got: Value, argument: Value) -> Finding | None:
-    """What the reference's result copies from its argument, `wanted`, the student's may not share with theirs."""
-    path = borrowed_part(expected, wanted, got, argument)
-    if path is None:
-        return None
-    message = (
-        f"`result{subscripts(got, path)}` is not a copy: it is {'part of ' if got is not argument else ''}`{name}` "
-        "itself, so changing one changes the other. A slice or `.copy()` copies only the outer list."
-    )
-    shown = show_marked(expected), show_marked(got, frozenset([path]))
-    return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown)
-
-
 def _shared_with_arguments(task: Task, expected: Expectation, outcome: Outcome) -> Iterator[Finding]:
-    """Finds parts of a result that should be copies. A `free` argument is the function's to use up."""
+    """What the reference's result copies from an argument, the student's may not share with theirs.
+
+    A `free` argument is the function's to use up.
+    """
     for right, call in zip(expected.calls, outcome.calls, strict=False):
         for wanted, argument in zip(right.arguments, call.arguments, strict=False):
-            name = parameter_name(argument, expected.parameters)
-            if dict(task.arguments).get(name) is not Contract.FREE:
-                found = check_copied(name, right.result, wanted.after, call.result, argument.after)
-                yield from filter(None, [found])
+            name, got = parameter_name(argument, expected.parameters), call.result
+            is_free = dict(task.arguments).get(name) is Contract.FREE
+            if is_free or (path := borrowed_part(right.result, wanted.after, got, argument.after)) is None:
+                continue
+            part = "" if got is argument.after else "part of "
+            message = (
+                f"`result{subscripts(got, path)}` is not a copy: it is {part}`{name}` itself, so changing one "
+                "changes the other. A slice or `.copy()` copies only the outer list."
+            )
+            shown = show_marked(right.result), show_marked(got, frozenset([path]))
+            yield Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown)
 
 
 def _worth_showing(case: Case, value: Value) -> bool:
