@@ -68,8 +68,7 @@ class _Builder:
         return readings
 
     def inputs(self, readings: dict[str, tuple[Reading, ...]], sandbox: Sandbox) -> dict[tuple[str, str], Inputs]:
-        generating = [task for task in self._spec.tasks if any(case.generate for case in task.cases)]
-        if not generating:
+        if not any(case.generate for task in self._spec.tasks for case in task.cases):
             return {}
         from grader.inputs.locking import lock_inputs
 

@@ -1,7 +1,7 @@
 """Whether a case can fairly mark anyone, judged from what the reference did on it."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from grader.formats.text import clip
 from grader.judge.channels.exception import allowed_error
@@ -16,7 +16,7 @@ from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Argument, Ending, Observation, Outcome
 from grader.model.results import Finding
 from grader.model.spec import Case, CaseKind, Contract, ResultRule
-from grader.model.values import Kind, Node, Value, nodes_in
+from grader.model.values import Kind, Value, nodes_in
 from grader.runs.case_source import asserts, calls_by_name, uses_print
 from grader.runs.expectation import checked_part, expectation_of, stated_expectation
 from grader.runs.steps import called_function, test_text
@@ -91,7 +91,7 @@ class ReferenceRun:
         if case.kind is CaseKind.CODE:
             return self._is_idle_snippet()
         if case.kind is CaseKind.PROGRAM:
-            return not any(outcome.printed for outcome in self._others(lambda other: True))
+            return not any(outcome.printed for outcome in self._outcomes(self._task_key.cases))
         if self._task_key.readings[self._reading].prints or task.result is ResultRule.NONE:
             return False
         return Contract.UNCHANGED not in dict(task.arguments).values() and not self._sometimes_returns()
@@ -100,7 +100,7 @@ class ReferenceRun:
         tree = ast.parse(self._case.source)
         if uses_print(self._case) or asserts(self._case):
             return False
-        if any(outcome.printed != outcome.said for outcome in self._others(lambda other: True)):
+        if any(outcome.printed != outcome.said for outcome in self._outcomes(self._task_key.cases)):
             return False
         ends_with_expression = bool(tree.body) and isinstance(tree.body[-1], ast.Expr)
         return not ends_with_expression or (
@@ -110,13 +110,11 @@ class ReferenceRun:
     def _sometimes_returns(self) -> bool:
         """Whether the function returns something in another case, so that None is an answer like any other."""
         called = called_function(self._task, self._case)
-        alike = self._others(lambda other: called_function(self._task, other) == called)
+        alike = self._outcomes(key for key in self._task_key.cases if called_function(self._task, key.case) == called)
         return self._task.result is not ResultRule.IGNORED and any(outcome.value is not None for outcome in alike)
 
-    def _others(self, wanted: Callable[[Case], bool]) -> Iterator[Outcome]:
-        for other in self._task_key.cases:
-            if wanted(other.case):
-                yield from (run.outcome for run in other.answers[self._reading].runs)
+    def _outcomes(self, cases: Iterable[CaseKey]) -> Iterator[Outcome]:
+        return (run.outcome for case_key in cases for run in case_key.answers[self._reading].runs)
 
     def contradictions(self) -> Iterator[str]:
         """The reference is held to what is stated, and to the contracts."""
@@ -208,10 +206,8 @@ def _sides(finding: Finding) -> list[str]:
 def uncomparable(values: list[Value]) -> str:
     """An object among them whose fields are not agreed, and what to do about it; empty if there is none."""
     node = next((each for each in nodes_in(values) if each.kind is Kind.OBJECT), None)
-    return _object_advice(node) if node else ""
-
-
-def _object_advice(node: Node) -> str:
+    if node is None:
+        return ""
     if not node.items:
         return (
             f"a {node.type}, which the grader can't look into. Turn it into lists and dicts in the case, as "

@@ -71,11 +71,8 @@ def mutants_of(source: Source, function: str, *others: str) -> tuple[Mutant, ...
     mutants = []
     for statement in reached(tree, {function, *others}) or tree.body:
         # Only the statement's own lines are parsed again, so a long file costs no more for each variant.
-        above, own, below = (
-            lines[: statement.lineno - 1],
-            lines[statement.lineno - 1 : statement.end_lineno],
-            lines[statement.end_lineno :],
-        )
+        start, end = statement.lineno - 1, statement.end_lineno
+        above, own, below = lines[:start], lines[start:end], lines[end:]
         seen = {"", _shape(b"\n".join(own).decode())}
         for node, new, kind in chain.from_iterable(map(_changes, _nodes(statement))):
             text = _spliced(own, statement.lineno, node, new)

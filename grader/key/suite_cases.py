@@ -49,9 +49,8 @@ def _tests(task: Task, suite: Source, sandbox: Sandbox) -> list[str]:
     step = suite_step(task, suite)
     step = replace(step, limits=replace(step.limits, seconds=20 * step.limits.seconds, wall_seconds=None))
     reference = task.references[0]
-    outcome = sandbox.observe(reference_program(replace(reference, name=file_name(task) or reference.name)), [step])[
-        0
-    ].outcome
+    program = reference_program(replace(reference, name=file_name(task) or reference.name))
+    outcome = sandbox.observe(program, [step])[0].outcome
     tests = read_tests(outcome)
     if tests is None:
         cause = describe_error(outcome.error) if outcome.error else outcome.limit or outcome.ending
@@ -149,8 +148,7 @@ def _is_caught(key: TaskKey, variant: Source, sandbox: Sandbox) -> bool:
             for got, right in zip(seen, case_key.answers[0].runs, strict=False):
                 if got.outcome.limit:
                     return False
-                if not judge(
-                    key.task, case_key.case, expectation_of(key, 0, case_key, right.outcome), got.outcome
-                ).passed:
+                expected = expectation_of(key, 0, case_key, right.outcome)
+                if not judge(key.task, case_key.case, expected, got.outcome).passed:
                     return True
     return False

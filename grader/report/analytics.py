@@ -94,10 +94,8 @@ def marks_of(marked: Sequence[Summary] | Sequence[TaskSummary]) -> Marks:
     bins = [0] * 11
     for mark, count in tally:
         bins[10 if mark >= most else int(10 * mark / most) if mark > 0 else 0] += count
-    if not graded:
-        return Marks(len(marked), 0, most, None, None, 0, tuple(bins))
-    mean = sum((mark * count for mark, count in tally), Fraction(0)) / graded
-    middle = median(mark for mark, count in tally for _ in range(count))
+    mean = sum((mark * count for mark, count in tally), Fraction(0)) / graded if graded else None
+    middle = median(mark for mark, count in tally for _ in range(count)) if graded else None
     return Marks(len(marked), graded, most, mean, middle, bins[10], tuple(bins))
 
 
