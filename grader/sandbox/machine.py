@@ -11,8 +11,7 @@ from collections.abc import Callable
 
 from grader.model.observation import Shortage
 from grader.model.spec import Limits
-from grader.sandbox.child.protocol import OPEN_FILES
-from grader.sandbox.packing import MB
+from grader.sandbox.child.protocol import MB, OPEN_FILES
 
 
 def lack_of(shortage: Shortage, limits: Limits, folder: str) -> str:

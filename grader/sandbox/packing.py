@@ -9,18 +9,17 @@ import tokenize
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from grader.formats.literals import read_literal
 from grader.model.files import File, Source
-from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, EVERY_FILE, MARSHAL_VERSION, SPY, Job, largest_report
+from grader.sandbox.child.protocol import BATCH, EVERY_FILE, KB, MARSHAL_VERSION, SPY, Settings
 from grader.sandbox.steps import Mode, Program, Step
 
-KB, MB = 1 << 10, 1 << 20
 _MOST_COMPILED = 4 * KB
 _OFTEN_REBOUND = frozenset(name for name in vars(builtins) if name.isalpha() and name.islower()) - {"super"}
 
@@ -28,6 +27,7 @@ Skipped = dict[tuple[int, int], tuple[str, str, str]]
 """Top-level statements to skip, by module and position, each with why, as `Abandoned` has it."""
 
 _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
+"""Every submission runs the same steps, and packing one takes longer than running it."""
 
 
 def pack_batch(program: Program, skip: Skipped, steps: list[Step]) -> bytes:
@@ -75,11 +75,8 @@ def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, by
         return None
 
 
-def largest_frame(limits: Limits) -> int:
-    return largest_report(limits.result_kb * KB, limits.output_kb * KB)
-
-
 def _pack(step: Step) -> bytes:
+    """The fields of the step's `Job`, marshalled."""
     tree = ast.parse(step.source.strip() if step.mode not in (Mode.CODE, Mode.TESTS) else step.source)
     uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
     _rewrite_calls(tree, step.function)
@@ -87,40 +84,21 @@ def _pack(step: Step) -> bytes:
     nodes = [*ast.walk(tree), *ast.walk(ast.parse(step.setup))]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
-    limits = step.limits
-    job = Job(
+    job = {each.name: value for each in fields(Settings) if (value := getattr(step, each.name)) != each.default}
+    job.update(
         mode=step.mode.value,
+        limits=vars(step.limits),
         statements=statements,
         expression=expression,
         compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
         bound=tuple(name for node in nodes if (name := _bound_by(node))),
-        own_names=step.own_names,
         function=step.function if uses_function else "",
-        setup=step.setup,
-        input=step.input,
-        echo=step.echo,
-        file=step.file,
-        argv=step.argv,
         files=tuple(file.name for file in step.files),
         layout=hash((step.file, step.files, step.writes, step.absent)),
-        writes=step.writes,
-        fields=step.fields,
         given_classes=tuple(node.name for node in classes),
-        seed=step.seed,
-        names=step.names,
         values=marshal.dumps([read_literal(value) for value in step.values], MARSHAL_VERSION),
-        table=step.table,
-        watched=step.watched,
-        unchanged=step.unchanged,
-        fresh=step.fresh,
-        output_bytes=limits.output_kb * KB,
-        scratch_bytes=limits.scratch_mb * MB,
-        scratch_files=limits.scratch_files,
-        result_bytes=limits.result_kb * KB,
-        result_depth=limits.result_depth,
-        iterator_items=limits.iterator_items,
     )
-    packed = _packed[step] = marshal.dumps(tuple(job))
+    packed = _packed[step] = marshal.dumps(job)
     return packed
 
 

@@ -62,7 +62,7 @@ class Sandbox:
         from grader.sandbox.child.confine import GUARDS, has_seccomp
         from grader.sandbox.forked import ForkServer
 
-        guards = GUARDS if self.confined else frozenset({"rlimits"})
+        guards = frozenset(GUARDS) if self.confined else frozenset({"rlimits"})
         if self._user is not None and has_seccomp():
             guards |= {"seccomp"}
         return ForkServer(self._python, guards - self._without, self._user)

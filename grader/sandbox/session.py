@@ -17,15 +17,18 @@ from grader.sandbox.backend import BackendLost, Child
 from grader.sandbox.child.protocol import (
     CASE,
     FILLED_MEMORY,
+    KB,
     KILLED_ITSELF,
     LOADING,
+    MB,
     PROMPTING_FOR_EVER,
     RUNNER_BROKE,
     SPOILED,
+    largest_report,
 )
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
 from grader.sandbox.machine import lack_of
-from grader.sandbox.packing import KB, MB, Skipped, files_for, largest_frame, pack_batch
+from grader.sandbox.packing import Skipped, files_for, pack_batch
 from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.steps import Mode, Program, Step
 from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
@@ -158,7 +161,7 @@ class Session:
                     self._scratch.lay(*files_for(program, step))
                     child.send(b"!", timeout=1)
                     continue
-                if reply := self._reader.take(largest_frame(step.limits)):
+                if reply := self._reader.take(largest_report(step.limits)):
                     break
                 data = child.receive(_POLL)
                 if data == b"":
@@ -285,7 +288,7 @@ class Session:
     def _last_words(self, child: Child, step: Step) -> Reply | None:
         """It may have finished the step just before the kill."""
         try:
-            while (reply := self._reader.take(largest_frame(step.limits))) is None and (data := child.receive(0)):
+            while (reply := self._reader.take(largest_report(step.limits))) is None and (data := child.receive(0)):
                 self._reader.feed(data)
         except BadFrame:
             return None

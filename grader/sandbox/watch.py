@@ -9,8 +9,7 @@ from grader.model.spec import Limits
 from grader.sandbox import proc
 from grader.sandbox.backend import Child, Usage
 from grader.sandbox.child import scratch
-from grader.sandbox.child.protocol import BOARD, CASE, IDLE, IMPORTING, LOADING, SETUP
-from grader.sandbox.packing import KB, MB
+from grader.sandbox.child.protocol import BOARD, CASE, IDLE, IMPORTING, KB, LOADING, MB, SETUP
 
 LOADING_SECONDS = 10.0
 """The CPU time that a job may spend on everything but its case: importing libraries, loading and setup. The child

@@ -8,7 +8,7 @@ from typing import Any
 from .clock import Clock
 from .encode import Encoder, TooLargeToShow
 from .flat import flat_table
-from .protocol import Job, OverLimit
+from .protocol import KB, Job, Mode, OverLimit
 from .unchanged import State
 
 _MOST_CALLS = 50
@@ -31,8 +31,10 @@ class Recorder:
         self._own_modules = own_modules
         self._clock = clock
         self._calls: list[_Call] = []
-        self._spare = job.result_bytes // 4
-        self._to_watch, self._to_send = _MOST_WATCHED, job.result_bytes // 2
+        self._budget: int = job.limits.result_kb * KB
+        self._in_snippet = job.mode == Mode.CODE
+        self._spare = self._budget // 4
+        self._to_watch, self._to_send = _MOST_WATCHED, self._budget // 2
         self._states: list[tuple[int | str, State]] = []
         """The last call's `unchanged` arguments."""
         self._changes: list[list[Any]] = []
@@ -43,7 +45,7 @@ class Recorder:
             keys, arguments = [*range(len(positional)), *named], [*positional, *named.values()]
             states = self._watch(keys, arguments) if self._job.unchanged else []
             call = self._begin(keys, arguments) if len(self._calls) < _MOST_CALLS else None
-            if call and self._job.mode != "code":
+            if call and not self._in_snippet:
                 self._calls.append(call)
             try:
                 result = function(*positional, **named)
@@ -52,7 +54,7 @@ class Recorder:
                     self._look_again(states)
             if call:
                 call.result = result
-                if self._job.mode == "code":
+                if self._in_snippet:
                     self._glance(call)
             return result
 
@@ -74,7 +76,7 @@ class Recorder:
     def _look_again(self, states: list[tuple[int | str, State]]) -> None:
         start = self._clock.used()
         for key, state in states:
-            tables = state.change(self._job.result_bytes // 8) if self._to_send > 0 else None
+            tables = state.change(self._budget // 8) if self._to_send > 0 else None
             if tables:
                 self._changes.append([key, *tables])
                 self._to_send -= len(str(tables))
@@ -83,7 +85,7 @@ class Recorder:
         self._clock.wind_back(start)
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
-        if table := flat_table(arguments, min(_SMALL, self._job.result_bytes)):
+        if table := flat_table(arguments, min(_SMALL, self._budget)):
             return _Call(keys, arguments, table, large=False)
         watched = any(key in self._job.watched for key in keys)
         try:
@@ -106,16 +108,16 @@ class Recorder:
         return [each if keys[at] in self._job.watched else TooLargeToShow(each) for at, each in enumerate(arguments)]
 
     def _table(self, values: list[Any], budget: int | None = None) -> Encoder:
-        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
+        encoder = Encoder(self._job, self._own_modules, budget or self._budget)
         for value in values:
             encoder.add(value)
         return encoder
 
     def _after(self, call: _Call, result: Any, drain: bool, budget: int | None = None) -> Any:
-        if not call.large and (table := flat_table([*call.arguments, result], budget or self._job.result_bytes)):
+        if not call.large and (table := flat_table([*call.arguments, result], budget or self._budget)):
             return table
         # The result goes first, because draining a generator is what makes it change its arguments.
-        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
+        encoder = Encoder(self._job, self._own_modules, budget or self._budget)
         encoder.add(result, drain)
         for argument in self._watched_only(call.keys, call.arguments) if call.large else call.arguments:
             encoder.add(argument)
@@ -137,7 +139,7 @@ class Recorder:
                 report["value"] = "result"
             elif call.after is None:
                 call.after = self._inner(call)
-        if self._states and self._job.mode != "code" and not self._changes:
+        if self._states and not self._in_snippet and not self._changes:
             self._look_again(self._states)  # A generator does its work as it is drained.
         if self._changes:
             report["changes"] = self._changes

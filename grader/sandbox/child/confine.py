@@ -10,9 +10,9 @@ import struct
 
 from . import seccomp
 from .libraries import library_paths
-from .protocol import OPEN_FILES
+from .protocol import OPEN_FILES, SIGKILL
 
-GUARDS = frozenset({"landlock", "seccomp", "capabilities", "rlimits"})
+GUARDS = LANDLOCK, SECCOMP, CAPABILITIES, RLIMITS = "landlock", "seccomp", "capabilities", "rlimits"
 LEAST_LANDLOCK = 3
 """The first ABI that controls truncation."""
 
@@ -60,14 +60,14 @@ class Confinement:
         self.readable = library_paths()
         self._server = os.getpid()  # Asked by a child, it might already be whoever adopts orphans.
         self._rulesets: dict[str, int] = {}
-        self._filter = seccomp.build_filter(os.uname().machine) if "seccomp" in guards else b""
+        self._filter = seccomp.build_filter(os.uname().machine) if SECCOMP in guards else b""
         self._filter_memory = _buffer(self._filter)
         self._filter_header = _buffer(struct.pack("HP", len(self._filter) // 8, ctypes.addressof(self._filter_memory)))
         self._capability_header = _buffer(struct.pack("Ii", 0x20080522, 0))
         self._no_capabilities = _buffer(bytes(24))
 
     def prepare(self, scratch: str) -> None:
-        if "landlock" in self.guards and scratch not in self._rulesets:
+        if LANDLOCK in self.guards and scratch not in self._rulesets:
             self._rulesets[scratch] = self._ruleset(scratch)
 
     def _ruleset(self, scratch: str) -> int:
@@ -84,7 +84,7 @@ class Confinement:
     def enter(self, scratch: str, memory_bytes: int, file_bytes: int) -> None:
         os.setsid()
         os.umask(0o022)
-        if "rlimits" in self.guards:
+        if RLIMITS in self.guards:
             _limit(resource.RLIMIT_AS, memory_bytes)
             _limit(resource.RLIMIT_FSIZE, file_bytes)
             _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
@@ -96,16 +96,16 @@ class Confinement:
             os.setgroups([])
             os.setgid(self.user)
             os.setuid(self.user)
-        if "capabilities" in self.guards:
+        if CAPABILITIES in self.guards:
             _checked(_capset(self._capability_header, self._no_capabilities), "dropping capabilities")
         # After the change of user, which would clear it.
-        _checked(_prctl(_SET_PDEATHSIG, 9, 0, 0, 0), "dying with the server")
+        _checked(_prctl(_SET_PDEATHSIG, SIGKILL, 0, 0, 0), "dying with the server")
         if os.getppid() != self._server:
             raise OSError("the fork server has gone")
         _checked(_prctl(_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
-        if "landlock" in self.guards:
+        if LANDLOCK in self.guards:
             _checked(_syscall(_RESTRICT_SELF, self._rulesets[scratch], 0, 0, 0), "Landlock")
-        if "seccomp" in self.guards:
+        if SECCOMP in self.guards:
             self._filter_memory.raw = seccomp.for_process(self._filter, os.getpid())
             _checked(_prctl(_SET_SECCOMP, 2, ctypes.addressof(self._filter_header), 0, 0), "seccomp")
 

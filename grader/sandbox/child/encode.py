@@ -72,7 +72,7 @@ class Encoder:
     def __init__(self, job: Job, own_modules: Iterable[str], budget: int) -> None:
         self._job = job
         self._own_modules = own_modules
-        self._budget = budget
+        self._budget, self._most_depth = budget, job.limits.result_depth
         self._drain = False
         self._reprs = _MOST_REPRS
         self._roots: list[Any] = []
@@ -88,7 +88,7 @@ class Encoder:
         self._roots.append(self._item(value, 0))
         while self._pending:
             node, items, depth = self._pending.popleft()
-            if depth > self._job.result_depth:
+            if depth > self._most_depth:
                 raise OverLimit("result_depth")
             node[3] = [self._item(item, depth) for item in items]
 
@@ -144,9 +144,9 @@ class Encoder:
         if issubclass(kind, (bytes, bytearray)):
             return "bytes", str(memoryview(value), "latin-1"), ()
         if kind is _VALUES or (self._drain and hasattr(kind, "__next__") and not issubclass(kind, io.IOBase)):
-            items = list(islice(value, self._job.iterator_items + 1))
-            more = len(items) > self._job.iterator_items
-            return "iterator", "more" if more else "", items[: self._job.iterator_items]
+            items = list(islice(value, self._job.limits.iterator_items + 1))
+            more = len(items) > self._job.limits.iterator_items
+            return "iterator", "more" if more else "", items[: self._job.limits.iterator_items]
         return None
 
     def _record(self, value: Any) -> Parts | None:

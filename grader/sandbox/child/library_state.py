@@ -29,7 +29,7 @@ _CACHES = frozenset(
     | {"backend", "master", "tzname"}
 )
 """Names that Python, matplotlib, doctest and `time` set for themselves."""
-_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
+HEAP_TYPE = 1 << 9  # Py_TPFLAGS_HEAPTYPE: the class was made at run time, as by `class`.
 
 _Restore = Callable[[], object]
 
@@ -168,7 +168,7 @@ def _namespaces(module: ModuleType) -> Iterator[tuple[int, Mapping[Any, Any]]]:
     for name, value in list(vars(module).items()):
         if name.startswith("_"):
             continue
-        if (isinstance(value, type) and value.__flags__ & _A_CLASS_OF_ITS_OWN) or (
+        if (isinstance(value, type) and value.__flags__ & HEAP_TYPE) or (
             isinstance(value, ModuleType) and sys.modules.get(f"{module.__name__}.{name}") is value
         ):
             yield id(value), vars(value)

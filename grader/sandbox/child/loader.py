@@ -23,12 +23,12 @@ from .clock import Clock
 from .compiling import UNCOMPILABLE, Statement, compile_statements, compile_whole
 from .console import set_aside
 from .failures import describe, describe_syntax, shortage_behind
+from .library_state import HEAP_TYPE
 from .protocol import FILLED_MEMORY, GENERATOR, IDLE, LOADING, PROMPTING_FOR_EVER
 
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
 _MOST_HANGS = 3
-_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 _Why = tuple[str, str, str]
 """Why a statement was abandoned: the reason, what to say of it, and the error's class or the limit's name."""
@@ -132,7 +132,7 @@ class Loader:
         while self._made:
             namespace = vars(self._made.pop())
             # Objects go first, so that their finalisers still find the functions and modules that they use.
-            for name in [name for name, value in namespace.items() if type(value).__flags__ & _A_CLASS_OF_ITS_OWN]:
+            for name in [name for name, value in namespace.items() if type(value).__flags__ & HEAP_TYPE]:
                 namespace[name] = None
             namespace.clear()
         return any_made

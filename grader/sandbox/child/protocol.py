@@ -6,8 +6,17 @@ one-line board that says what it is doing, which the parent reads only when a jo
 
 from __future__ import annotations
 
+from enum import Enum
 from struct import Struct
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dataclasses import dataclass
+else:  # The real one's imports would make every child larger. The parent applies it to `Settings` for itself.
+    dataclass = lambda **_: lambda plain: plain  # noqa: E731
+
+KB, MB = 1 << 10, 1 << 20
 
 BATCH = Struct("<I")
 """The length of what follows: (modules, the main one first; its own data; statements to skip; its code; jobs)."""
@@ -31,6 +40,7 @@ PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 SPOILED = 73
 """The exit code of a child that leaves a job to a new one, because a library may remember the last."""
 KILLED_ITSELF = 74
+SIGKILL = 9
 
 OPEN_FILES = 1024
 
@@ -49,47 +59,74 @@ LOADER = "__grader_loader__"
 """The name by which a job that runs tests reaches the loader."""
 
 
-class Job(NamedTuple):
-    """A step, as the child gets it."""
+class Mode(str, Enum):
+    LOAD = "load"
+    """Only load the module, and report the statements that were abandoned."""
+    CALL = "call"
+    """Evaluate an expression in the module."""
+    CODE = "code"
+    """Run a snippet in the module; its value is that of a final expression."""
+    PROGRAM = "program"
+    """Run the module as `__main__`."""
+    SWEEP = "sweep"
+    """Evaluate an expression on each of many inputs; its value is the list of their fingerprints."""
+    TESTS = "tests"
+    """Run a snippet that imports the module for itself, and can reach the loader."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Settings:
+    """What a step passes to the child as it stands. A field declared here is in every `Step` and every `Job`."""
+
+    setup: str = ""
+    input: tuple[str, ...] = ()
+    echo: bool = True
+    file: str = ""
+    """What the task calls the module. Whatever its file is called, it is `sys.argv[0]` and can be imported as this."""
+    argv: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    own_names: tuple[str, ...] = ()
+    """Variables of the source and `setup` that are kept apart from the module's globals."""
+    fields: tuple[str, ...] = ()
+    seed: int = 0
+    names: tuple[str, ...] = ()
+    """Variables of the expression in the source."""
+    table: str = ""
+    """Instead of `values`: a JSON list of tables of values, whose roots are rebuilt and bound to `names`."""
+    watched: tuple[int | str, ...] = ()
+    """The positions and keywords of the arguments whose state afterwards is part of a fingerprint."""
+    unchanged: tuple[int | str, ...] = ()
+    """Those of them that are looked at in depth, before and after each call."""
+    fresh: bool = True
+    """False carries on in the module that the step before left, if its child is still there."""
+
+
+class Job(Settings):
+    """A step as the child gets it: its settings, and what the parent has worked out from the rest."""
 
     mode: str
     statements: str = ""
     expression: str = ""
     function: str = ""
-    setup: str = ""
     compiled: tuple[int, bytes] | None = None
     """The parent's `sys.hexversion`, and its code for the setup, the statements and the expression."""
     bound: tuple[str, ...] = ()
     """Every name that the setup and the statements bind."""
-    own_names: tuple[str, ...] = ()
-    input: tuple[str, ...] = ()
-    echo: bool = True
-    file: str = ""
-    argv: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     layout: int = 0
     """Equal for two jobs that find the same files in the scratch folder."""
-    writes: tuple[str, ...] = ()
-    fields: tuple[str, ...] = ()
     given_classes: tuple[str, ...] = ()
-    seed: int = 0
-    names: tuple[str, ...] = ()
     values: bytes = b""
-    table: str = ""
-    watched: tuple[int | str, ...] = ()
-    unchanged: tuple[int | str, ...] = ()
-    fresh: bool = True
-    output_bytes: int = 1000
-    scratch_bytes: int = 0
-    scratch_files: int = 0
-    result_bytes: int = 1000
-    result_depth: int = 10
-    iterator_items: int = 0
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        """A field that is left out has its default. `limits` is a dict of all the keys under a spec's `limits`."""
+        vars(self).update(fields)
+        self.limits = SimpleNamespace(**fields["limits"])
 
 
-def largest_report(result_bytes: int, output_bytes: int) -> int:
-    """Arguments before, after and in depth, and a value; and printed text, where JSON may spend six bytes on one."""
-    return 4 * result_bytes + 6 * output_bytes
+def largest_report(limits: Any) -> int:
+    """The most bytes of JSON for one job: three tables of arguments, a value, and text at six bytes a character."""
+    return int(4 * limits.result_kb + 6 * limits.output_kb) * KB
 
 
 class OverLimit(BaseException):

@@ -19,7 +19,7 @@ from .compiling import compile_case
 from .failures import describe
 from .interpreter import Interpreter
 from .loader import Loader, Uncompilable
-from .protocol import CASE, IDLE, LOADER, SETUP, SPOILED, SPY, Job, OverLimit, largest_report
+from .protocol import CASE, IDLE, KB, LOADER, SETUP, SPOILED, SPY, Job, Mode, OverLimit, largest_report
 from .rebuild import rebuild
 from .sweep import sweep
 from .workspace import Workspace
@@ -57,7 +57,7 @@ class Runner:
             report = self._report(job)
             self._collect(job, report)
             payload = _to_json(report).encode()
-            if len(payload) > largest_report(job.result_bytes, job.output_bytes):
+            if len(payload) > largest_report(job.limits):
                 raise OverLimit("result_kb")
         except OverLimit as limit:
             return _to_json({"end": "output_limit", "limit": limit.args[0]}).encode(), self._used, True
@@ -112,9 +112,9 @@ class Runner:
         sys.argv = [job.file or self._loader.modules[0][0], *job.argv]
         try:
             codes = _if_ours(job.compiled) or compile_case(job.setup, job.statements, job.expression, job.names)
-            if job.mode == "program":
+            if job.mode == Mode.PROGRAM:
                 self._run_program(job, codes[0], report)
-            elif job.mode == "tests":
+            elif job.mode == Mode.TESTS:
                 self._run_tests(job, codes, report)
             else:
                 self._run_in_module(job, codes, report)
@@ -131,7 +131,7 @@ class Runner:
 
     def _raised(self, error: BaseException, job: Job) -> dict[str, Any]:
         if isinstance(error, OSError) and error.errno == errno.EFBIG:
-            console.take_printed(job.output_bytes)
+            console.take_printed(job.limits.output_kb * KB)
             raise OverLimit("scratch_mb")
         self._loader.note_error(error)
         described = describe(error, self._loader.files, self.workspace.folder)
@@ -161,7 +161,7 @@ class Runner:
     def _start_case(self, job: Job) -> None:
         self._interpreter.touches.blocked = ""
         console.wipe()
-        console.tell_apart(self._loader.files if job.mode in ("call", "code") else None)
+        console.tell_apart(self._loader.files if job.mode in (Mode.CALL, Mode.CODE) else None)
         console.keyboard.type(job.input, job.echo)
         if self._interpreter.reached_out:
             console.reconnect()
@@ -207,11 +207,11 @@ class Runner:
             self._namespace = self._load(job, codes[0])
         namespace = self._namespace
         self._start_case(job)
-        if job.mode == "load":
+        if job.mode == Mode.LOAD:
             report["abandoned"] = self._loader.abandoned
         elif job.function and job.function not in namespace:
             raise NameError(f"name '{job.function}' is not defined")
-        elif job.mode == "sweep":
+        elif job.mode == Mode.SWEEP:
             report["value"] = sweep(job, namespace, eval(codes[2], self._case_names), reseed)
         else:
             self._evaluate(job, codes, self._case_names, report)
@@ -243,10 +243,10 @@ class Runner:
             report["opened"] = list(touches.opened)
         if job.writes:
             self._loader.flush_files()
-        if job.mode == "program":
+        if job.mode == Mode.PROGRAM:
             self._release()
         if self.clock.phase == CASE:
-            printed, said = console.take_printed(job.output_bytes)
+            printed, said = console.take_printed(job.limits.output_kb * KB)
             if printed:
                 report["printed"] = printed
             if said:
@@ -255,7 +255,7 @@ class Runner:
                 report["blocked"] = touches.blocked
         if job.writes:
             self._release()
-            report["written"] = [[name, self.workspace.read(name, job.output_bytes)] for name in job.writes]
+            report["written"] = [[name, self.workspace.read(name, job.limits.output_kb * KB)] for name in job.writes]
         if self._interpreter.reached_out:
             if self.workspace.inspect(job) or touches.wrote:
                 shortage = "disk" if touches.outgrew or self.workspace.is_disk_full() else shortage

@@ -10,10 +10,11 @@ from os import read, write  # Before anyone replaces them.
 from . import stand_ins
 from .clock import Clock
 from .interpreter import Interpreter
-from .protocol import BATCH, FRAME, WANTS_FILES, Job
+from .protocol import BATCH, FRAME, SPY, WANTS_FILES, Job, Mode
 from .runner import Runner
 
 _REHEARSALS = 10
+_LIMITS = {"output_kb": 1, "result_kb": 1, "result_depth": 10, "scratch_mb": 0, "scratch_files": 0}
 
 
 def prepare() -> Interpreter:
@@ -33,7 +34,7 @@ def rehearse(interpreter: Interpreter, folder: str) -> None:
     with open(os.devnull, "wb") as board:
         runner = new_runner(interpreter, board.fileno(), folder)
         runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), None, {}, None)
-        job = Job(mode="call", expression="__grader_spy__(f)([1])", function="f")
+        job = Job({"mode": Mode.CALL.value, "expression": f"{SPY}(f)([1])", "function": "f", "limits": _LIMITS})
         for _ in range(_REHEARSALS):
             runner.run(job)
         runner.unload()
@@ -52,7 +53,7 @@ def serve(runner: Runner, jobs: int, frames: int) -> None:
         runner.take(*program)
         for packed in batch:
             clock.job += 1
-            payload, (cpu, wall), unfit = runner.run(Job._make(marshal.loads(packed)))
+            payload, (cpu, wall), unfit = runner.run(Job(marshal.loads(packed)))
             _send(frames, FRAME.pack(clock.job, len(payload), cpu, wall, unfit) + payload)
             if unfit:
                 os._exit(0)

@@ -13,16 +13,15 @@ import sys
 from contextlib import suppress
 
 from . import scratch, serve, stand_ins
-from .confine import Confinement
+from .confine import LANDLOCK, SECCOMP, Confinement
 from .interpreter import Interpreter
 from .libraries import import_path
 from .library_state import HARMLESS
-from .protocol import RUNNER_BROKE
+from .protocol import RUNNER_BROKE, SIGKILL
 from .runner import Runner
 
 _DESCRIPTORS = struct.Struct("3i")
 _CHANNEL, _BOARD = 3, 4
-_SIGKILL = 9
 
 
 def main(root: str, guards: str, user: str) -> None:
@@ -33,11 +32,11 @@ def main(root: str, guards: str, user: str) -> None:
     children: set[int] = set()
     try:
         confinement = Confinement(frozenset(guards.split(",")), int(user) if user else None)
-        if "landlock" in confinement.guards:
+        if LANDLOCK in confinement.guards:
             sys.path[:] = import_path(confinement.readable)
         for name in HARMLESS:  # Importing one would cost a child more than the fork does.
             __import__(name)
-        if "seccomp" in confinement.guards:
+        if SECCOMP in confinement.guards:
             stand_ins.install_locks()
         problem = _try_out(confinement, root)
         interpreter = serve.prepare()
@@ -119,7 +118,7 @@ def _fork(confinement: Confinement, runner: Runner, request: tuple[str, int, int
 
 def _end(pid: int) -> int:
     """Its exit code, or minus the signal that ended it. An unconfined child may have children, hence the group."""
-    os.kill(pid, _SIGKILL)
+    os.kill(pid, SIGKILL)
     with suppress(OSError):
-        os.killpg(pid, _SIGKILL)
+        os.killpg(pid, SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import console
 from .encode import bounded_text, fingerprint
-from .protocol import SPY, Job
+from .protocol import KB, SPY, Job
 
 
 def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], reseed: Callable[[], None]) -> Any:
@@ -37,5 +37,5 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
             raise
         except Exception as error:
             seen = (type(error).__name__, bounded_text(str, error), calls)
-        fingerprints.append(fingerprint((seen, console.take_printed(job.output_bytes)[0])))
+        fingerprints.append(fingerprint((seen, console.take_printed(job.limits.output_kb * KB)[0])))
     return [[[0]], [["list", "list", "", fingerprints]]]

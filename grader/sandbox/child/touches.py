@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any
 
-from .protocol import EVERY_FILE, KILLED_ITSELF
+from .protocol import EVERY_FILE, KILLED_ITSELF, SIGKILL
 
 _BLOCKED = {
     **dict.fromkeys(("socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostbyname"), "network"),
@@ -18,7 +18,6 @@ _BLOCKED = {
     "socket.__new__": "network",
 }
 _MOST_OPENED = 20
-_SIGKILL = 9
 
 
 class Touches:
@@ -47,7 +46,7 @@ class Touches:
             self._note_listing(sys._getframe(2).f_globals.get("__name__"))
         elif event == "mmap.__new__":
             self.mapped = True
-        elif event == "os.kill" and arguments == (os.getpid(), _SIGKILL):
+        elif event == "os.kill" and arguments == (os.getpid(), SIGKILL):
             os._exit(KILLED_ITSELF)  # The parent takes any other SIGKILL for the machine's doing.
         elif event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, 1)):
             self.blocked = _BLOCKED[event]

@@ -18,12 +18,12 @@ from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodTyp
 from typing import Any
 
 from .encode import Encoder, Parts, TooLargeToShow, as_callers_see, attributes, field_names, library_value
+from .library_state import HEAP_TYPE
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
 _NO_STATE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, LockType, RLock, weakref.ref, Match)
 _MOST_CELLS = 2000
 _MOST_BYTES = 64 << 20
-_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 _Private = dict[int, tuple[object, set[str]]]
 """By the id of a library's object: the object, and its private fields that hold its state."""
@@ -91,8 +91,8 @@ def _equal(one: bytes, other: bytes) -> bool:
 
 class _DeepEncoder(Encoder):
     def __init__(self, job: Job, own_modules: Iterable[str], private: _Private) -> None:
-        super().__init__(job._replace(result_depth=sys.maxsize), own_modules, _MOST_BYTES)
-        self._private = private
+        super().__init__(job, own_modules, _MOST_BYTES)
+        self._private, self._most_depth = private, sys.maxsize
         self.unseen = ""
 
     def _parts(self, value: Any) -> Parts:
@@ -110,7 +110,7 @@ class _DeepEncoder(Encoder):
                 return _object(labelled)
         if kind.__module__ == "queue" and hasattr(value, "queue"):
             return _object([("items", _waiting(value))])
-        if self._is_ours(kind) and all(base.__flags__ & _A_CLASS_OF_ITS_OWN for base in kind.__mro__[:-1]):
+        if self._is_ours(kind) and all(base.__flags__ & HEAP_TYPE for base in kind.__mro__[:-1]):
             return _object(self._fields(value))
         return _object(self._pickled(value))
 

@@ -14,7 +14,7 @@ from functools import partial
 from stat import S_ISDIR, S_ISREG
 
 from . import scratch
-from .protocol import OPEN_FILES, Job, OverLimit
+from .protocol import MB, OPEN_FILES, Job, OverLimit
 
 _Look = tuple[int, ...]
 """What shows that a file is the same as before. Empty for a folder."""
@@ -82,8 +82,8 @@ class Workspace:
         """Hold it to its limits, after a case that may have used it. True if the case changed anything."""
         if self._changes() == ([], True):
             return False
-        most_bytes = job.scratch_bytes + sum(look[1] for look in self._laid.values() if look)
-        limit = scratch.passed_limit(self.folder, most_bytes, job.scratch_files + len(self._laid))
+        most_bytes = job.limits.scratch_mb * MB + sum(look[1] for look in self._laid.values() if look)
+        limit = scratch.passed_limit(self.folder, most_bytes, job.limits.scratch_files + len(self._laid))
         if limit:
             raise OverLimit(limit)
         return True
@@ -106,7 +106,7 @@ class Workspace:
         if not hasattr(os, "statvfs"):
             return False
         status = os.statvfs(self.folder)
-        return status.f_blocks > 0 and status.f_bavail * status.f_frsize < job.scratch_bytes
+        return status.f_blocks > 0 and status.f_bavail * status.f_frsize < job.limits.scratch_mb * MB
 
     def read(self, name: str, most_bytes: int) -> str | None:
         try:
