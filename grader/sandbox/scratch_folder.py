@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,8 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from grader.model.files import File
+from grader.sandbox.backends.protocol import Backend
 from grader.sandbox.child import scratch
-from grader.sandbox.write_watch import WriteWatch
 
 _LARGE = 64 << 10
 """Below this, writing a file again is as quick as checking it."""
@@ -27,16 +26,15 @@ class _Copy:
 
 
 class ScratchFolder:
-    def __init__(self, path: str, owner: int | None = None) -> None:
-        """`owner` is the user that children run as, if it is not ours."""
-        self.path, self._owner = path, owner
+    def __init__(self, backend: Backend) -> None:
+        self.path, self._hand_over = backend.new_scratch(), backend.hand_over
         self._store = ""
         self._copies: dict[File, _Copy] = {}
         self._numbers = count()
-        self._writes = WriteWatch()
+        self._writes = backend.write_watch()
 
     def lay(self, own: Iterable[File], given: Iterable[File]) -> None:
-        """Add those that are not there. `given` files are the same for other children, and so are worth keeping."""
+        """Add the files that are not there. `given` files are the same for other children, and so are worth keeping."""
         for files, keep in ((given, True), (own, False)):
             for file in files:
                 name = os.fsdecode(file.name.encode("utf-8", "replace"))  # A child's names are UTF-8 in any locale.
@@ -47,13 +45,14 @@ class ScratchFolder:
                         self._link(file, path) if keep and len(file.data) >= _LARGE else self._write(file, path)
 
     def empty(self) -> None:
-        """Once its child is gone."""
+        """Remove all that is in it, once its child is gone."""
         scratch.clear(self.path)
         for file in list(self._copies):
             self._intact_copy(file)
 
     def close(self) -> None:
-        self._writes.close()
+        if self._writes:
+            self._writes.close()
 
     def _make_folders(self, name: str) -> bool:
         folder = self.path
@@ -72,10 +71,6 @@ class ScratchFolder:
         os.utime(path, ns=(_LAID_NS, _LAID_NS))
         self._hand_over(path)
 
-    def _hand_over(self, path: str) -> None:
-        if self._owner is not None and sys.platform != "win32":
-            os.chown(path, self._owner, self._owner, follow_symlinks=False)
-
     def _link(self, file: File, path: str) -> None:
         copy = self._intact_copy(file) or self._new_copy(file)
         os.utime(copy.path, ns=(_LAID_NS, _LAID_NS))  # When it was last read is no business of the next child's.
@@ -93,11 +88,11 @@ class ScratchFolder:
             with suppress(OSError):
                 os.unlink(path)
             raise
-        self._copies[file] = _Copy(path, os.stat(path).st_mode, self._writes.watch(path))
+        self._copies[file] = _Copy(path, os.stat(path).st_mode, self._writes.watch(path) if self._writes else None)
         return self._copies[file]
 
     def _intact_copy(self, file: File) -> _Copy | None:
-        """One that a child may have changed is thrown away. Other students' marks rest on this."""
+        """The kept copy, unless a child may have changed it: then it is thrown away, as others' marks rest on it."""
         copy = self._copies.get(file)
         if copy is None or self._is_intact(file, copy):
             return copy
@@ -109,7 +104,7 @@ class ScratchFolder:
         status = os.stat(copy.path)
         if (status.st_size, status.st_mtime_ns, status.st_mode) != (len(file.data), _LAID_NS, copy.mode):
             return False
-        if copy.watch is not None:
+        if self._writes and copy.watch is not None:
             return not self._writes.was_open_for_writing(copy.watch)
         with open(copy.path, "rb") as stream:
             return stream.read() == file.data

@@ -1,13 +1,11 @@
 """Holds a slow job to its limits, from outside: a timer inside the child would lose to `except BaseException`."""
 
-import sys
 import time
 from dataclasses import dataclass, replace
 
 from grader.model.observation import Ending
 from grader.model.spec import Limits
-from grader.sandbox import proc
-from grader.sandbox.backend import Child, Usage
+from grader.sandbox.backends.protocol import Child, Usage
 from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD, CASE, IDLE, IMPORTING, KB, LOADING, MB, SETUP
 
@@ -23,9 +21,12 @@ _LONGEST_TICK = 0.5  # Any longer, and it was we who were stopped.
 
 @dataclass(frozen=True)
 class Breach:
+    """Why the parent, and not the child, ends a step."""
+
     ending: Ending
     limit: str = ""
     detail: str = ""
+    exit_code: int = 0
     finished_late: bool = False
     shortened: bool = False
 
@@ -66,7 +67,7 @@ class Watch:
         """The time limit that it has passed, and what it was doing then."""
 
     def look(self, job: int) -> Breach | None:
-        """`job` is the number of the one that is awaited. The child may already be at the next."""
+        """The limit that the child must now be killed for, if any. It may already be past the awaited `job`."""
         # In this order, the clock can only be behind the board: a new phase is never charged for the one before.
         usage = self._child.usage()
         doing = read_board(self._child)
@@ -81,7 +82,7 @@ class Watch:
         return self._scratch() or self._time(usage, doing, job)
 
     def _tick(self, usage: Usage, doing: Doing) -> None:
-        """Time spent waiting for a core is not counted, so that a busy machine doesn't change a mark."""
+        """Count the time since the last look, less waits for a core, so that a busy machine doesn't change a mark."""
         now = time.monotonic()
         tick = min(now - self._looked - self._waited(usage), _LONGEST_TICK)
         self._wall += tick
@@ -90,14 +91,14 @@ class Watch:
             self._phase_memory = self._last.memory
         if doing != self._doing:
             self._phase_wall, self._phase_start = 0.0, self._child.usage().cpu
-            if sys.platform == "linux":  # Only there is the child's clock known to be the one that we read.
+            if self._child.shares_clock:
                 self._phase_start = min(self._phase_start, doing.since)
         self._looked, self._last, self._doing = now, usage, doing
 
     def _waited(self, usage: Usage) -> float:
-        """Since the last look. The main thread may be asleep in `join` while another waits for a core."""
+        """The longest that a thread has waited for a core since the last look. The main one may be asleep in `join`."""
         before = self._waits
-        self._waits = proc.thread_waits(self._child.pid) if 1 < usage.threads <= self._limits.threads + 1 else {}
+        self._waits = self._child.thread_waits() if 1 < usage.threads <= self._limits.threads + 1 else {}
         others = (wait - before[thread] for thread, wait in self._waits.items() if thread in before)
         return max([usage.waiting - self._last.waiting, *others])
 
@@ -105,7 +106,7 @@ class Watch:
         if self._looked < self._scratch_due:
             return None
         most_bytes = self._limits.scratch_mb * MB + self._laid[0]
-        most_bytes -= proc.nameless_bytes(self._child.pid, self._folder, unknown=most_bytes)
+        most_bytes -= self._child.deleted_bytes(unknown=most_bytes)
         limit = scratch.passed_limit(self._folder, most_bytes, self._limits.scratch_files + 2 * self._laid[1])
         self._scratch_due = self._looked + 3 * (time.monotonic() - self._looked)
         return Breach(Ending.OUTPUT_LIMIT, limit) if limit else None

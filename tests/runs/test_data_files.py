@@ -39,14 +39,15 @@ def test_no_case_or_classmate_sees_what_another_did(make_key, grade, vandal, row
     assert [grade(key, each).mark for each in (source, READ)] == [1, 1]
 
 
-def test_a_write_that_keeps_the_date_is_noticed(tmp_path):
+def test_a_write_that_keeps_the_date_is_noticed(sandbox):
     import os
+    from pathlib import Path
 
     from grader.model.files import File
     from grader.sandbox.scratch_folder import ScratchFolder
 
-    (tmp_path / "scratch").mkdir()
-    folder, file, path = ScratchFolder(str(tmp_path / "scratch")), File("a", ROWS.encode()), tmp_path / "scratch/a"
+    folder, file = ScratchFolder(sandbox.backend), File("a", ROWS.encode())
+    path = Path(folder.path, "a")
     folder.lay([], [file])
     before = path.stat()
     with path.open("r+") as stream:

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from grader.key.build import build_key
-from grader.sandbox import forked
+from grader.sandbox.backends import fork_server
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.load import load_spec
 from tests.sandbox.arena import Arena
@@ -50,8 +50,8 @@ def become_ordinary():
     python = python_for_everyone()
     run_corpus({"imports what explains": "1 / 0", "what judges": "return [1]", "what watches": "time.sleep(2)"})
     home = Path(tempfile.mkdtemp(prefix="ordinary-"))
-    shutil.copytree(Path(forked.BOOT).parent, home / "child", ignore=shutil.ignore_patterns("__pycache__"))
-    forked.BOOT = str(home / "child" / "boot.py")
+    shutil.copytree(Path(fork_server.BOOT).parent, home / "child", ignore=shutil.ignore_patterns("__pycache__"))
+    fork_server.BOOT = str(home / "child" / "boot.py")
     for path in (home, *home.rglob("*")):
         os.chown(path, ORDINARY_USER, ORDINARY_USER)
     tempfile.tempdir = str(home)

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from grader.cli import doctor
 from grader.model.errors import InputError
 from grader.sandbox import selftest
+from grader.sandbox.backends import choice
 from grader.sandbox.child import confine
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement, try_confinement, try_limits
@@ -48,7 +49,7 @@ def test_doctor_says_why_a_kernel_cant_confine(monkeypatch, abi, seccomp, why):
 def test_on_other_systems_doctor_says_limits_only(monkeypatch):
     monkeypatch.setenv("GRADER_BACKEND", "spawn")
     monkeypatch.setattr(doctor, "can_confine", lambda: False)
-    monkeypatch.setattr(selftest, "sys", type("Elsewhere", (), {"platform": "darwin"}))
+    monkeypatch.setattr(choice, "sys", type("Elsewhere", (), {"platform": "darwin"}))
     done = CliRunner().invoke(doctor.command)
     assert done.exit_code == 0, done.output
     assert "Confinement needs Linux" in done.output and "limits only" in done.output

@@ -5,8 +5,8 @@ import pytest
 from grader.model.files import Source
 from grader.model.observation import Ending
 from grader.model.spec import Limits
+from grader.sandbox.backends.spawner import Spawner
 from grader.sandbox.sandbox import Sandbox
-from grader.sandbox.spawned import Spawner
 from grader.sandbox.steps import Mode, Program, Step
 
 SOURCE = """

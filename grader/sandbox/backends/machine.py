@@ -13,10 +13,7 @@ from grader.model.observation import Shortage
 from grader.model.spec import Limits
 from grader.sandbox.child.protocol import MB, OPEN_FILES
 
-
-def lack_of(shortage: Shortage, limits: Limits, folder: str) -> str:
-    """What the machine lacks, and what to do about it; empty if it has enough. `folder` holds the scratch folders."""
-    return _PROBES[shortage](limits, folder)
+_SOFT, _HARD = 0, 1
 
 
 def _disk(limits: Limits, folder: str) -> str:
@@ -33,7 +30,7 @@ def _disk(limits: Limits, folder: str) -> str:
 
 
 def _has_room(limits: Limits, folder: str) -> bool:
-    """A quota shows only on writing. That comes last, since filling a small disk would harm the cases now running."""
+    """Whether a case's files would fit. A quota shows only on writing, which is last as it may harm running cases."""
     if shutil.disk_usage(folder).free < limits.scratch_mb * MB:
         return False
     if sys.platform != "win32" and (status := os.statvfs(folder)).f_files and status.f_favail < limits.scratch_files:
@@ -44,7 +41,7 @@ def _has_room(limits: Limits, folder: str) -> bool:
 
 
 def _memory(limits: Limits, folder: str) -> str:
-    wanted, most = limits.memory_mb * MB, min(_hard_limit("AS"), _soft_limit("DATA"))
+    wanted, most = limits.memory_mb * MB, min(_limits("AS")[_HARD], _limits("DATA")[_SOFT])
     try:
         if most == sys.maxsize:
             mmap.mmap(-1, wanted).close()  # Untouched, it takes no real memory.
@@ -61,7 +58,7 @@ def _memory(limits: Limits, folder: str) -> str:
 def _descriptors(limits: Limits, folder: str) -> str:
     try:
         open(os.devnull, "rb").close()
-        if _hard_limit("NOFILE") >= OPEN_FILES:
+        if _limits("NOFILE")[_HARD] >= OPEN_FILES:
             return ""
     except OSError:
         pass
@@ -83,16 +80,8 @@ def _threads(limits: Limits, folder: str) -> str:
     return _memory(limits, folder)
 
 
-def _hard_limit(name: str) -> int:
-    return _limits(name)[1]
-
-
-def _soft_limit(name: str) -> int:
-    return _limits(name)[0]
-
-
 def _limits(name: str) -> list[int]:
-    """Ours, which a child inherits."""
+    """Our soft and hard rlimits, which a child inherits."""
     if sys.platform == "win32":
         return [sys.maxsize] * 2
     import resource
@@ -100,9 +89,10 @@ def _limits(name: str) -> list[int]:
     return [each if each >= 0 else sys.maxsize for each in resource.getrlimit(getattr(resource, f"RLIMIT_{name}"))]
 
 
-_PROBES: dict[Shortage, Callable[[Limits, str], str]] = {
+PROBES: dict[Shortage, Callable[[Limits, str], str]] = {
     Shortage.DISK: _disk,
     Shortage.MEMORY: _memory,
     Shortage.DESCRIPTORS: _descriptors,
     Shortage.THREADS: _threads,
 }
+"""Each answers `Backend.lack_of` for a native process. It is given the folder that holds the scratch folders."""

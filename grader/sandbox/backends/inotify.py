@@ -1,8 +1,7 @@
-"""Asks Linux whether a file has been open for writing. Its date can't tell: a memory map need not change that."""
+"""The fork server's `WriteWatch`: Linux reports each file that is closed after being open for writing."""
 
 import ctypes
 import os
-import sys
 from contextlib import suppress
 from struct import Struct
 
@@ -12,16 +11,13 @@ _EVENT = Struct("iIII")
 _OVERFLOW = -1
 
 
-class WriteWatch:
+class Inotify:
     def __init__(self) -> None:
         self._descriptor = -1
         self._written: set[int] = set()
         self._watched: set[int] = set()
 
     def watch(self, path: str) -> int | None:
-        """A number for the file, or None where it can't be watched."""
-        if sys.platform != "linux":
-            return None
         libc = ctypes.CDLL(None)
         if self._descriptor < 0:
             self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -32,7 +28,6 @@ class WriteWatch:
         return number
 
     def was_open_for_writing(self, number: int) -> bool:
-        """The system tells once the file is closed, as it is when its process ends."""
         with suppress(BlockingIOError):
             while events := os.read(self._descriptor, 256 * _EVENT.size):
                 for watched, *_ in _EVENT.iter_unpack(events):

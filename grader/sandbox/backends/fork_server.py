@@ -1,4 +1,8 @@
-"""Linux: children come from a fork server."""
+"""The back end for Linux: a server forks each child, which then confines itself.
+
+The child drops its capabilities, takes on rlimits, and shuts itself in with Landlock (libraries may be read, its
+scratch folder written) and a seccomp allow-list (no network, no processes, no reach into others).
+"""
 
 import ctypes
 import marshal
@@ -13,13 +17,25 @@ from contextlib import suppress
 from typing import Any
 
 from grader.model.errors import GraderFault, InputError
-from grader.sandbox.backend import BOOT, BackendLost, Usage, environment
+from grader.model.observation import Shortage
+from grader.model.spec import Limits
+from grader.sandbox.backends import proc
+from grader.sandbox.backends.inotify import Inotify
+from grader.sandbox.backends.machine import PROBES
+from grader.sandbox.backends.native import BOOT, environment, exit_of
+from grader.sandbox.backends.protocol import Backend, BackendLost, Child, Exit, Usage
 from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD
 
 _PATIENCE = 120.0
 _EXITING = 0x4  # PF_EXITING
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+_ESCAPES = {
+    "No process can be started": "os.fork() or os._exit(0)",
+    "No other process can be signalled": "os.kill(os.getppid(), 0)",
+    "Root's privileges are not kept": "if os.geteuid(): raise OSError\n"
+    "os.close(os.open('closed', os.O_CREAT, 0)); open('closed').close()",
+}
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -31,8 +47,8 @@ def _memory_file() -> int:
     return descriptor
 
 
-class ForkServer:
-    def __init__(self, python: str, guards: frozenset[str], user: int | None) -> None:
+class ForkServer(Backend):
+    def __init__(self, python: str, guards: set[str], user: int | None) -> None:
         self._python, self._user, self._version = python, user, ""
         self._lost = False
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
@@ -91,9 +107,21 @@ class ForkServer:
             folder = tempfile.mkdtemp(dir=self._root)
         except FileNotFoundError:
             raise self._loss() from None
-        if self._user is not None:
-            os.chown(folder, self._user, self._user)
+        self.hand_over(folder)
         return folder
+
+    def hand_over(self, path: str) -> None:
+        if self._user is not None:
+            os.chown(path, self._user, self._user, follow_symlinks=False)
+
+    def write_watch(self) -> Inotify:
+        return Inotify()
+
+    def lack_of(self, shortage: Shortage, limits: Limits) -> str:
+        return PROBES[shortage](limits, self._root)
+
+    def escapes(self) -> dict[str, str]:
+        return _ESCAPES
 
     def start(self, scratch: str, memory_bytes: int, file_bytes: int) -> "ForkedChild":
         self.python_version()
@@ -127,14 +155,16 @@ class ForkServer:
         scratch.remove(self._root)
 
 
-class ForkedChild:
+class ForkedChild(Child):
+    shares_clock = True
+
     def __init__(self, server: ForkServer, request: tuple[str, int, int]) -> None:
-        self._server = server
+        self._server, self._scratch = server, request[0]
         self._channel, theirs = socket.socketpair()
         self._board, self._output = _memory_file(), _memory_file()
         try:
             with theirs:
-                self.pid = server.ask(request, (theirs.fileno(), self._board, self._output))
+                self._pid = server.ask(request, (theirs.fileno(), self._board, self._output))
         except BackendLost:
             self.close()
             raise
@@ -156,19 +186,17 @@ class ForkedChild:
 
     def usage(self) -> Usage:
         try:
-            cpu = time.clock_gettime((~self.pid << 3) | 2)  # What clock_getcpuclockid() gives.
+            cpu = time.clock_gettime((~self._pid << 3) | 2)  # What clock_getcpuclockid() gives.
         except OSError:
             raise BackendLost from None
-        status = self._proc("stat").rpartition(")")[2].split() or ["0"] * 22
-        waiting = self._proc("schedstat").split() or ["0"] * 2
-        return Usage(cpu, int(waiting[1]) / 1e9, int(status[21]) * _PAGE, int(status[17]))
+        status = proc.status(self._pid) or [b"0"] * 22
+        return Usage(cpu, proc.waited(self._pid), int(status[21]) * _PAGE, int(status[17]))
 
-    def _proc(self, name: str) -> str:
-        try:
-            with open(f"/proc/{self.pid}/{name}", encoding="latin-1") as file:
-                return file.read()
-        except OSError:
-            return ""
+    def thread_waits(self) -> dict[str, float]:
+        return proc.thread_waits(self._pid)
+
+    def deleted_bytes(self, unknown: int) -> int:
+        return proc.deleted_bytes(self._pid, self._scratch, unknown)
 
     def board(self) -> bytes:
         return os.pread(self._board, BOARD.size, 0)
@@ -180,11 +208,11 @@ class ForkedChild:
         return os.pread(self._output, size, start)
 
     def has_ended(self) -> bool:
-        status = self._proc("stat").rpartition(")")[2].split()
+        status = proc.status(self._pid)
         return bool(status and int(status[6]) & _EXITING)
 
-    def kill(self) -> int:
-        return self._server.ask(self.pid)
+    def kill(self) -> Exit:
+        return exit_of(self._server.ask(self._pid))
 
     def close(self) -> None:
         self._channel.close()

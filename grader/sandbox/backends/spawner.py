@@ -1,7 +1,8 @@
-"""Windows and macOS: each child is a new interpreter, with limits but no confinement."""
+"""The back end for Windows and macOS: each child is a new interpreter, with limits but no confinement."""
 
 import os
 import queue
+import signal
 import subprocess
 import sys
 import tempfile
@@ -12,14 +13,16 @@ from typing import IO
 import psutil
 
 from grader.model.errors import InputError
-from grader.sandbox.backend import BOOT, Usage, environment
+from grader.model.observation import Shortage
+from grader.model.spec import Limits
+from grader.sandbox.backends.machine import PROBES
+from grader.sandbox.backends.native import BOOT, environment, exit_of
+from grader.sandbox.backends.protocol import Backend, Child, Exit, Usage
 from grader.sandbox.child import scratch
 from grader.sandbox.child.protocol import BOARD
 
-_SEGMENTATION_FAULT = 11
 
-
-class Spawner:
+class Spawner(Backend):
     def __init__(self, python: str) -> None:
         self._python = python
         self._version = sys.version.split()[0] if python == sys.executable else ""
@@ -34,8 +37,8 @@ class Spawner:
                 raise InputError.at(self._python, "can't be run as Python 3.9 or later.") from None
         return self._version
 
-    def is_lost(self) -> bool:
-        return False
+    def lack_of(self, shortage: Shortage, limits: Limits) -> str:
+        return PROBES[shortage](limits, self._root)
 
     def new_scratch(self) -> str:
         return tempfile.mkdtemp(dir=self._root)
@@ -49,7 +52,9 @@ class Spawner:
             scratch.remove(self._root)
 
 
-class SpawnedChild:
+class SpawnedChild(Child):
+    shares_clock = sys.platform == "linux"
+
     def __init__(self, python: str, folder: str, memory_bytes: int, file_bytes: int) -> None:
         paths = [f"{folder}.board", f"{folder}.output"]
         self._board, self._output = (open(path, "w+b", buffering=0) for path in paths)  # noqa: SIM115
@@ -63,10 +68,8 @@ class SpawnedChild:
             bufsize=0,
         )
         self._process: psutil.Process = self._started
-        self.pid: int = self._started.pid
         with suppress(psutil.Error):
-            self.pid = int.from_bytes(self._started.stdout.read(4), "little") or self.pid
-            self._process = psutil.Process(self.pid)
+            self._process = psutil.Process(int.from_bytes(self._started.stdout.read(4), "little") or self._started.pid)
         self._usage = Usage(0.0)
         self._hung_up = self._dead = self._closed = False
         # Windows can't wait on a pipe for a limited time, but a thread can wait for ever.
@@ -126,12 +129,12 @@ class SpawnedChild:
                 return True
         return False
 
-    def kill(self) -> int:
+    def kill(self) -> Exit:
         with suppress(psutil.Error):
             self._process.kill()
         code = self._started.wait() or 0
         self._dead = True
-        return -_SEGMENTATION_FAULT if code >= 0xC0000000 else code  # Windows' codes for a crash.
+        return exit_of(-signal.SIGSEGV if code >= 0xC0000000 else code)  # Windows' codes for a crash.
 
     def close(self) -> None:
         self._closed = True

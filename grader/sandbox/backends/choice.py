@@ -1,0 +1,44 @@
+"""Which back end this machine gets, and whether it can confine code. Each is imported only where it works."""
+
+import os
+import sys
+
+from grader.sandbox.backends.protocol import Backend
+
+
+def new_backend(python: str, confined: bool, user: int | None, without: frozenset[str]) -> Backend:
+    if sys.platform != "linux" or (os.environ.get("GRADER_BACKEND") == "spawn" and not confined):
+        from grader.sandbox.backends.spawner import Spawner
+
+        return Spawner(python)
+    from grader.sandbox.backends.fork_server import ForkServer
+    from grader.sandbox.child.confine import GUARDS, RLIMITS, SECCOMP, has_seccomp
+
+    guards = set(GUARDS) if confined else {RLIMITS}
+    if user is not None and has_seccomp():
+        guards.add(SECCOMP)
+    return ForkServer(python, guards - without, user)
+
+
+def can_confine() -> bool:
+    return not obstacles()
+
+
+def obstacles() -> list[str]:
+    """Why this machine can't confine code, and what would help."""
+    if sys.platform != "linux":
+        return ["Confinement needs Linux. Grade a class on a Linux machine or virtual machine."]
+    from grader.sandbox.child import confine
+
+    found = []
+    if (abi := confine.landlock_abi()) == 0:
+        found.append(
+            "Landlock is not available. It needs Linux 6.2 or later with `landlock` in /sys/kernel/security/lsm, "
+            "and, in a container, a seccomp profile that allows it."
+        )
+    elif abi < confine.LEAST_LANDLOCK:
+        found.append(f"This kernel's Landlock (ABI {abi}) can't stop files being emptied. Use Linux 6.2 or later.")
+    if not confine.has_seccomp():
+        needs = "It needs a kernel with seccomp, and a 64-bit Python on x86_64 or aarch64"
+        found.append(f"System calls can't be filtered on this {os.uname().machine} machine. {needs}.")
+    return found
