@@ -7,8 +7,9 @@ import click
 
 from grader.cli import python_option
 from grader.formats.text import printable
+from grader.sandbox.backends.choice import obstacles
 from grader.sandbox.sandbox import Sandbox, can_confine
-from grader.sandbox.selftest import Protection, obstacles, try_confinement, try_limits
+from grader.sandbox.selftest import Protection, try_confinement, try_limits
 from grader.version import __version__
 
 _LIMITS_ONLY = """\
