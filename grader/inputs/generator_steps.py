@@ -45,7 +45,7 @@ def _step(task: Task, module: str, function: str, limits: Limits, **request: obj
 
 
 def _quick(task: Task, inputs: Sequence[str]) -> Limits:
-    """With the task's own memory, so that the step can share a child with the task's cases."""
+    """Limits for a short step. They keep the task's memory, so that it can share a child with the task's cases."""
     return replace(task.limits, seconds=2 + len(inputs) / 200)
 
 
@@ -65,18 +65,18 @@ def draw_step(task: Task, generate: Generate, names: Sequence[str], draws: int, 
 def validity_step(
     task: Task, generate: Generate, names: Sequence[str], inputs: Sequence[str], origin: str = ""
 ) -> Step:
-    """Its reply has True, False or None (can't tell) for each input. `origin` is an input known to be valid."""
+    """The step that replies True, False or None (can't tell) for each input. `origin` is one known to be valid."""
     limits = _quick(task, inputs)
     return _step(task, "domains", "judge", limits, **_recipe(generate, names), inputs=inputs, origin=origin)
 
 
 def trace_step(task: Task, call: str, names: Sequence[str], inputs: Sequence[str]) -> Step:
-    """Its reply has, for each input, the kind of the reference's result and the jumps that it made."""
+    """The step that replies, for each input, with the kind of the reference's result and the jumps that it made."""
     return _step(task, "paths", "trace", _quick(task, inputs), call=call, names=names, inputs=inputs)
 
 
 def reply(observation: Observation) -> Any:
-    """None if the step did not finish."""
+    """What a step replied, or None if it did not finish."""
     outcome = observation.outcome
     return json.loads(outcome.value) if outcome.ending is Ending.RETURNED and isinstance(outcome.value, str) else None
 

@@ -38,13 +38,13 @@ def lock_path(spec: Spec) -> Path:
 
 
 def recipe(generate: Generate) -> str:
-    """Equal for two cases that draw alike, however their Python is laid out."""
+    """Text that is equal for two cases that draw alike, however their Python is laid out."""
     parts = [(name, _tidied(source)) for name, source in generate.strategies]
     return json.dumps([parts, _tidied(generate.whole), _tidied(generate.where), generate.count])
 
 
 def _tidied(source: str) -> str:
-    """Empty if it is no expression."""
+    """The expression in a standard layout; empty if it is none."""
     tree = parse(f"({source}\n)") if source else None
     return ast.unparse(tree) if tree else ""
 
@@ -115,19 +115,18 @@ def _check_inputs(number: int, literals: Sequence[object], length: int) -> None:
 
 
 def write_lock(path: Path, entries: Sequence[LockedCase]) -> None:
-    """One input a line, for diffs. Raises OSError, and then the old file is as it was."""
+    """Write the lock, one input a line, for diffs. Raises OSError, and then the old file is as it was."""
     text = json.dumps({"format": FORMAT, "cases": list(map(_document, entries))}, indent=1, ensure_ascii=False)
     write_whole(path, f"{text}\n".encode("utf-8", "backslashreplace"))
 
 
 def _document(entry: LockedCase) -> dict[str, object]:
+    parts = entry.generate.strategies or [("*", entry.generate.whole)]
     return {
         "task": entry.task,
         **dict(zip(("id", "call", "hidden"), entry.labels, strict=True)),
         # A list, because their order matters and JSON tools may sort keys.
-        "generate": [
-            f"{name}: {source}" for name, source in entry.generate.strategies or [("*", entry.generate.whole)]
-        ],
+        "generate": [f"{name}: {source}" for name, source in parts],
         "where": entry.generate.where,
         "count": entry.generate.count,
         "inputs": entry.inputs,

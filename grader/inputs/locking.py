@@ -25,7 +25,7 @@ class _Wanted:
 def lock_inputs(
     spec: Spec, sandbox: Sandbox, parameters: Mapping[str, tuple[str, ...]]
 ) -> dict[tuple[str, str], Inputs]:
-    """By (task id, case id). A task that `parameters` leaves out is skipped, and keeps what the lock has for it."""
+    """Each case's inputs, by (task id, case id). A task that `parameters` leaves out keeps what the lock has for it."""
     wanted = _wanted(spec)
     if not wanted:
         return {}

@@ -48,7 +48,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _rebuilt(like: Any, items: Sequence[Any]) -> Any:
-    """Raises TypeError or ValueError if the items can't make such a value, as when a dict's pair has lost its key."""
+    """A value of the same type, made of the items. Raises TypeError or ValueError if they can't make one."""
     return "".join(items) if isinstance(like, str) else type(like)(items)
 
 
@@ -86,7 +86,7 @@ def smaller(arguments: tuple[Any, ...]) -> list[Size]:
 
 
 def _edited_parts(parts: Parts) -> int:
-    """Each edit copies the whole value, so a large one gets few until it has been cut down."""
+    """How many parts to try editing. Each edit copies the whole value, so a large one gets few."""
     return 40 if len(parts) <= 80 else 5
 
 
@@ -102,7 +102,7 @@ def _one_part(parts: Parts) -> Iterator[Edits]:
 
 
 def _parts_together(parts: Parts) -> Iterator[Edits]:
-    """A fault often needs values to stay equal, in order, or a fixed distance apart."""
+    """Edits of several parts at once: a fault often needs values to stay equal, in order, or a fixed distance apart."""
     numbers = [(path, part) for path, part in parts if type(part) is int]
     for value in {
         repr(part): part for _, part in parts[: _edited_parts(parts)] if type(part) in (int, float, str)
@@ -139,7 +139,7 @@ def _simpler(part: Any) -> list[Any]:
 
 
 def _simpler_integers(number: int) -> list[int]:
-    """Steps that halve, so that a threshold is reached in a few rounds."""
+    """Simpler integers, by steps that halve, so that a threshold is reached in a few rounds."""
     far, sign = abs(number), -1 if number < 0 else 1
     steps = [far >> shift for shift in range(1, min(far.bit_length(), 12))]
     round_numbers = [10**power + extra for power in range(1, 7) for extra in (0, 1)]
@@ -182,7 +182,7 @@ def nearby(arguments: tuple[Any, ...], constants: Sequence[object], random: Rand
 
 
 def _tamed(numbers: Parts, random: Random) -> Edits:
-    """Unbounded integers are drawn huge and far apart. These are in the same order, but small, and some are tied."""
+    """Edits that make the integers small, in the same order and with some ties. Unbounded ones are drawn huge."""
     steps = accumulate(random.choice((0, 1, 1, 2)) for _ in numbers)
     start = random.choice((-3, 0, 1))
     return [(path, start + step) for (path, _), step in zip(sorted(numbers, key=itemgetter(1)), steps, strict=True)]

@@ -41,17 +41,13 @@ def draw_inputs(
     task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sandbox
 ) -> tuple[list[str], list[str]]:
     """The inputs and the spare inputs, as literals of tuples in the order of `names`."""
-    try:
+    with suppress(_NoHypothesis):
         return _draw(task, case, names, seed, sandbox)
-    except _NoHypothesis:
-        pass
     # The course's interpreter, chosen with --python, need not have Hypothesis. The grader's own has.
-    with Sandbox(confined=sandbox.confined) as own:
-        try:
-            return _draw(task, case, names, seed, own)
-        except _NoHypothesis:
-            message = "Hypothesis can't be imported in the sandbox. Install it in the grader's own environment."
-            raise InputError([Problem(case.place, message)]) from None
+    with suppress(_NoHypothesis), Sandbox(confined=sandbox.confined) as own:
+        return _draw(task, case, names, seed, own)
+    message = "Hypothesis can't be imported in the sandbox. Install it in the grader's own environment."
+    raise InputError([Problem(case.place, message)])
 
 
 def _draw(task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sandbox) -> tuple[list[str], list[str]]:
@@ -78,11 +74,8 @@ def _draw(task: Task, case: Case, names: Sequence[str], seed: int, sandbox: Sand
 
 def _drawn_values(case: Case, names: Sequence[str], answer: Any, outcome: Outcome) -> list[tuple[Any, ...]]:
     if answer is None:
-        if (
-            outcome.error
-            and "ImportError" in outcome.error.types
-            and outcome.error.name.partition(".")[0] == "hypothesis"
-        ):
+        error = outcome.error
+        if error and "ImportError" in error.types and error.name.partition(".")[0] == "hypothesis":
             raise _NoHypothesis
         raise InputError([Problem(case.place, _unfinished(outcome))])
     if "fault" in answer:

@@ -5,7 +5,6 @@ depends on neither the machine's load nor who was graded before.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
@@ -21,7 +20,6 @@ from grader.runs.expectation import allowed_error
 from grader.runs.steps import step_on
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
-from grader.sandbox.steps import Step
 
 Example = tuple[str, Observation]
 """An input, and the reference's observation on it."""
@@ -41,7 +39,7 @@ def shrink(
     fails: Callable[[Sequence[Example]], int | None],
     sandbox: Sandbox,
 ) -> Example:
-    """`index` is the first locked input that fails. `fails` gives the position of the first example that does."""
+    """The smallest failing example found from locked input `index`. `fails` gives the position of the first to fail."""
     inputs, answer = cast(Inputs, case_key.inputs), case_key.answers[reading]
     search = _Search(case_key.case, fails, (inputs.values[index], answer.runs[index]), set(inputs.values[:index]))
     spare = list(zip(inputs.spare, answer.spare, strict=False))
@@ -49,8 +47,8 @@ def shrink(
     if source is None:
         search.try_spare(spare)
         return search.best
-    with ExitStack() as stack:
-        reference = _Reference(task_key, case_key, source, lambda: stack.enter_context(sandbox.session()))
+    with sandbox.session() as session:
+        reference = _Reference(task_key, case_key, source, session)
         search.descend(reference)
         # A spare input may lie beyond what small edits reach, or where their validity can't be told.
         if search.try_spare(spare):
@@ -71,32 +69,27 @@ class _Memory:
 
 @lru_cache(maxsize=32)
 def _memory(task: Task, case: Case, reference: Source, names: tuple[str, ...]) -> _Memory:
-    """Students tend to fail on the same input, so the reference's part of the work is done once."""
+    """What the reference has said about a case's inputs. It is kept, as students tend to fail on the same ones."""
     return _Memory()
 
 
 class _Reference:
-    def __init__(self, task_key: TaskKey, case_key: CaseKey, source: Source, start: Callable[[], Session]) -> None:
+    def __init__(self, task_key: TaskKey, case_key: CaseKey, source: Source, session: Session) -> None:
         self._task_key, self._case_key = task_key, case_key
         self._program = with_generator(source)
         self._names = cast(Inputs, case_key.inputs).names
-        self._start = start
-        self._session: Session | None = None
+        self._session = session
         self._memory = _memory(task_key.task, case_key.case, source, self._names)
         if len(self._memory.observations) > _MOST_REMEMBERED:
             self._memory.observations.clear()
             self._memory.smaller.clear()
-
-    def _observe(self, steps: Sequence[Step]) -> list[Observation]:
-        self._session = self._session or self._start()
-        return self._session.observe(self._program, steps)
 
     def valid_and_smaller(self, literal: str) -> list[Size]:
         if literal not in self._memory.smaller:
             sizes = {each[-1]: each for each in smaller(arguments_of(literal))}
             generate = cast(Generate, self._case_key.case.generate)
             step = validity_step(self._task_key.task, generate, self._names, list(sizes), literal)
-            valid = only_valid(list(sizes), self._observe([step])[0]) if sizes else []
+            valid = only_valid(list(sizes), self._session.observe(self._program, [step])[0]) if sizes else []
             self._memory.smaller[literal] = [sizes[each] for each in valid]
         return self._memory.smaller[literal]
 
@@ -105,7 +98,7 @@ class _Reference:
         if new := [each for each in literals if each not in known]:
             # With no group they get the short time limit, so an input on which the reference hangs costs little.
             steps = [replace(step_on(self._task_key, self._case_key, each), group="") for each in new]
-            known.update(zip(new, self._observe(steps), strict=True))
+            known.update(zip(new, self._session.observe(self._program, steps), strict=True))
         return [(each, known[each]) for each in literals]
 
 
@@ -149,6 +142,6 @@ class _Search:
         return position is not None
 
     def _answered(self, observation: Observation) -> bool:
-        """An input on which the reference itself goes wrong is no example of anything."""
+        """Whether the reference coped with the input. One on which it goes wrong is no example of anything."""
         outcome = observation.outcome
         return outcome.ending is Ending.RETURNED or allowed_error(self.case, outcome) is not None

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 
-from grader.formats.syntax_trees import parse
+from grader.formats.syntax_trees import statements_of
 from grader.model.spec import Case, CaseKind, Task
 
 _REFLECTION = frozenset({"globals", "locals", "vars", "dir"})
@@ -21,7 +21,7 @@ def own_names(task: Task, case: Case) -> tuple[str, ...]:
     if case.kind in (CaseKind.PROGRAM, CaseKind.TEST):
         return ()
     texts = (task.setup, case.source.strip())
-    symbols = [symbol for text in texts for symbol in _symbols(text)]
+    symbols = [symbol for table in filter(None, map(_table, texts)) for symbol in _within(table)]
     mentioned = {symbol.get_name() for symbol in symbols if symbol.is_global()}
     declared = {symbol.get_name() for symbol in symbols if symbol.is_declared_global()}
     bound = _bound_names(*texts) | declared
@@ -39,15 +39,15 @@ def own_names(task: Task, case: Case) -> tuple[str, ...]:
 
 
 def _bound_names(*texts: str) -> set[str]:
-    """At their top levels."""
+    """The names that these texts bind at their top levels."""
     symbols = (symbol for table in filter(None, map(_table, texts)) for symbol in table.get_symbols())
     return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
 
 def _libraries_in(text: str, task: Task, case: Case) -> Iterator[str]:
-    """`import datetime` is for the case's own use. With `as`, or from a given module, it may be a stand-in."""
+    """The names that it imports for its own use. One imported with `as`, or from a given module, may be a stand-in."""
     given = {file.name.partition("/")[0].removesuffix(".py") for file in (*task.files, *case.files)}
-    for node in _top_level(text):
+    for node in statements_of(text):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
             origin = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name
             if not alias.asname and alias.name != "*" and origin.partition(".")[0] not in given:
@@ -55,24 +55,14 @@ def _libraries_in(text: str, task: Task, case: Case) -> Iterator[str]:
 
 
 def _classes_in(text: str) -> Iterator[str]:
-    """A student's copy of a given class must give way to it, or `isinstance` would fail."""
-    return (node.name for node in _top_level(text) if isinstance(node, ast.ClassDef))
-
-
-def _top_level(text: str) -> list[ast.stmt]:
-    tree = parse(text)
-    return tree.body if tree else []
+    """The classes that it defines. A student's copy of one must give way to it, or `isinstance` would fail."""
+    return (node.name for node in statements_of(text) if isinstance(node, ast.ClassDef))
 
 
 def _used_by_functions(text: str) -> set[str]:
     table = _table(text)
     inner = (symbol for child in (table.get_children() if table else ()) for symbol in _within(child))
     return {symbol.get_name() for symbol in inner if symbol.is_global()}
-
-
-def _symbols(text: str) -> Iterator[symtable.Symbol]:
-    if table := _table(text):
-        yield from _within(table)
 
 
 def _within(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
@@ -83,7 +73,7 @@ def _within(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
 
 @lru_cache(maxsize=8)
 def _table(text: str) -> symtable.SymbolTable | None:
-    """None if it doesn't compile, which running it reports."""
+    """Its symbols, or None if it doesn't compile, which running it reports."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return symtable.symtable(text, "", "exec")

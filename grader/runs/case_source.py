@@ -30,7 +30,7 @@ def calls_by_name(case: Case, function: str) -> bool:
 
 
 def asserts(case: Case) -> bool:
-    """The case fails by itself if the code is wrong: by `assert`, `raise`, or a helper such as `assertEqual`."""
+    """Whether the case fails by itself on wrong code: by `assert`, `raise`, or a helper such as `assertEqual`."""
     for node in _nodes(case.source):
         match node:
             case ast.Assert() | ast.Raise():
@@ -42,6 +42,7 @@ def asserts(case: Case) -> bool:
 
 @lru_cache(maxsize=1024)
 def _nodes(source: str) -> list[ast.AST]:
+    """Every node. `final_command` asks for each case's once for every other case."""
     return list(ast.walk(ast.parse(source.strip())))
 
 

@@ -54,7 +54,7 @@ def suite_step(
     known: Sequence[str] = (),
     files: tuple[File, ...] = (),
 ) -> Step:
-    """Runs the named tests, or all. `known` are the task's tests in order. The main module is the code under test."""
+    """The step that runs the named tests, or all, on the main module. `known` are the task's tests in order."""
     module = file_name(task).removesuffix(".py") if task.pytest else ""
     file = suite.name.rpartition("/")[2]
     functions = set(map(function_of, names or ()))
@@ -78,7 +78,7 @@ def _imported(suite: Source, module: str) -> list[str]:
 
 
 def own_tests_run(task: Task, tests: Program, tested: str) -> tuple[Program, Step]:
-    """A student's tests, on a solution of ours. Their own solution, if they handed one in, is laid over."""
+    """What runs a student's tests on a solution of ours, which takes the place of any that they handed in."""
     assert task.own_tests is not None
     solution = File(task.own_tests.module, tested.encode("utf-8", "replace"))
     step = suite_step(task, Source("test_own.py", tests.main.text), files=(solution,))
@@ -86,20 +86,18 @@ def own_tests_run(task: Task, tests: Program, tested: str) -> tuple[Program, Ste
 
 
 def without_plugins(program: Program) -> Program:
-    """A student's conftest.py would decide what passes."""
+    """The program without the modules that would steer pytest: a student's conftest.py would decide what passes."""
     return replace(program, modules=tuple(each for each in program.modules if not _STEERS_PYTEST.match(each.name)))
 
 
 def read_tests(outcome: Outcome) -> list[Tested] | None:
-    """None if pytest did not get to its end."""
+    """What came of each test, or None if pytest did not get to its end."""
     if outcome.ending is not Ending.RETURNED or not isinstance(outcome.value, Node):
         return None
-    tests = []
+    tests, known = [], set(TestOutcome)
     for row in outcome.value.items:
         match row:
-            case Node(Kind.LIST, items=[str(name), str(result), str(message), Node(items=frames)]) if result in list(
-                TestOutcome
-            ):
+            case Node(Kind.LIST, items=[str(name), str(result), str(message), Node(items=frames)]) if result in known:
                 message = re.sub(r" at 0x[0-9a-f]+", "", message[:1500].encode("utf-8", "replace").decode())
                 tests.append(Tested(name, TestOutcome(result), message, tuple(_locations(frames))))
     return tests

@@ -28,7 +28,7 @@ def load_step(task: Task) -> Step:
 
 
 def steps_of(task_key: TaskKey, case_key: CaseKey) -> tuple[Step, ...]:
-    """One for each generated input, in one module; or one for each repeat, each with its own seed."""
+    """A case's steps: one for each generated input, in one module; or one for each repeat, with its own seed."""
     step = _step(task_key, case_key)
     if case_key.inputs is not None:
         return tuple(replace(step, values=(value,), fresh=at == 0) for at, value in enumerate(case_key.inputs.values))
@@ -40,7 +40,7 @@ def step_on(task_key: TaskKey, case_key: CaseKey, value: str) -> Step:
 
 
 def sweep_step(task_key: TaskKey, case_key: CaseKey) -> Step:
-    """All of a generated case's inputs at once. If it overruns, nothing is lost: they are then run one by one."""
+    """The step that runs all of a generated case's inputs at once. If it overruns, they are run one by one."""
     limits = task_key.task.limits
     one_by_one = max((sum(run.cpu for run in answer.runs) for answer in case_key.answers), default=limits.seconds)
     # Within half the limit, no input can have come near it.
@@ -122,7 +122,7 @@ def test_text(task: Task, case_key: CaseKey, value: str | None = None) -> str:
 
 
 def _filled_in(template: str, literals: dict[str, str]) -> str:
-    """An input that is simply passed on is written in its place; any other is assigned first."""
+    """The template with its inputs: one that is simply passed on is written in place, and any other assigned first."""
     tree = ast.parse(template.strip())
     uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in literals]
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]

@@ -52,7 +52,7 @@ def files_for(program: Program, step: Step) -> tuple[list[File], list[File]]:
 
 
 def _encoded(text: str) -> bytes:
-    """As its coding line says, if it has one, for whoever runs it from the disk."""
+    """The text in the encoding that its coding line names, if any, for whoever runs it from the disk."""
     data = text.encode("utf-8", "replace")
     if not text.isascii():
         with suppress(SyntaxError, ValueError, LookupError):
@@ -62,12 +62,12 @@ def _encoded(text: str) -> bytes:
 
 @lru_cache(maxsize=4)
 def _compiled_main(main: Source) -> tuple[int, bytes] | None:
-    """A large file is left to the child, where compiling it has limits."""
+    """The code of a small main file. A large one is left to the child, where compiling it has limits."""
     return _compiled(compile_statements, main.name, main.text) if len(main.text) < _MOST_COMPILED else None
 
 
 def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, bytes] | None:
-    """None if it doesn't compile: the child then says why."""
+    """Our Python's version and the marshalled code, or None if it doesn't compile: the child then says why."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return sys.hexversion, marshal.dumps(compiler(*arguments))
@@ -124,7 +124,7 @@ def _rewrite_calls(tree: ast.AST, function: str) -> None:
 
 
 def _rewrite_arguments(call: ast.Call, function: str) -> None:
-    """Those that must be functions or classes."""
+    """Rewrite those of a call's arguments that must be functions or classes."""
 
     def called(node: ast.expr) -> ast.expr:
         return _spied(node) if isinstance(node, ast.Name) and node.id == function else _callable(node)
@@ -144,7 +144,7 @@ def _spied(function: ast.expr) -> ast.expr:
 
 
 def _callable(node: ast.expr) -> ast.expr:
-    """A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant."""
+    """The name, or else its builtin: a driver's `sum = 0` must not break `sum(…)`, but a `def sum` is meant."""
     match node:
         case ast.Tuple(items):
             return ast.Tuple([*map(_callable, items)], ast.Load())

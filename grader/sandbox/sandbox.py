@@ -9,8 +9,8 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from functools import partial
-from typing import Self
 
 from grader.model.errors import GraderFault, InputError
 from grader.model.observation import Observation
@@ -23,7 +23,7 @@ from grader.sandbox.steps import Program, Step
 __all__ = ["Sandbox", "Session", "can_confine"]
 
 
-class Sandbox:
+class Sandbox(AbstractContextManager["Sandbox"]):
     """Runs programs in children of one back end. Make one for each process, and don't share it between threads."""
 
     def __init__(
@@ -41,20 +41,14 @@ class Sandbox:
         python = os.path.abspath(shutil.which(python) or python) if python else sys.executable
         self._new_backend = partial(new_backend, python, confined, user, without)
         self._free: list[ScratchFolder] = []
-        self._lent: set[ScratchFolder] = set()
         self.lack = ""
         """What the machine was short of while some code ran, which may or may not have harmed it. Callers clear it."""
         self.backend = self._new_backend()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
     def close(self) -> None:
-        for folder in (*self._free, *self._lent):
-            folder.close()
         self.backend.close()
 
     @property
@@ -76,24 +70,18 @@ class Sandbox:
     def start(self, memory_bytes: int, file_bytes: int) -> tuple[Child, ScratchFolder]:
         self._free = self._free or [ScratchFolder(self.backend)]
         child = self.backend.start(self._free[-1].path, memory_bytes, file_bytes)
-        self._lent.add(folder := self._free.pop())
-        return child, folder
+        return child, self._free.pop()
 
     def give_back(self, folder: ScratchFolder) -> None:
         """Empty a child's folder for the next. One that can't be emptied is never used again."""
-        if folder in self._lent:
-            self._lent.remove(folder)
-            try:
+        if folder.backend is self.backend:
+            with suppress(OSError):
                 folder.empty()
-            except OSError:
-                folder.close()
-            else:
                 self._free.append(folder)
 
     def recover(self) -> None:
-        if not self.backend.is_lost():
-            return
-        self.close()
-        self._free.clear()
-        self._lent.clear()
-        self.backend = self._new_backend()
+        """Replace the back end if it is lost."""
+        if self.backend.is_lost():
+            self.close()
+            self._free.clear()
+            self.backend = self._new_backend()

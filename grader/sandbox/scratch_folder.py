@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -22,16 +22,15 @@ _LAID_NS = 1_700_000_000 * 10**9
 class _Copy:
     path: str
     mode: int
-    watch: int | None
+    was_written: Callable[[], bool] | None
 
 
 class ScratchFolder:
     def __init__(self, backend: Backend) -> None:
-        self.path, self._hand_over = backend.new_scratch(), backend.hand_over
+        self.backend, self.path = backend, backend.new_scratch()
         self._store = ""
         self._copies: dict[File, _Copy] = {}
         self._numbers = count()
-        self._writes = backend.write_watch()
 
     def lay(self, own: Iterable[File], given: Iterable[File]) -> None:
         """Add the files that are not there. `given` files are the same for other children, and so are worth keeping."""
@@ -50,17 +49,13 @@ class ScratchFolder:
         for file in list(self._copies):
             self._intact_copy(file)
 
-    def close(self) -> None:
-        if self._writes:
-            self._writes.close()
-
     def _make_folders(self, name: str) -> bool:
         folder = self.path
         for part in name.split("/")[:-1]:
             folder = os.path.join(folder, part)
             if not os.path.lexists(folder):
                 os.mkdir(folder)
-                self._hand_over(folder)
+                self.backend.hand_over(folder)
             elif os.path.islink(folder) or not os.path.isdir(folder):
                 return False
         return True
@@ -69,7 +64,7 @@ class ScratchFolder:
         with open(path, "xb") as stream:
             stream.write(file.data)
         os.utime(path, ns=(_LAID_NS, _LAID_NS))
-        self._hand_over(path)
+        self.backend.hand_over(path)
 
     def _link(self, file: File, path: str) -> None:
         copy = self._intact_copy(file) or self._new_copy(file)
@@ -88,7 +83,7 @@ class ScratchFolder:
             with suppress(OSError):
                 os.unlink(path)
             raise
-        self._copies[file] = _Copy(path, os.stat(path).st_mode, self._writes.watch(path) if self._writes else None)
+        self._copies[file] = _Copy(path, os.stat(path).st_mode, self.backend.watch_writes(path))
         return self._copies[file]
 
     def _intact_copy(self, file: File) -> _Copy | None:
@@ -104,7 +99,7 @@ class ScratchFolder:
         status = os.stat(copy.path)
         if (status.st_size, status.st_mtime_ns, status.st_mode) != (len(file.data), _LAID_NS, copy.mode):
             return False
-        if self._writes and copy.watch is not None:
-            return not self._writes.was_open_for_writing(copy.watch)
+        if copy.was_written:
+            return not copy.was_written()
         with open(copy.path, "rb") as stream:
             return stream.read() == file.data

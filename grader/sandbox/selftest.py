@@ -48,7 +48,7 @@ class Protection:
 
 
 def _attempts(sandbox: Sandbox) -> dict[str, str]:
-    return _ESCAPES | sandbox.backend.escapes() | _GREED
+    return _ESCAPES | dict(sandbox.backend.escapes) | _GREED
 
 
 def _refused(sandbox: Sandbox, attempts: Iterable[str]) -> list[bool]:

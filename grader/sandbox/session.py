@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from itertools import takewhile
-from typing import Protocol, Self
+from typing import Protocol
 
 from grader.model.errors import GraderFault
 from grader.model.observation import Ending, Observation, Shortage
-from grader.sandbox.backends.protocol import Backend, BackendLost, Child, ExitKind
+from grader.sandbox.backends.protocol import Backend, BackendLost, Child
 from grader.sandbox.child.protocol import FILLED_MEMORY, KB, MB, SPOILED, largest_report
 from grader.sandbox.frames import BadFrame, FrameReader, Reply
 from grader.sandbox.packing import files_for, pack_batch
@@ -19,8 +19,13 @@ from grader.sandbox.watch import Breach, Watch
 
 _POLL = 0.02
 _TRIES = 3
+_OVERRAN = (Ending.TIMEOUT, Ending.OUT_OF_MEMORY)
 _SHORTAGES = {"memory_mb": Shortage.MEMORY, "scratch_mb": Shortage.DISK}
 _MOST_REQUESTS = 4
+_KILLED = (
+    "the system killed the code's process, as it does when memory runs out. Free some, use fewer --jobs, or "
+    "raise `ulimit -t`"
+)
 _REMEDY = ". Check its memory, its limit on open files, and the room in its temporary folder"
 
 
@@ -36,16 +41,13 @@ class Host(Protocol):
     def recover(self) -> None: ...
 
 
-class Session:
+class Session(AbstractContextManager["Session"]):
     def __init__(self, host: Host) -> None:
         self._host = host
         self._child: Child | None = None
         self._scratch: ScratchFolder
         self._sizes, self._reader, self._stops = (0, 0), FrameReader(), Stops()
         self.close_calls = self._stops.close_calls
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -94,7 +96,8 @@ class Session:
 
     def note_overrun(self, step: Step, observation: Observation) -> None:
         """If the step ran out of time or memory, give the later steps of its group their short limits."""
-        self._stops.note_overrun(step, observation)
+        if observation.outcome.ending in _OVERRAN and not observation.outcome.finished_late and step.group:
+            self._stops.slow_groups.add(step.group)
 
     def _run_batch(self, program: Program, steps: Sequence[Step], seen: list[Observation]) -> None:
         """Run steps until they need another child."""
@@ -158,9 +161,10 @@ class Session:
                 observation = self._stops.answered(attempt, reply.observation)
             elif death.code == SPOILED and reader.due > 1:
                 return None
-            elif had_ended and death.kind is ExitKind.KILLED:
-                self._stops.killed_from_outside(step)
-                return None
+            elif had_ended and death.killed:
+                if self._stops.try_again(step):
+                    return None
+                raise GraderFault(_KILLED)
             else:
                 observation = self._stops.unanswered(attempt, reader.due, breach, death)
         finally:

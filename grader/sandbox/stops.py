@@ -3,19 +3,10 @@
 import json
 from dataclasses import dataclass, replace
 
-from grader.model.errors import GraderFault
 from grader.model.files import Source
 from grader.model.observation import Ending, Observation, SkipReason
-from grader.sandbox.backends.protocol import Child, Exit, ExitKind
-from grader.sandbox.child.protocol import (
-    CASE,
-    FILLED_MEMORY,
-    KB,
-    KILLED_ITSELF,
-    LOADING,
-    PROMPTING_FOR_EVER,
-    RUNNER_BROKE,
-)
+from grader.sandbox.backends.protocol import Child, Exit
+from grader.sandbox.child.protocol import CASE, FILLED_MEMORY, KB, LOADING, OWN_CRASHES, PROMPTING_FOR_EVER
 from grader.sandbox.packing import Skipped
 from grader.sandbox.steps import Mode, Program, Step
 from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
@@ -23,9 +14,7 @@ from grader.sandbox.watch import MARGIN, Breach, Doing, Watch, read_board
 _MOST_SKIPPED = 8
 """Top-level statements that may hang before the whole file counts as doing so."""
 _SHOWN_BYTES = 2 * KB
-_OVERRAN = (Ending.TIMEOUT, Ending.OUT_OF_MEMORY)
 _GAVE_UP = {PROMPTING_FOR_EVER: (SkipReason.PROMPTED, ""), FILLED_MEMORY: (SkipReason.OVERRAN, "memory_mb")}
-_OWN_CRASHES = {RUNNER_BROKE: "it closed or changed something that the grader needs", KILLED_ITSELF: "SIGKILL"}
 
 
 @dataclass(slots=True)
@@ -49,10 +38,6 @@ class Stops:
         self.close_calls: list[tuple[Step, float]] = []
         """The steps whose work ended near a time limit, on either side, each with the share of it that it took."""
         self._second_try: Step | None = None
-
-    def note_overrun(self, step: Step, observation: Observation) -> None:
-        if observation.outcome.ending in _OVERRAN and not observation.outcome.finished_late and step.group:
-            self.slow_groups.add(step.group)
 
     def allowed(self, step: Step) -> tuple[float, float]:
         """The CPU and wall seconds that the step now gets."""
@@ -95,18 +80,10 @@ class Stops:
         if doing.job == job and self._skip_statement(attempt, doing, breach, why):
             return None
         # An earlier case may have done the damage, or something outside may have killed it.
-        may_be_innocent = job > 1 or (death.kind is not ExitKind.EXITED and not breach.limit)
+        may_be_innocent = job > 1 or (death.crash and not breach.limit)
         if breach.ending in (Ending.CRASHED, Ending.EXITED) and may_be_innocent and self.try_again(step):
             return None
         return _stopped(self._explained(breach, step), _printed(attempt.child) if doing.phase == CASE else "")
-
-    def killed_from_outside(self, step: Step) -> None:
-        """Raises GraderFault unless the step may have another try."""
-        if not self.try_again(step):
-            raise GraderFault(
-                "the system killed the code's process, as it does when memory runs out. Free some, use fewer --jobs, "
-                "or raise `ulimit -t`"
-            )
 
     def _note_share(self, step: Step, share: float) -> None:
         if abs(share - 1) <= MARGIN:
@@ -129,7 +106,7 @@ class Stops:
 
 
 def _cause_of(death: Exit) -> Breach:
-    if cause := death.cause or _OWN_CRASHES.get(death.code):
+    if cause := death.crash or OWN_CRASHES.get(death.code):
         return Breach(Ending.CRASHED, detail=cause)
     return Breach(Ending.EXITED, detail="os._exit", exit_code=death.code)
 

@@ -55,7 +55,6 @@ def test_a_write_that_keeps_the_date_is_noticed(sandbox):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     folder.empty()
     folder.lay([], [file])
-    folder.close()
     assert path.read_text() == ROWS
 
 

@@ -13,6 +13,7 @@ import struct
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -30,12 +31,6 @@ from grader.sandbox.child.protocol import BOARD
 _PATIENCE = 120.0
 _EXITING = 0x4  # PF_EXITING
 _PAGE = os.sysconf("SC_PAGE_SIZE")
-_ESCAPES = {
-    "No process can be started": "os.fork() or os._exit(0)",
-    "No other process can be signalled": "os.kill(os.getppid(), 0)",
-    "Root's privileges are not kept": "if os.geteuid(): raise OSError\n"
-    "os.close(os.open('closed', os.O_CREAT, 0)); open('closed').close()",
-}
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -48,9 +43,15 @@ def _memory_file() -> int:
 
 
 class ForkServer(Backend):
+    escapes = (
+        ("No process can be started", "os.fork() or os._exit(0)"),
+        ("No other process can be signalled", "os.kill(os.getppid(), 0)"),
+        ("Root's privileges are not kept", "if os.geteuid(): raise OSError\nos.open('f', os.O_CREAT, 0); open('f')"),
+    )
+
     def __init__(self, python: str, guards: set[str], user: int | None) -> None:
         self._python, self._user, self._version = python, user, ""
-        self._lost = False
+        self._lost, self._inotify = False, Inotify()
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
         if user is not None:
             os.chmod(self._root, 0o711)
@@ -114,14 +115,11 @@ class ForkServer(Backend):
         if self._user is not None:
             os.chown(path, self._user, self._user, follow_symlinks=False)
 
-    def write_watch(self) -> Inotify:
-        return Inotify()
+    def watch_writes(self, path: str) -> Callable[[], bool] | None:
+        return self._inotify.watch(path)
 
     def lack_of(self, shortage: Shortage, limits: Limits) -> str:
         return PROBES[shortage](limits, self._root)
-
-    def escapes(self) -> dict[str, str]:
-        return _ESCAPES
 
     def start(self, scratch: str, memory_bytes: int, file_bytes: int) -> "ForkedChild":
         self.python_version()
@@ -145,6 +143,7 @@ class ForkServer(Backend):
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
+        self._inotify.close()
         try:
             self.process.communicate(timeout=10)
         except subprocess.TimeoutExpired:

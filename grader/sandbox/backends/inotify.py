@@ -1,7 +1,8 @@
-"""The fork server's `WriteWatch`: Linux reports each file that is closed after being open for writing."""
+"""Asks Linux whether a file has been open for writing. Its date can't tell: a memory map need not change that."""
 
 import ctypes
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from struct import Struct
 
@@ -17,7 +18,7 @@ class Inotify:
         self._written: set[int] = set()
         self._watched: set[int] = set()
 
-    def watch(self, path: str) -> int | None:
+    def watch(self, path: str) -> Callable[[], bool] | None:
         libc = ctypes.CDLL(None)
         if self._descriptor < 0:
             self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -25,9 +26,10 @@ class Inotify:
         if number < 0:
             return None
         self._watched.add(number)
-        return number
+        return lambda: self._was_written(number)
 
-    def was_open_for_writing(self, number: int) -> bool:
+    def _was_written(self, number: int) -> bool:
+        """Linux tells once the file is closed, as it is when its process ends."""
         with suppress(BlockingIOError):
             while events := os.read(self._descriptor, 256 * _EVENT.size):
                 for watched, *_ in _EVENT.iter_unpack(events):

@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.sandbox.backends.protocol import Exit, ExitKind
+from grader.sandbox.backends.protocol import Exit
 from grader.sandbox.child.protocol import SIGKILL
 
 BOOT = str(Path(__file__).parents[1] / "child" / "boot.py")
@@ -44,6 +44,5 @@ def _own_pytest() -> dict[str, str]:
 def exit_of(status: int) -> Exit:
     """`status` is a process's exit code, or minus the signal that ended it."""
     if status >= 0:
-        return Exit(ExitKind.EXITED, status)
-    name = _SIGNALS.get(-status, f"signal {-status}")
-    return Exit(ExitKind.KILLED if status == -SIGKILL else ExitKind.CRASHED, cause=name)
+        return Exit(status)
+    return Exit(crash=_SIGNALS.get(-status, f"signal {-status}"), killed=status == -SIGKILL)

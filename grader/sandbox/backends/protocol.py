@@ -1,7 +1,7 @@
 """What a back end must offer. Its classes derive from these, and may leave out any method that has a default."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Protocol
 
 from grader.model.observation import Shortage
@@ -23,20 +23,14 @@ class Usage:
     threads: int = 0
 
 
-class ExitKind(Enum):
-    EXITED = auto()
-    CRASHED = auto()
-    KILLED = auto()
-    """By us, or by the system if it had ended before we tried."""
-
-
 @dataclass(frozen=True)
 class Exit:
-    """How a child ended: with a `code` if it exited, and otherwise by a `cause`, such as a signal's name."""
+    """How a child ended: with a `code` if it exited, and otherwise by a `crash`, such as a signal's name."""
 
-    kind: ExitKind
     code: int = 0
-    cause: str = ""
+    crash: str = ""
+    killed: bool = False
+    """By us, or by the system if it had ended before we tried."""
 
 
 class Child(Protocol):
@@ -74,18 +68,10 @@ class Child(Protocol):
     def close(self) -> None: ...
 
 
-class WriteWatch(Protocol):
-    """Tells whether a file has been open for writing. Its date can't: a memory map need not change that."""
-
-    def watch(self, path: str) -> int | None:
-        """Start to watch a file. Gives a number for it, or None if it can't be watched."""
-
-    def was_open_for_writing(self, number: int) -> bool: ...
-
-    def close(self) -> None: ...
-
-
 class Backend(Protocol):
+    escapes: tuple[tuple[str, str], ...] = ()
+    """For the self-test: what else its confinement promises, each with harmless code that an OSError must stop."""
+
     def python_version(self) -> str: ...
 
     def start(self, scratch: str, memory_bytes: int, file_bytes: int) -> Child: ...
@@ -97,15 +83,12 @@ class Backend(Protocol):
         """Let children change a file or folder that we made, if they can't already."""
         return
 
-    def write_watch(self) -> WriteWatch | None:
+    def watch_writes(self, path: str) -> Callable[[], bool] | None:
+        """A test of whether the file has been open for writing since now. Without one, its bytes are compared."""
         return None
 
     def lack_of(self, shortage: Shortage, limits: Limits) -> str:
         """What the machine lacks of all that the limits promise, and what to do about it; empty if it has enough."""
-
-    def escapes(self) -> dict[str, str]:
-        """For the self-test: what this kind of confinement also promises, with harmless code that OSError must stop."""
-        return {}
 
     def is_lost(self) -> bool:
         """Whether it must be replaced."""

@@ -51,7 +51,7 @@ class Aliases:
             module.__class__ = self._patchable
 
     def _is_theirs(self, importer: dict[str, Any]) -> bool:
-        """`setup` runs in the same namespace."""
+        """Whether the student's code is importing, and not `setup`, which runs in the same namespace."""
         frame: FrameType | None = sys._getframe()
         while frame and frame.f_globals is not importer:
             frame = frame.f_back

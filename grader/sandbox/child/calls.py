@@ -94,7 +94,7 @@ class Recorder:
             return _Call(keys, arguments, self._table(self._watched_only(keys, arguments)).table, large=True)
 
     def _glance(self, call: _Call) -> None:
-        """A snippet's calls are not compared, only explained, so one that is too large to keep is dropped."""
+        """Keep a snippet's call if it is small. Such calls are not compared, only explained."""
         try:
             call.after = self._after(call, call.result, drain=False, budget=_SMALL)
         except OverLimit:
@@ -149,7 +149,7 @@ class Recorder:
             report["calls"] = [[call.keys, call.before, call.after] for call in calls]
 
     def finish_after_error(self, report: dict[str, Any]) -> None:
-        """Arguments are held to their contracts even then. The error may have come from reading a result."""
+        """As `finish`, since contracts hold even after an error, which may have come from reading a result."""
         report.pop("value", None)
         try:
             self.finish(None, report)
@@ -159,7 +159,7 @@ class Recorder:
             self.finish(None, report)
 
     def _inner(self, call: _Call) -> Any:
-        """In `len(f(n))` the result of `f` may be huge, and is not what is compared."""
+        """The table after an inner call. In `len(f(n))` the result of `f` may be huge, and is not what is compared."""
         try:
             return self._after(call, call.result, drain=False, budget=_SMALL)
         except OverLimit:

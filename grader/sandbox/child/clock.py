@@ -33,7 +33,7 @@ class Clock:
         _write_at(self._board, BOARD.pack(self.job, self.phase, *self.statement, self._cpu), 0)
 
     def pause(self) -> tuple[int, float, float]:
-        """A library's first import is not the student's time: it would fall on whichever case came first."""
+        """Stop the clock for a library's first import, whose time would fall on whichever case came first."""
         paused = (self.phase, process_time() - self._cpu, monotonic() - self._wall)
         self.begin(IMPORTING, self.statement)
         return paused
@@ -44,7 +44,7 @@ class Clock:
         self._post()
 
     def wind_back(self, used: tuple[float, float]) -> None:
-        """What we do in the middle of a case is not the student's time. `used` is from before we began."""
+        """Set a case's clock back to `used`, since what we do in the middle of it is not the student's time."""
         if self.phase == CASE:
             self.resume((CASE, *used))
 

@@ -123,7 +123,7 @@ def is_running(files: Container[str]) -> bool:
 
 
 def attach() -> None:
-    """New streams, with nothing left of what the last case did to its own."""
+    """Make new streams, with nothing left of what the last case did to its own."""
     global _screen, keyboard
     flush()
     _screen, keyboard = None, Keyboard()
@@ -131,7 +131,7 @@ def attach() -> None:
 
 
 def reconnect() -> None:
-    """A driver may have closed or replaced the streams. If not, `from sys import stdin` must stay good."""
+    """Put back the streams, which a driver may have closed or replaced. Any that `from sys import` took stay good."""
     global _screen
     if _screen is None or _screen.buffer is None or _screen.closed:
         raw = io.FileIO(1, "w", closefd=False)
@@ -157,15 +157,14 @@ def _size() -> int:
 
 def wipe() -> None:
     _said.clear()
-    flush()
-    if os.lseek(1, 0, os.SEEK_END):
+    if _size():
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)
 
 
 @contextmanager
 def set_aside(prompted: Callable[[], None]) -> Iterator[None]:
-    """In the middle of a case: meanwhile there is nobody to ask, and what is printed is dropped."""
+    """Suspend a case's console: meanwhile there is nobody to ask, and what is printed is dropped."""
     size = _size()
     keyboard.prompted, stdin = prompted, sys.stdin
     if type(stdin).__module__ == "_pytest.capture":  # pytest's stand-in, which raises an ordinary error when read.

@@ -17,6 +17,7 @@ from itertools import chain, islice
 from types import FrameType, SimpleNamespace
 from typing import Any
 
+from .kinds import ARRAY, ATOM, BYTES, DEQUE, DICT, INT, ITERATOR, LIST, NUMBER, OBJECT, RECORD, SET, TUPLE
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
 _JSON_INT = 1 << 256
@@ -24,13 +25,13 @@ _MOST_REPRS = 20
 _MOST_LINES = 20_000
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _SEQUENCES: tuple[tuple[Any, str], ...] = (
-    (list, "list"),
-    (tuple, "tuple"),
-    (set, "set"),
-    (frozenset, "set"),
-    (deque, "deque"),
-    (type({}.keys()), "set"),
-    (type({}.items()), "set"),
+    (list, LIST),
+    (tuple, TUPLE),
+    (set, SET),
+    (frozenset, SET),
+    (deque, DEQUE),
+    (type({}.keys()), SET),
+    (type({}.items()), SET),
 )
 _VALUES: type = type({}.values())
 _BY_REPR = frozenset({"datetime", "_datetime", "pathlib", "uuid", "ipaddress", "zoneinfo", "array", "time"})
@@ -83,7 +84,7 @@ class Encoder:
         self.table = [self._roots, self._nodes]
 
     def add(self, value: Any, drain: bool = False) -> None:
-        """Only a result is drained, or asked for its repr: doing so to an argument could change it."""
+        """Add a root. Only a result is drained, or asked for its repr: doing so to an argument could change it."""
         self._drain = drain
         self._roots.append(self._item(value, 0))
         while self._pending:
@@ -138,15 +139,15 @@ class Encoder:
                 return tag, "", base.__iter__(value)
         if issubclass(kind, dict):
             ordered = sys.modules["collections"].OrderedDict
-            return "dict", "", chain.from_iterable((ordered if issubclass(kind, ordered) else dict).items(value))
+            return DICT, "", chain.from_iterable((ordered if issubclass(kind, ordered) else dict).items(value))
         if kind is int:
-            return "int", hex(value), ()
+            return INT, hex(value), ()
         if issubclass(kind, (bytes, bytearray)):
-            return "bytes", str(memoryview(value), "latin-1"), ()
+            return BYTES, str(memoryview(value), "latin-1"), ()
         if kind is _VALUES or (self._drain and hasattr(kind, "__next__") and not issubclass(kind, io.IOBase)):
             items = list(islice(value, self._job.limits.iterator_items + 1))
             more = len(items) > self._job.limits.iterator_items
-            return "iterator", "more" if more else "", items[: self._job.limits.iterator_items]
+            return ITERATOR, "more" if more else "", items[: self._job.limits.iterator_items]
         return None
 
     def _record(self, value: Any) -> Parts | None:
@@ -157,7 +158,7 @@ class Encoder:
             named = list(attributes(value, self._job.fields))
         finally:
             sys.stdout = stdout
-        return ("record", "", chain.from_iterable(named)) if named else None
+        return (RECORD, "", chain.from_iterable(named)) if named else None
 
     def _object(self, value: Any) -> Parts:
         kind: Any = type(value)
@@ -172,7 +173,7 @@ class Encoder:
             fields.append(("args", value.args))
         public = bool(fields) and not any(name.startswith("_") for name, _ in fields)
         agreed = given or (public and hasattr(kind, "__dataclass_fields__"))
-        return "record" if agreed else "object", text, chain.from_iterable(as_callers_see(kind, fields))
+        return RECORD if agreed else OBJECT, text, chain.from_iterable(as_callers_see(kind, fields))
 
     def _is_given(self, kind: type) -> bool:
         if kind.__module__ == "builtins":
@@ -203,32 +204,32 @@ def library_value(value: Any) -> Parts | None:
     kind = type(value)
     module, name = str(kind.__module__).partition(".")[0], kind.__name__
     if kind is TooLargeToShow:
-        return "atom", "<too large to show>", (value.fingerprint,)
+        return ATOM, "<too large to show>", (value.fingerprint,)
     if kind is complex:
-        return "number", repr(value), (value.real, value.imag)
+        return NUMBER, repr(value), (value.real, value.imag)
     if (module, name) in (("decimal", "Decimal"), ("fractions", "Fraction")):
         ordinary = name == "Fraction" or (value.is_finite() and abs(value.adjusted()) < 10_000)
         items = value.as_integer_ratio() if ordinary else (float("nan") if value.is_nan() else float(value),)
-        return "number", bounded_text(repr, value), items
+        return NUMBER, bounded_text(repr, value), items
     if module == "numpy" and hasattr(value, "tolist") and hasattr(value, "ndim") and value.ndim:
         if value.size > 10**7:
             raise OverLimit("result_kb")
-        return "array", str(tuple(value.shape)), value.tolist()
+        return ARRAY, str(tuple(value.shape)), value.tolist()
     if kind is range:
         ends = (value[0], value[-1], value[1:2] and value.step) if value else ()
-        return "atom", repr(value), (repr(tuple(end or 0 for end in ends)),)
+        return ATOM, repr(value), (repr(tuple(end or 0 for end in ends)),)
     if isinstance(value, Enum):
         member, plain = f"{name}.{value.name}", _plain_scalar(value)
-        return "atom", member, (member,) if plain is value else (member, plain)
+        return ATOM, member, (member,) if plain is value else (member, plain)
     if issubclass(kind, type):
-        return "atom", f"<class '{value.__name__}'>", (value.__name__,)
+        return ATOM, f"<class '{value.__name__}'>", (value.__name__,)
     if module in _BY_REPR:
-        return "atom", bounded_text(repr, value), (_identity(value),)
+        return ATOM, bounded_text(repr, value), (_identity(value),)
     return None
 
 
 def _identity(value: Any) -> str:
-    """Equal for equal values, as a repr is not for two times in different zones."""
+    """Text that is equal for equal values, as a repr is not for two times in different zones."""
     if type(value).__name__ == "datetime" and value.utcoffset() is not None:
         return f"{value.replace(tzinfo=None) - value.utcoffset()} UTC"
     return value.as_posix() if hasattr(value, "as_posix") else repr(value)
@@ -269,7 +270,7 @@ class TooLargeToShow:
 
 
 def fingerprint(value: Any) -> int | None:
-    """Equal for identical plain data, and None for anything else."""
+    """A hash that is equal for identical plain data, and None for anything else."""
     try:
         return hash(marshal.dumps(value, MARSHAL_VERSION))
     except ValueError:

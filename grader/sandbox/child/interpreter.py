@@ -63,7 +63,7 @@ class Interpreter:
         self._environment = dict(os.environ._data)  # type: ignore[attr-defined]
 
     def begin(self, loader: Loader, files: list[str], on_reaching_out: Callable[[], None]) -> None:
-        """As in plain Python, a module in the scratch folder comes before a library's of the same name."""
+        """Set up for a program. As in plain Python, its modules come before a library's of the same name."""
         self.loader, self._on_reaching_out = loader, on_reaching_out
         self._nested = any("/" in file for file in files)
         tops = {file.partition("/")[0].partition(".")[0] for file in files if file.endswith(".py")}
@@ -138,7 +138,7 @@ class Interpreter:
         )
 
     def _has_false_module(self) -> bool:
-        """One that was put in `sys.modules` by hand, as a mock is."""
+        """Whether a module was put in `sys.modules` by hand, as a mock is."""
         return any(
             self._modules.get(name) is not module and name.partition(".")[0] not in self._displaced
             for name, module in list(sys.modules.items())
@@ -173,7 +173,7 @@ class Interpreter:
         return module
 
     def _sleep(self, seconds: float) -> None:
-        """A driver's pauses would be sat through again for every case."""
+        """Sleep, except while a file loads: a driver's pauses would be sat through again for every case."""
         if not (self.loader and self.loader.loading):
             self._real_sleep(seconds)
 
@@ -185,7 +185,7 @@ class Interpreter:
 
 
 def _is_loaded(name: str, members: Any) -> bool:
-    """`from scipy import stats` imports a module too."""
+    """Whether an import would load nothing new. `from scipy import stats` loads a module too."""
     if name not in sys.modules:
         return False
     names = getattr(sys.modules[name], "__dict__", {})

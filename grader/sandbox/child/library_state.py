@@ -188,7 +188,7 @@ def _was_patched(names: Mapping[Any, Any], saved: dict[Any, Any]) -> bool:
 
 
 def _is_its_own_affair(name: object) -> bool:
-    """Libraries keep caches under private names. `__str__` is no such name."""
+    """Whether it is a name under which libraries keep caches. `__str__` is no such name."""
     if not isinstance(name, str):
         return False
     return name in _CACHES or (name.startswith("_") and not name.endswith("__"))

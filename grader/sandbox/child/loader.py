@@ -49,7 +49,7 @@ def module_name(file: str) -> str:
 
 
 def _would_hang_too(code: CodeType, stuck: list[str]) -> bool:
-    """One more test call to a function that several have hung on. There may be dozens, and each costs a child."""
+    """Whether it is one more call to a function that several have hung on. Each that hangs costs a child."""
     defines = any(type(each) is CodeType and each.co_name.isidentifier() for each in code.co_consts)
     return not defines and any(stuck.count(name) >= _MOST_HANGS for name in code.co_names)
 
@@ -82,7 +82,7 @@ class Loader:
         self._made: list[ModuleType] = []
 
     def begin(self, alias: str, *, forgiving: bool) -> None:
-        """`alias` is what the task calls the main file. Its module has that name, whatever the file's own is."""
+        """Start a new load. The main module is named for `alias`, which is what the task calls its file."""
         self._alias, self.forgiving = alias or self.modules[0][0], forgiving
         self.abandoned, self.broken = [], None
         self.own_modules = {*self.positions, module_name(self._alias)}
@@ -120,7 +120,7 @@ class Loader:
         return self._wholes[position]
 
     def flush_files(self) -> None:
-        """The collector may close a file before its buffer, and what was written to it is then lost."""
+        """Flush every open file. The collector may close one before its buffer, and lose what was written."""
         for each in gc.get_objects():
             if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
                 with suppress(OSError, ValueError):
@@ -189,7 +189,7 @@ class Loader:
             self._load_late(position, vars(module))
 
     def _load_late(self, position: int, namespace: dict[str, Any]) -> None:
-        """A module that is imported inside a function: its driver is no part of the case."""
+        """Load a module that is imported inside a function, keeping its driver out of the case."""
         paused, state = self._clock.pause(), random.getstate()
         self.loading = True
         try:

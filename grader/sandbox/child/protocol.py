@@ -40,6 +40,7 @@ PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 SPOILED = 73
 """The exit code of a child that leaves a job to a new one, because a library may remember the last."""
 KILLED_ITSELF = 74
+OWN_CRASHES = {RUNNER_BROKE: "it closed or changed something that the grader needs", KILLED_ITSELF: "SIGKILL"}
 SIGKILL = 9
 
 OPEN_FILES = 1024

@@ -9,6 +9,8 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
+from .kinds import ARRAY, ATOM, BYTES, DEQUE, DICT, INT, ITERATOR, LIST, NUMBER, OBJECT, RECORD, SET, TUPLE
+
 _DEEP_ENOUGH = 10_000
 
 
@@ -25,7 +27,7 @@ def rebuild(tables: str) -> list[Any]:
 
 
 def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
-    """Mutable containers are made empty and filled last, so cycles come back to them and nothing recurses."""
+    """One table's roots. Mutable containers are made empty and filled last, so cycles work and nothing recurses."""
     keys = _keys(nodes)
     built = {
         at: _shell(kind, name, at in keys) for at, (kind, name, _, _) in enumerate(nodes) if _is_mutable(kind, name)
@@ -36,7 +38,7 @@ def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
         return built[item[0]] if isinstance(item, list) else item
 
     def in_array(item: Any) -> Any:
-        is_row = isinstance(item, list) and nodes[item[0]][0] in ("array", "list")
+        is_row = isinstance(item, list) and nodes[item[0]][0] in (ARRAY, LIST)
         return [in_array(each) for each in nodes[item[0]][3]] if is_row else value(item)
 
     # A node's items mostly come after it, so from the end one pass usually does.
@@ -45,7 +47,7 @@ def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
         for at in waiting:
             kind, name, text, items = nodes[at]
             with suppress(KeyError):
-                built[at] = _whole(kind, name, text, in_array([at]) if kind == "array" else [*map(value, items)])
+                built[at] = _whole(kind, name, text, in_array([at]) if kind == ARRAY else [*map(value, items)])
         before, waiting = waiting, [at for at in waiting if at not in built]
         if waiting == before:
             raise ValueError("a tuple that holds itself")
@@ -55,24 +57,24 @@ def _rebuild(roots: list[Any], nodes: list[Any]) -> list[Any]:
 
 
 def _is_mutable(kind: str, name: str) -> bool:
-    return kind in ("list", "iterator", "deque", "dict", "record", "object") or (kind == "set" and name != "frozenset")
+    return kind in (LIST, ITERATOR, DEQUE, DICT, RECORD, OBJECT) or (kind == SET and name != "frozenset")
 
 
 def _keys(nodes: list[Any]) -> set[int]:
     """The nodes that will be hashed: in a set, as a dict's key, or in a tuple that is."""
-    hashed = [items[:: 2 if kind == "dict" else 1] for kind, _, _, items in nodes if kind in ("set", "dict")]
+    hashed = [items[:: 2 if kind == DICT else 1] for kind, _, _, items in nodes if kind in (SET, DICT)]
     keys: set[int] = set()
     while hashed:
         found = {item[0] for item in hashed.pop() if isinstance(item, list)} - keys
         keys |= found
-        hashed += [nodes[at][3] for at in found if nodes[at][0] == "tuple"]
+        hashed += [nodes[at][3] for at in found if nodes[at][0] == TUPLE]
     return keys
 
 
 def _shell(kind: str, name: str, hashable: bool) -> Any:
-    if kind in ("record", "object"):
+    if kind in (RECORD, OBJECT):
         return type(name, (Opaque,), {})()
-    base = {"dict": dict, "set": set, "deque": deque}.get(kind, list)
+    base = {DICT: dict, SET: set, DEQUE: deque}.get(kind, list)
     return type(name, (base,), {"__hash__": object.__hash__})() if hashable else base()
 
 
@@ -87,17 +89,17 @@ def _fill(shell: Any, items: list[Any]) -> None:
 
 
 def _whole(kind: str, name: str, text: str, items: list[Any]) -> Any:
-    if kind == "number":
+    if kind == NUMBER:
         return _number(name, items)
-    if kind == "array":
+    if kind == ARRAY:
         return __import__("numpy").array(items)
-    if kind == "int":
+    if kind == INT:
         return int(text, 16)
-    if kind == "atom" and len(items) == 2:
+    if kind == ATOM and len(items) == 2:
         return items[1]
-    if kind in ("bytes", "atom"):
-        return text.encode("latin-1") if kind == "bytes" else text
-    return tuple(items) if kind == "tuple" else frozenset(items)
+    if kind in (BYTES, ATOM):
+        return text.encode("latin-1") if kind == BYTES else text
+    return tuple(items) if kind == TUPLE else frozenset(items)
 
 
 def _number(name: str, items: list[Any]) -> Any:

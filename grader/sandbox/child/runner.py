@@ -42,7 +42,7 @@ class Runner:
         self._used = (0.0, 0.0)
 
     def take(self, modules: Any, own_data: int | None, skip: Any, compiled: Any) -> None:
-        """`own_data` stands for the program's data files, if it has any."""
+        """Take on the program for the next jobs. `own_data` stands for its data files, if it has any."""
         if modules != self._loader.modules or own_data != self._own_data:
             self.unload()
             self._loader = Loader(modules, self.workspace.folder, self.clock, _if_ours(compiled))
@@ -66,7 +66,7 @@ class Runner:
         return payload, self._used, self._interpreter.is_unfit()
 
     def _get_ready(self, job: Job) -> None:
-        """If this fails the child dies, and the parent tries the job in a new one."""
+        """Clear away the last job. If this fails the child dies, and the parent tries the job in a new one."""
         self.clock.begin(IDLE)
         self._used = (0.0, 0.0)
         interpreter = self._interpreter
@@ -181,7 +181,7 @@ class Runner:
             _finish_as_python_does()
 
     def _run_tests(self, job: Job, codes: tuple[Any, Any, Any], report: dict[str, Any]) -> None:
-        """The tests import the module themselves, unless there is a setup to run in it first."""
+        """Run tests, which import the module themselves unless there is a setup to run in it first."""
         self._interpreter.reseed(job.seed)
         if codes[0]:
             self._load(job, codes[0])
@@ -268,7 +268,7 @@ class Runner:
 
 
 def _if_ours(compiled: tuple[int, bytes] | None) -> Any:
-    """What the parent compiled is no use to another version of Python."""
+    """What the parent compiled, or None if that was for another version of Python."""
     return marshal.loads(compiled[1]) if compiled and compiled[0] == sys.hexversion else None
 
 
@@ -277,7 +277,7 @@ def _exit_code(error: SystemExit) -> int:
 
 
 def _finish_as_python_does() -> None:
-    """A program's threads are waited for, and its exit handlers run."""
+    """Wait for a program's threads, and run its exit handlers."""
     threading = sys.modules.get("threading")
     if threading:
         for thread in threading.enumerate():

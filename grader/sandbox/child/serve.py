@@ -30,7 +30,7 @@ def new_runner(interpreter: Interpreter, board: int, folder: str) -> Runner:
 
 
 def rehearse(interpreter: Interpreter, folder: str) -> None:
-    """Python tunes code as it runs, which each child would otherwise do again, in its own copy of every page."""
+    """Run a small job often enough for Python to tune our code, which each child would otherwise do again."""
     with open(os.devnull, "wb") as board:
         runner = new_runner(interpreter, board.fileno(), folder)
         runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), None, {}, None)

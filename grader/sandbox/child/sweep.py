@@ -8,6 +8,7 @@ from typing import Any
 
 from . import console
 from .encode import bounded_text, fingerprint
+from .kinds import LIST
 from .protocol import KB, SPY, Job
 
 
@@ -38,4 +39,4 @@ def sweep(job: Job, namespace: dict[str, Any], evaluate: Callable[..., Any], res
         except Exception as error:
             seen = (type(error).__name__, bounded_text(str, error), calls)
         fingerprints.append(fingerprint((seen, console.take_printed(job.limits.output_kb * KB)[0])))
-    return [[[0]], [["list", "list", "", fingerprints]]]
+    return [[[0]], [[LIST, "list", "", fingerprints]]]

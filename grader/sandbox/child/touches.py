@@ -52,7 +52,7 @@ class Touches:
             self.blocked = _BLOCKED[event]
 
     def _note_listing(self, by_module: object) -> None:
-        """Importing lists folders too, and so do we."""
+        """Note that a folder was listed, unless by an import or by us."""
         ours = str(by_module).partition(".")[0] in ("importlib", "_frozen_importlib_external", __package__)
         if not ours and EVERY_FILE not in self.opened:
             self.opened.insert(0, EVERY_FILE)

@@ -18,6 +18,7 @@ from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodTyp
 from typing import Any
 
 from .encode import Encoder, Parts, TooLargeToShow, as_callers_see, attributes, field_names, library_value
+from .kinds import ATOM, DICT, NUMBER, OBJECT, SET
 from .library_state import HEAP_TYPE
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
@@ -73,7 +74,7 @@ class State:
 
 
 def _dumped(value: Any) -> bytes:
-    """Empty unless it is plain data."""
+    """The value marshalled; empty unless it is plain data."""
     try:
         return marshal.dumps(value, MARSHAL_VERSION)
     except ValueError:
@@ -85,7 +86,7 @@ def _loaded(data: bytes, otherwise: object) -> object:
 
 
 def _equal(one: bytes, other: bytes) -> bool:
-    """A set that was changed and put back may hold its items in another order."""
+    """Whether two dumps hold equal data. A set that was changed and put back may be in another order."""
     return bool(marshal.loads(one) == marshal.loads(other))
 
 
@@ -98,11 +99,11 @@ class _DeepEncoder(Encoder):
     def _parts(self, value: Any) -> Parts:
         kind = type(value)
         if isinstance(value, _NO_STATE) or any(value is each for each in (sys.stdin, sys.stdout, sys.stderr)):
-            return "atom", f"<{kind.__name__}>", (kind.__name__,)
+            return ATOM, f"<{kind.__name__}>", (kind.__name__,)
         if kind is MappingProxyType:
-            return "dict", "", chain.from_iterable(value.items())
+            return DICT, "", chain.from_iterable(value.items())
         if plain := self._plain_parts(value) or library_value(value):
-            fields = [] if plain[0] in ("atom", "number") else self._fields(value)
+            fields = [] if plain[0] in (ATOM, NUMBER) else self._fields(value)
             return _object([("items", _items(plain)), *fields]) if fields else plain
         if any(base.__module__.startswith("pandas.") or base.__module__ == "pandas" for base in kind.__mro__):
             labelled = _labelled(value)
@@ -127,7 +128,7 @@ class _DeepEncoder(Encoder):
         return fields
 
     def _without_caches(self, value: object, fields: list[tuple[str, object]]) -> list[tuple[str, object]]:
-        """A private field is taken for a cache if it says so, or if it was absent, None or a flag at first."""
+        """The fields, less private ones that are named as caches, or were absent, None or a flag at first."""
         held = {name for name, each in fields if not (each is None or type(each) is bool or "cache" in name)}
         known = self._private.setdefault(id(value), (value, held))[1]
         return [(name, each) for name, each in fields if name in known or not name.startswith("_")]
@@ -153,19 +154,19 @@ class _DeepEncoder(Encoder):
 
 
 def _object(fields: list[tuple[str, object]]) -> Parts:
-    return "object", "", chain.from_iterable(fields)
+    return OBJECT, "", chain.from_iterable(fields)
 
 
 def _items(parts: Parts) -> object:
     kind, text, items = parts
     listed = list(items)
-    if kind == "dict":
+    if kind == DICT:
         return dict(zip(listed[::2], listed[1::2]))
-    return set(listed) if kind == "set" else listed or text
+    return set(listed) if kind == SET else listed or text
 
 
 def _waiting(line: Any) -> list[object]:
-    """The only way to read a queue is to take its items out and put them back, which leaves other traces."""
+    """A queue's items and nothing else: reading it, by taking them out and putting them back, leaves other traces."""
     items = list(line.queue)
     if type(line).__name__ == "PriorityQueue":
         with suppress(TypeError):

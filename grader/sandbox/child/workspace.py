@@ -46,11 +46,11 @@ class Workspace:
         self._laid_for, self._laid = self.wanted, dict(_everything(self.folder))
 
     def distrust(self) -> None:
-        """Writing through a memory map need not change a file's date."""
+        """Have all files laid afresh. Writing through a memory map need not change a file's date."""
         self._laid_for = None
 
     def undo_driver(self, job: Job) -> None:
-        """A test call at the top level may have overwritten a given file, or written what the case is to write.
+        """Undo what a call at the top level did to the given files, and to those that the case is to write.
 
         The module may hold a file open for its functions to use. That file stays, and a given one gets its text back.
         """
@@ -89,7 +89,7 @@ class Workspace:
         return True
 
     def is_disk_full(self) -> bool:
-        """Code may catch the error, and a file that is closed by being dropped raises none."""
+        """Whether a small write fails. Code may catch the error, and a file that is dropped unclosed raises none."""
         path = os.path.join(self.folder, ".room")
         try:
             with open(path, "wb") as file:
