@@ -163,7 +163,7 @@ COURSEWORK = {
 @pytest.mark.parametrize("name", COURSEWORK)
 def test_coursework_runs_alike_in_every_case(sandbox, name):
     seen = outcomes(sandbox, function("work", COURSEWORK[name]), ["work()"] * 3)
-    assert [(each.ending, each.error, each.blocked) for each in seen] == [(Ending.RETURNED, None, "")] * 3
+    assert [(each.ending, each.error, each.blocked) for each in seen] == [(Ending.RETURNED, None, None)] * 3
     assert len({(each.value, each.printed) for each in seen}) == 1
 
 

@@ -14,9 +14,9 @@ def new_backend(python: str, confined: bool, user: int | None, without: frozense
     from grader.sandbox.backends.fork_server import ForkServer
     from grader.sandbox.child.confine import GUARDS, RLIMITS, SECCOMP, has_seccomp
 
-    guards = set(GUARDS) if confined else {RLIMITS}
+    guards = GUARDS if confined else frozenset({RLIMITS})
     if user is not None and has_seccomp():
-        guards.add(SECCOMP)
+        guards |= {SECCOMP}
     return ForkServer(python, guards - without, user)
 
 

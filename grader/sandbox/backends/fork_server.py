@@ -49,7 +49,7 @@ class ForkServer(Backend):
         ("Root's privileges are not kept", "if os.geteuid(): raise OSError\nos.open('f', os.O_CREAT, 0); open('f')"),
     )
 
-    def __init__(self, python: str, guards: set[str], user: int | None) -> None:
+    def __init__(self, python: str, guards: frozenset[str], user: int | None) -> None:
         self._python, self._user, self._version = python, user, ""
         self._lost, self._inotify = False, Inotify()
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))

@@ -12,7 +12,8 @@ from . import seccomp
 from .libraries import library_paths
 from .protocol import OPEN_FILES, SIGKILL
 
-GUARDS = LANDLOCK, SECCOMP, CAPABILITIES, RLIMITS = "landlock", "seccomp", "capabilities", "rlimits"
+LANDLOCK, SECCOMP, CAPABILITIES, RLIMITS = "landlock", "seccomp", "capabilities", "rlimits"
+GUARDS = frozenset({LANDLOCK, SECCOMP, CAPABILITIES, RLIMITS})
 LEAST_LANDLOCK = 3
 """The first ABI that controls truncation."""
 
