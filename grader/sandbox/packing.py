@@ -9,18 +9,17 @@ import tokenize
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from grader.formats.literals import read_literal
 from grader.model.files import File, Source
-from grader.model.spec import Limits
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
-from grader.sandbox.child.protocol import BATCH, EVERY_FILE, MARSHAL_VERSION, SPY, Job, largest_report
+from grader.sandbox.child.protocol import BATCH, EVERY_FILE, KB, MARSHAL_VERSION, SPY, Settings
 from grader.sandbox.steps import Mode, Program, Step
 
-KB, MB = 1 << 10, 1 << 20
 _MOST_COMPILED = 4 * KB
 _OFTEN_REBOUND = frozenset(name for name in vars(builtins) if name.isalpha() and name.islower()) - {"super"}
 
@@ -28,6 +27,7 @@ Skipped = dict[tuple[int, int], tuple[str, str, str]]
 """Top-level statements to skip, by module and position, each with why, as `Abandoned` has it."""
 
 _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
+"""Every submission runs the same steps, and packing one takes longer than running it."""
 
 
 def pack_batch(program: Program, skip: Skipped, steps: list[Step]) -> bytes:
@@ -52,7 +52,7 @@ def files_for(program: Program, step: Step) -> tuple[list[File], list[File]]:
 
 
 def _encoded(text: str) -> bytes:
-    """As its coding line says, if it has one, for whoever runs it from the disk."""
+    """The text in the encoding that its coding line names, if any, for whoever runs it from the disk."""
     data = text.encode("utf-8", "replace")
     if not text.isascii():
         with suppress(SyntaxError, ValueError, LookupError):
@@ -62,12 +62,12 @@ def _encoded(text: str) -> bytes:
 
 @lru_cache(maxsize=4)
 def _compiled_main(main: Source) -> tuple[int, bytes] | None:
-    """A large file is left to the child, where compiling it has limits."""
+    """The code of a small main file. A large one is left to the child, where compiling it has limits."""
     return _compiled(compile_statements, main.name, main.text) if len(main.text) < _MOST_COMPILED else None
 
 
 def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, bytes] | None:
-    """None if it doesn't compile: the child then says why."""
+    """Our Python's version and the marshalled code, or None if it doesn't compile: the child then says why."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return sys.hexversion, marshal.dumps(compiler(*arguments))
@@ -75,11 +75,8 @@ def _compiled(compiler: Callable[..., Any], *arguments: object) -> tuple[int, by
         return None
 
 
-def largest_frame(limits: Limits) -> int:
-    return largest_report(limits.result_kb * KB, limits.output_kb * KB)
-
-
 def _pack(step: Step) -> bytes:
+    """The fields of the step's `Job`, marshalled."""
     tree = ast.parse(step.source.strip() if step.mode not in (Mode.CODE, Mode.TESTS) else step.source)
     uses_function = any(isinstance(node, ast.Name) and node.id == step.function for node in ast.walk(tree))
     _rewrite_calls(tree, step.function)
@@ -87,40 +84,21 @@ def _pack(step: Step) -> bytes:
     nodes = [*ast.walk(tree), *ast.walk(ast.parse(step.setup))]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     statements, expression = ast.unparse(tree), ast.unparse(final.value) if isinstance(final, ast.Expr) else ""
-    limits = step.limits
-    job = Job(
+    job = {each.name: value for each in fields(Settings) if (value := getattr(step, each.name)) != each.default}
+    job.update(
         mode=step.mode.value,
+        limits=vars(step.limits),
         statements=statements,
         expression=expression,
         compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
         bound=tuple(name for node in nodes if (name := _bound_by(node))),
-        own_names=step.own_names,
         function=step.function if uses_function else "",
-        setup=step.setup,
-        input=step.input,
-        echo=step.echo,
-        file=step.file,
-        argv=step.argv,
         files=tuple(file.name for file in step.files),
         layout=hash((step.file, step.files, step.writes, step.absent)),
-        writes=step.writes,
-        fields=step.fields,
         given_classes=tuple(node.name for node in classes),
-        seed=step.seed,
-        names=step.names,
         values=marshal.dumps([read_literal(value) for value in step.values], MARSHAL_VERSION),
-        table=step.table,
-        watched=step.watched,
-        unchanged=step.unchanged,
-        fresh=step.fresh,
-        output_bytes=limits.output_kb * KB,
-        scratch_bytes=limits.scratch_mb * MB,
-        scratch_files=limits.scratch_files,
-        result_bytes=limits.result_kb * KB,
-        result_depth=limits.result_depth,
-        iterator_items=limits.iterator_items,
     )
-    packed = _packed[step] = marshal.dumps(tuple(job))
+    packed = _packed[step] = marshal.dumps(job)
     return packed
 
 
@@ -146,7 +124,7 @@ def _rewrite_calls(tree: ast.AST, function: str) -> None:
 
 
 def _rewrite_arguments(call: ast.Call, function: str) -> None:
-    """Those that must be functions or classes."""
+    """Rewrite those of a call's arguments that must be functions or classes."""
 
     def called(node: ast.expr) -> ast.expr:
         return _spied(node) if isinstance(node, ast.Name) and node.id == function else _callable(node)
@@ -166,7 +144,7 @@ def _spied(function: ast.expr) -> ast.expr:
 
 
 def _callable(node: ast.expr) -> ast.expr:
-    """A driver's `sum = 0` must not break the case's own `sum(…)`, but a student's `def sum` is meant."""
+    """The name, or else its builtin: a driver's `sum = 0` must not break `sum(…)`, but a `def sum` is meant."""
     match node:
         case ast.Tuple(items):
             return ast.Tuple([*map(_callable, items)], ast.Load())

@@ -2,16 +2,15 @@
 
 import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
 from grader.model.files import File
+from grader.sandbox.backends.protocol import Backend
 from grader.sandbox.child import scratch
-from grader.sandbox.write_watch import WriteWatch
 
 _LARGE = 64 << 10
 """Below this, writing a file again is as quick as checking it."""
@@ -23,20 +22,18 @@ _LAID_NS = 1_700_000_000 * 10**9
 class _Copy:
     path: str
     mode: int
-    watch: int | None
+    was_written: Callable[[], bool] | None
 
 
 class ScratchFolder:
-    def __init__(self, path: str, owner: int | None = None) -> None:
-        """`owner` is the user that children run as, if it is not ours."""
-        self.path, self._owner = path, owner
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.path = backend, backend.new_scratch()
         self._store = ""
         self._copies: dict[File, _Copy] = {}
         self._numbers = count()
-        self._writes = WriteWatch()
 
     def lay(self, own: Iterable[File], given: Iterable[File]) -> None:
-        """Add those that are not there. `given` files are the same for other children, and so are worth keeping."""
+        """Add the files that are not there. `given` files are the same for other children, and so are worth keeping."""
         for files, keep in ((given, True), (own, False)):
             for file in files:
                 name = os.fsdecode(file.name.encode("utf-8", "replace"))  # A child's names are UTF-8 in any locale.
@@ -47,13 +44,10 @@ class ScratchFolder:
                         self._link(file, path) if keep and len(file.data) >= _LARGE else self._write(file, path)
 
     def empty(self) -> None:
-        """Once its child is gone."""
+        """Remove all that is in it, once its child is gone."""
         scratch.clear(self.path)
         for file in list(self._copies):
             self._intact_copy(file)
-
-    def close(self) -> None:
-        self._writes.close()
 
     def _make_folders(self, name: str) -> bool:
         folder = self.path
@@ -61,7 +55,7 @@ class ScratchFolder:
             folder = os.path.join(folder, part)
             if not os.path.lexists(folder):
                 os.mkdir(folder)
-                self._hand_over(folder)
+                self.backend.hand_over(folder)
             elif os.path.islink(folder) or not os.path.isdir(folder):
                 return False
         return True
@@ -70,11 +64,7 @@ class ScratchFolder:
         with open(path, "xb") as stream:
             stream.write(file.data)
         os.utime(path, ns=(_LAID_NS, _LAID_NS))
-        self._hand_over(path)
-
-    def _hand_over(self, path: str) -> None:
-        if self._owner is not None and sys.platform != "win32":
-            os.chown(path, self._owner, self._owner, follow_symlinks=False)
+        self.backend.hand_over(path)
 
     def _link(self, file: File, path: str) -> None:
         copy = self._intact_copy(file) or self._new_copy(file)
@@ -93,11 +83,11 @@ class ScratchFolder:
             with suppress(OSError):
                 os.unlink(path)
             raise
-        self._copies[file] = _Copy(path, os.stat(path).st_mode, self._writes.watch(path))
+        self._copies[file] = _Copy(path, os.stat(path).st_mode, self.backend.watch_writes(path))
         return self._copies[file]
 
     def _intact_copy(self, file: File) -> _Copy | None:
-        """One that a child may have changed is thrown away. Other students' marks rest on this."""
+        """The kept copy, unless a child may have changed it: then it is thrown away, as others' marks rest on it."""
         copy = self._copies.get(file)
         if copy is None or self._is_intact(file, copy):
             return copy
@@ -109,7 +99,7 @@ class ScratchFolder:
         status = os.stat(copy.path)
         if (status.st_size, status.st_mtime_ns, status.st_mode) != (len(file.data), _LAID_NS, copy.mode):
             return False
-        if copy.watch is not None:
-            return not self._writes.was_open_for_writing(copy.watch)
+        if copy.was_written:
+            return not copy.was_written()
         with open(copy.path, "rb") as stream:
             return stream.read() == file.data

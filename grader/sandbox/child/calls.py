@@ -8,7 +8,7 @@ from typing import Any
 from .clock import Clock
 from .encode import Encoder, TooLargeToShow
 from .flat import flat_table
-from .protocol import Job, OverLimit
+from .protocol import KB, Job, Mode, OverLimit
 from .unchanged import State
 
 _MOST_CALLS = 50
@@ -31,8 +31,10 @@ class Recorder:
         self._own_modules = own_modules
         self._clock = clock
         self._calls: list[_Call] = []
-        self._spare = job.result_bytes // 4
-        self._to_watch, self._to_send = _MOST_WATCHED, job.result_bytes // 2
+        self._budget: int = job.limits.result_kb * KB
+        self._in_snippet = job.mode == Mode.CODE
+        self._spare = self._budget // 4
+        self._to_watch, self._to_send = _MOST_WATCHED, self._budget // 2
         self._states: list[tuple[int | str, State]] = []
         """The last call's `unchanged` arguments."""
         self._changes: list[list[Any]] = []
@@ -43,7 +45,7 @@ class Recorder:
             keys, arguments = [*range(len(positional)), *named], [*positional, *named.values()]
             states = self._watch(keys, arguments) if self._job.unchanged else []
             call = self._begin(keys, arguments) if len(self._calls) < _MOST_CALLS else None
-            if call and self._job.mode != "code":
+            if call and not self._in_snippet:
                 self._calls.append(call)
             try:
                 result = function(*positional, **named)
@@ -52,7 +54,7 @@ class Recorder:
                     self._look_again(states)
             if call:
                 call.result = result
-                if self._job.mode == "code":
+                if self._in_snippet:
                     self._glance(call)
             return result
 
@@ -74,7 +76,7 @@ class Recorder:
     def _look_again(self, states: list[tuple[int | str, State]]) -> None:
         start = self._clock.used()
         for key, state in states:
-            tables = state.change(self._job.result_bytes // 8) if self._to_send > 0 else None
+            tables = state.change(self._budget // 8) if self._to_send > 0 else None
             if tables:
                 self._changes.append([key, *tables])
                 self._to_send -= len(str(tables))
@@ -83,7 +85,7 @@ class Recorder:
         self._clock.wind_back(start)
 
     def _begin(self, keys: list[int | str], arguments: list[Any]) -> _Call:
-        if table := flat_table(arguments, min(_SMALL, self._job.result_bytes)):
+        if table := flat_table(arguments, min(_SMALL, self._budget)):
             return _Call(keys, arguments, table, large=False)
         watched = any(key in self._job.watched for key in keys)
         try:
@@ -92,7 +94,7 @@ class Recorder:
             return _Call(keys, arguments, self._table(self._watched_only(keys, arguments)).table, large=True)
 
     def _glance(self, call: _Call) -> None:
-        """A snippet's calls are not compared, only explained, so one that is too large to keep is dropped."""
+        """Keep a snippet's call if it is small. Such calls are not compared, only explained."""
         try:
             call.after = self._after(call, call.result, drain=False, budget=_SMALL)
         except OverLimit:
@@ -106,16 +108,16 @@ class Recorder:
         return [each if keys[at] in self._job.watched else TooLargeToShow(each) for at, each in enumerate(arguments)]
 
     def _table(self, values: list[Any], budget: int | None = None) -> Encoder:
-        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
+        encoder = Encoder(self._job, self._own_modules, budget or self._budget)
         for value in values:
             encoder.add(value)
         return encoder
 
     def _after(self, call: _Call, result: Any, drain: bool, budget: int | None = None) -> Any:
-        if not call.large and (table := flat_table([*call.arguments, result], budget or self._job.result_bytes)):
+        if not call.large and (table := flat_table([*call.arguments, result], budget or self._budget)):
             return table
         # The result goes first, because draining a generator is what makes it change its arguments.
-        encoder = Encoder(self._job, self._own_modules, budget or self._job.result_bytes)
+        encoder = Encoder(self._job, self._own_modules, budget or self._budget)
         encoder.add(result, drain)
         for argument in self._watched_only(call.keys, call.arguments) if call.large else call.arguments:
             encoder.add(argument)
@@ -137,7 +139,7 @@ class Recorder:
                 report["value"] = "result"
             elif call.after is None:
                 call.after = self._inner(call)
-        if self._states and self._job.mode != "code" and not self._changes:
+        if self._states and not self._in_snippet and not self._changes:
             self._look_again(self._states)  # A generator does its work as it is drained.
         if self._changes:
             report["changes"] = self._changes
@@ -147,7 +149,7 @@ class Recorder:
             report["calls"] = [[call.keys, call.before, call.after] for call in calls]
 
     def finish_after_error(self, report: dict[str, Any]) -> None:
-        """Arguments are held to their contracts even then. The error may have come from reading a result."""
+        """As `finish`, since contracts hold even after an error, which may have come from reading a result."""
         report.pop("value", None)
         try:
             self.finish(None, report)
@@ -157,7 +159,7 @@ class Recorder:
             self.finish(None, report)
 
     def _inner(self, call: _Call) -> Any:
-        """In `len(f(n))` the result of `f` may be huge, and is not what is compared."""
+        """The table after an inner call. In `len(f(n))` the result of `f` may be huge, and is not what is compared."""
         try:
             return self._after(call, call.result, drain=False, budget=_SMALL)
         except OverLimit:

@@ -18,12 +18,13 @@ from types import BuiltinFunctionType, FunctionType, MappingProxyType, MethodTyp
 from typing import Any
 
 from .encode import Encoder, Parts, TooLargeToShow, as_callers_see, attributes, field_names, library_value
+from .kinds import ATOM, DICT, NUMBER, OBJECT, SET
+from .library_state import HEAP_TYPE
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
 _NO_STATE = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, LockType, RLock, weakref.ref, Match)
 _MOST_CELLS = 2000
 _MOST_BYTES = 64 << 20
-_A_CLASS_OF_ITS_OWN = 1 << 9  # Py_TPFLAGS_HEAPTYPE
 
 _Private = dict[int, tuple[object, set[str]]]
 """By the id of a library's object: the object, and its private fields that hold its state."""
@@ -73,7 +74,7 @@ class State:
 
 
 def _dumped(value: Any) -> bytes:
-    """Empty unless it is plain data."""
+    """The value marshalled; empty unless it is plain data."""
     try:
         return marshal.dumps(value, MARSHAL_VERSION)
     except ValueError:
@@ -85,24 +86,24 @@ def _loaded(data: bytes, otherwise: object) -> object:
 
 
 def _equal(one: bytes, other: bytes) -> bool:
-    """A set that was changed and put back may hold its items in another order."""
+    """Whether two dumps hold equal data. A set that was changed and put back may be in another order."""
     return bool(marshal.loads(one) == marshal.loads(other))
 
 
 class _DeepEncoder(Encoder):
     def __init__(self, job: Job, own_modules: Iterable[str], private: _Private) -> None:
-        super().__init__(job._replace(result_depth=sys.maxsize), own_modules, _MOST_BYTES)
-        self._private = private
+        super().__init__(job, own_modules, _MOST_BYTES)
+        self._private, self._most_depth = private, sys.maxsize
         self.unseen = ""
 
     def _parts(self, value: Any) -> Parts:
         kind = type(value)
         if isinstance(value, _NO_STATE) or any(value is each for each in (sys.stdin, sys.stdout, sys.stderr)):
-            return "atom", f"<{kind.__name__}>", (kind.__name__,)
+            return ATOM, f"<{kind.__name__}>", (kind.__name__,)
         if kind is MappingProxyType:
-            return "dict", "", chain.from_iterable(value.items())
+            return DICT, "", chain.from_iterable(value.items())
         if plain := self._plain_parts(value) or library_value(value):
-            fields = [] if plain[0] in ("atom", "number") else self._fields(value)
+            fields = [] if plain[0] in (ATOM, NUMBER) else self._fields(value)
             return _object([("items", _items(plain)), *fields]) if fields else plain
         if any(base.__module__.startswith("pandas.") or base.__module__ == "pandas" for base in kind.__mro__):
             labelled = _labelled(value)
@@ -110,7 +111,7 @@ class _DeepEncoder(Encoder):
                 return _object(labelled)
         if kind.__module__ == "queue" and hasattr(value, "queue"):
             return _object([("items", _waiting(value))])
-        if self._is_ours(kind) and all(base.__flags__ & _A_CLASS_OF_ITS_OWN for base in kind.__mro__[:-1]):
+        if self._is_ours(kind) and all(base.__flags__ & HEAP_TYPE for base in kind.__mro__[:-1]):
             return _object(self._fields(value))
         return _object(self._pickled(value))
 
@@ -127,7 +128,7 @@ class _DeepEncoder(Encoder):
         return fields
 
     def _without_caches(self, value: object, fields: list[tuple[str, object]]) -> list[tuple[str, object]]:
-        """A private field is taken for a cache if it says so, or if it was absent, None or a flag at first."""
+        """The fields, less private ones that are named as caches, or were absent, None or a flag at first."""
         held = {name for name, each in fields if not (each is None or type(each) is bool or "cache" in name)}
         known = self._private.setdefault(id(value), (value, held))[1]
         return [(name, each) for name, each in fields if name in known or not name.startswith("_")]
@@ -153,19 +154,19 @@ class _DeepEncoder(Encoder):
 
 
 def _object(fields: list[tuple[str, object]]) -> Parts:
-    return "object", "", chain.from_iterable(fields)
+    return OBJECT, "", chain.from_iterable(fields)
 
 
 def _items(parts: Parts) -> object:
     kind, text, items = parts
     listed = list(items)
-    if kind == "dict":
+    if kind == DICT:
         return dict(zip(listed[::2], listed[1::2]))
-    return set(listed) if kind == "set" else listed or text
+    return set(listed) if kind == SET else listed or text
 
 
 def _waiting(line: Any) -> list[object]:
-    """The only way to read a queue is to take its items out and put them back, which leaves other traces."""
+    """A queue's items and nothing else: reading it, by taking them out and putting them back, leaves other traces."""
     items = list(line.queue)
     if type(line).__name__ == "PriorityQueue":
         with suppress(TypeError):

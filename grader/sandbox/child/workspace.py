@@ -14,7 +14,7 @@ from functools import partial
 from stat import S_ISDIR, S_ISREG
 
 from . import scratch
-from .protocol import OPEN_FILES, Job, OverLimit
+from .protocol import MB, OPEN_FILES, Job, OverLimit
 
 _Look = tuple[int, ...]
 """What shows that a file is the same as before. Empty for a folder."""
@@ -46,11 +46,11 @@ class Workspace:
         self._laid_for, self._laid = self.wanted, dict(_everything(self.folder))
 
     def distrust(self) -> None:
-        """Writing through a memory map need not change a file's date."""
+        """Have all files laid afresh. Writing through a memory map need not change a file's date."""
         self._laid_for = None
 
     def undo_driver(self, job: Job) -> None:
-        """A test call at the top level may have overwritten a given file, or written what the case is to write.
+        """Undo what a call at the top level did to the given files, and to those that the case is to write.
 
         The module may hold a file open for its functions to use. That file stays, and a given one gets its text back.
         """
@@ -82,14 +82,14 @@ class Workspace:
         """Hold it to its limits, after a case that may have used it. True if the case changed anything."""
         if self._changes() == ([], True):
             return False
-        most_bytes = job.scratch_bytes + sum(look[1] for look in self._laid.values() if look)
-        limit = scratch.passed_limit(self.folder, most_bytes, job.scratch_files + len(self._laid))
+        most_bytes = job.limits.scratch_mb * MB + sum(look[1] for look in self._laid.values() if look)
+        limit = scratch.passed_limit(self.folder, most_bytes, job.limits.scratch_files + len(self._laid))
         if limit:
             raise OverLimit(limit)
         return True
 
     def is_disk_full(self) -> bool:
-        """Code may catch the error, and a file that is closed by being dropped raises none."""
+        """Whether a small write fails. Code may catch the error, and a file that is dropped unclosed raises none."""
         path = os.path.join(self.folder, ".room")
         try:
             with open(path, "wb") as file:
@@ -106,7 +106,7 @@ class Workspace:
         if not hasattr(os, "statvfs"):
             return False
         status = os.statvfs(self.folder)
-        return status.f_blocks > 0 and status.f_bavail * status.f_frsize < job.scratch_bytes
+        return status.f_blocks > 0 and status.f_bavail * status.f_frsize < job.limits.scratch_mb * MB
 
     def read(self, name: str, most_bytes: int) -> str | None:
         try:

@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-import sys
+from collections.abc import Callable
 from contextlib import suppress
 from struct import Struct
 
@@ -12,16 +12,13 @@ _EVENT = Struct("iIII")
 _OVERFLOW = -1
 
 
-class WriteWatch:
+class Inotify:
     def __init__(self) -> None:
         self._descriptor = -1
         self._written: set[int] = set()
         self._watched: set[int] = set()
 
-    def watch(self, path: str) -> int | None:
-        """A number for the file, or None where it can't be watched."""
-        if sys.platform != "linux":
-            return None
+    def watch(self, path: str) -> Callable[[], bool] | None:
         libc = ctypes.CDLL(None)
         if self._descriptor < 0:
             self._descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -29,10 +26,10 @@ class WriteWatch:
         if number < 0:
             return None
         self._watched.add(number)
-        return number
+        return lambda: self._was_written(number)
 
-    def was_open_for_writing(self, number: int) -> bool:
-        """The system tells once the file is closed, as it is when its process ends."""
+    def _was_written(self, number: int) -> bool:
+        """Linux tells once the file is closed, as it is when its process ends."""
         with suppress(BlockingIOError):
             while events := os.read(self._descriptor, 256 * _EVENT.size):
                 for watched, *_ in _EVENT.iter_unpack(events):
