@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.batch.options import Options, as_path, checked, read_options
-from grader.batch.progress import ProgressDisplay
+from grader.batch.terminal import Terminal
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 
@@ -27,13 +27,12 @@ def grade(
     `if __name__ == "__main__":`.
     """
     paths = checked("spec", spec, as_path), checked("submissions", submissions, as_path)
-    return list(
-        batches(*paths, checked("out", out, as_path) if out else None, read_options(options), ProgressDisplay())
-    )
+    folder = checked("out", out, as_path) if out else None
+    return list(batches(*paths, folder, read_options(options), Terminal(quiet=True)))
 
 
 def batches(
-    spec: Path, submissions: Path, out: Path | None, options: Options, display: ProgressDisplay
+    spec: Path, submissions: Path, out: Path | None, options: Options, display: Terminal
 ) -> "Iterator[BatchOutcome]":
     """Check every spec, and then grade each class in turn."""
     if not options.unconfined and not can_confine():

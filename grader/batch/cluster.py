@@ -17,10 +17,10 @@ from typing import Any
 
 from grader.batch.assignment import Assignment
 from grader.batch.options import Cluster, Options
-from grader.batch.progress import ProgressDisplay
 from grader.batch.remote import Order, Refusal, Terms, grade_remotely
 from grader.batch.store.cache import has_grader_error
 from grader.batch.store.hashes import content_stamp, grader_stamp
+from grader.batch.terminal import Terminal
 from grader.formats.text import plural
 from grader.intake.entries import Entry
 from grader.model.errors import GraderFault, InputError
@@ -36,9 +36,7 @@ PATIENCE_SECONDS = 60
 _LARGEST_CHUNK = 25
 
 
-def fill_cache(
-    assignment: Assignment, entries: Sequence[Entry], options: Options, display: ProgressDisplay
-) -> set[str]:
+def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Options, display: Terminal) -> set[str]:
     """Have the cluster grade what is not cached. Returns the content stamps of what it graded."""
     assert options.cluster is not None
     address, run = options.cluster.address, assignment.run

@@ -11,13 +11,13 @@ from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import report_names
-from grader.batch.progress import ProgressDisplay
 from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
 from grader.batch.store.cached_key import key_stamp, read_cached_key
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
 from grader.batch.store.ledger import ledger_format
+from grader.batch.terminal import Terminal
 from grader.formats.decoding import guess_warning
 from grader.intake.entries import Entry
 from grader.intake.students import find_students
@@ -40,7 +40,7 @@ U = TypeVar("U")
 
 
 def prepare(
-    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, display: ProgressDisplay
+    spec_path: Path, submissions: Path, out: Path | None, options: Options, sandbox: Sandbox, display: Terminal
 ) -> list[Batch]:
     """Read and check each spec with its class. Raises InputError with the problems of every spec."""
     course = spec_path.is_dir()

@@ -12,16 +12,16 @@ from grader.batch.done import Done
 from grader.batch.options import Options
 from grader.batch.outcome import BatchOutcome
 from grader.batch.outputs import write_reports
-from grader.batch.progress import ProgressDisplay
 from grader.batch.store.cached_key import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
 from grader.batch.student_job import StudentJob, Worker, working
+from grader.batch.terminal import Terminal
 from grader.batch.workers import Lost, Pool
 from grader.formats.text import names_of
 from grader.model.errors import GraderFault, InputError
 
 
-def run_batch(batch: Batch, options: Options, display: ProgressDisplay) -> BatchOutcome:
+def run_batch(batch: Batch, options: Options, display: Terminal) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(display.say):
         upgrade_ledger(folder.ledger, assignment.key, folder.staging / "ledger")
@@ -90,7 +90,7 @@ def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Opt
 
 
 def _mark(
-    assignment: Assignment, jobs: Sequence[StudentJob], workers: int, results: ClassResults, display: ProgressDisplay
+    assignment: Assignment, jobs: Sequence[StudentJob], workers: int, results: ClassResults, display: Terminal
 ) -> None:
     if assignment.new_key:
         # There is grading to do, so what it needs is imported once here and not in each worker.

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.batch.progress import ProgressDisplay
 from grader.formats.rounding import show_mark
 from grader.formats.text import clip, names_of, plural, printable
 from grader.model.results import Status
@@ -24,13 +23,19 @@ if TYPE_CHECKING:
 _MOST_LINES = 10
 
 
-class Terminal(ProgressDisplay):
+class Terminal:
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._quiet = quiet
+
     def say(self, message: str) -> None:
-        click.echo(_line(message), err=True)
+        """Show a message that can't wait for the end."""
+        if not self._quiet:
+            click.echo(_line(message), err=True)
 
     @contextmanager
     def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:
-        if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        """Gives a function to call as each student is done."""
+        if self._quiet or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
             yield lambda: None
             return
         from rich.console import Console
