@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
+from zlib import crc32
 
 from grader.batch.assignment import Assignment
 from grader.batch.changes import change_between
@@ -11,7 +12,7 @@ from grader.batch.stale_overrides import check_overrides
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.cache import has_grader_error
 from grader.batch.store.folder import on_disk
-from grader.batch.store.hashes import checksum, content_stamp, stamp
+from grader.batch.store.hashes import content_stamp, stamp
 from grader.batch.store.ledger import LedgerRow, Line
 from grader.formats.rounding import show_mark
 from grader.model.key import Key
@@ -95,7 +96,7 @@ class Marker:
         checksums = {}
         for path, page in pages.items():
             data = page.encode("utf-8", "backslashreplace")
-            checksums[path] = checksum(data)
+            checksums[path] = crc32(data)
             try:
                 with open(f"{self._assignment.folder.staging}/{on_disk(path)}", "wb") as stream:
                     stream.write(data)

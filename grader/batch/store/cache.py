@@ -37,8 +37,8 @@ class Cache:
         name = content_stamp(submission)
         with self._open(name) as stream:
             tasks = self._read(name, stream)
-            if missing := self._without(tasks):
-                tasks |= {task.id: task for task in grade(missing)}
+            if missing := tuple(each for each in self.key.tasks if each.task.id not in tasks):
+                tasks |= {task.id: task for task in grade(replace(self.key, tasks=missing))}
                 self._write(name, stream, tasks.values())
         return tuple(tasks[each.task.id] for each in self.key.tasks)
 
@@ -57,12 +57,6 @@ class Cache:
         for name in filter(unwanted, os.listdir(self.folder)):
             with suppress(OSError):
                 os.unlink(self.folder / name)
-
-    def _without(self, tasks: Collection[str]) -> Key | None:
-        if not tasks:
-            return self.key
-        missing = tuple(each for each in self.key.tasks if each.task.id not in tasks)
-        return replace(self.key, tasks=missing) if missing else None
 
     @contextmanager
     def _open(self, name: str) -> Iterator[BinaryIO]:

@@ -16,9 +16,8 @@ import itertools
 import json
 import os
 import shutil
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.store.hashes import file_checksum, seal, unseal
@@ -31,29 +30,14 @@ PAGE_FOLDERS = ("students", "staff")
 _OUR_PAGE = b'<meta name="generator" content="grader'
 
 
-@dataclass(frozen=True)
 class Folder:
-    path: Path
-
-    @property
-    def private(self) -> Path:
-        return self.path / ".grader"
-
-    @property
-    def cache(self) -> Path:
-        return self.private / "cache"
-
-    @property
-    def key(self) -> Path:
-        return self.private / "key"
-
-    @property
-    def ledger(self) -> Path:
-        return self.private / "ledger"
-
-    @property
-    def staging(self) -> Path:
-        return self.private / "staging"
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.private = path / ".grader"
+        self.cache = self.private / "cache"
+        self.key = self.private / "key"
+        self.ledger = self.private / "ledger"
+        self.staging = self.private / "staging"
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse a folder that has never held reports, if it has files with the names that reports have."""
@@ -78,7 +62,7 @@ class Folder:
                 say(f"Another `grader grade` is writing to {self.path}. Waiting for it to finish.")
                 wait_for_lock(lock.fileno())
             try:
-                self._tell(self._install(), say)
+                self._install(say)
                 shutil.rmtree(self.staging, ignore_errors=True)
                 for folder in (self.cache, *(self.staging / name for name in PAGE_FOLDERS)):
                     folder.mkdir(parents=True, exist_ok=True)
@@ -98,21 +82,13 @@ class Folder:
         (self.staging / "written").write_bytes(seal(json.dumps(files).encode()))
         with undisturbed():
             self.staging.rename(self.private / "ready")
-            self._tell(self._install(), say)
+            self._install(say)
 
-    def _tell(self, kept: Sequence[str], say: Callable[[str], None]) -> None:
-        if kept:
-            names = clip(", ".join(kept), 200)
-            say(f"Moved to {self.path / 'kept'}, as they may have been edited since the grader wrote them: {names}")
-
-    def _install(self) -> list[str]:
-        """Move a ready batch into place. It can be cut short at any point, and run again.
-
-        Returns the files that were moved out of its way.
-        """
+    def _install(self, say: Callable[[str], None]) -> None:
+        """Move a ready batch into place, and say what was in its way. It can be cut short anywhere, and run again."""
         ready = self.private / "ready"
         if not ready.exists():
-            return []
+            return
         kept = []
         if new := _read_checksums(ready / "written"):
             old = _read_checksums(self.private / "written")
@@ -127,7 +103,9 @@ class Folder:
                 with suppress(FileNotFoundError):
                     (ready / name).replace(self.private / name)
         shutil.rmtree(ready)
-        return kept
+        if kept:
+            names = clip(", ".join(kept), 200)
+            say(f"Moved to {self.path / 'kept'}, as they may have been edited since the grader wrote them: {names}")
 
     def _staged(self, ready: Path) -> Iterator[str]:
         """The files to move, pages first, so that the class page never links to one that is not there yet."""

@@ -4,11 +4,11 @@ import hashlib
 import os
 import shutil
 import sys
-import zlib
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from grader import version
 from grader.model.errors import Place
@@ -88,27 +88,23 @@ def interpreter_stamp(python: str | None, version: str) -> str:
     return stamp(str(program.resolve()), version, sorted(it for it in packages if not it.startswith("refgrader-")))
 
 
-def checksum(data: bytes, start: int = 0) -> int:
-    return zlib.crc32(data, start)
-
-
 def file_checksum(path: Path | str) -> int | None:
     """The checksum of a file's contents, or None if it can't be read."""
     value = 0
     try:
         with open(path, "rb", buffering=0) as stream:
             while block := stream.read(1 << 16):
-                value = checksum(block, value)
+                value = crc32(block, value)
     except OSError:
         return None
     return value
 
 
 def seal(data: bytes) -> bytes:
-    return b"%08x%b" % (checksum(data), data)
+    return b"%08x%b" % (crc32(data), data)
 
 
 def unseal(sealed: bytes) -> bytes | None:
     """What was sealed, or None if it has been damaged."""
     data = sealed[8:]
-    return data if sealed[:8] == b"%08x" % checksum(data) else None
+    return data if sealed[:8] == b"%08x" % crc32(data) else None
