@@ -11,7 +11,7 @@ from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 
 if TYPE_CHECKING:
-    from grader.batch.outcome import BatchOutcome
+    from grader.batch.outputs import BatchOutcome
 
 
 def grade(

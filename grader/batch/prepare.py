@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from grader.batch.assignment import Assignment, Batch
-from grader.batch.marking_sheet import MARKING_SHEET
 from grader.batch.notices import unknown_student
 from grader.batch.options import Options
-from grader.batch.outputs import report_names
+from grader.batch.outputs import MARKING_SHEET, report_names
 from grader.batch.store.basis import spec_stamp
 from grader.batch.store.cache import Cache
 from grader.batch.store.cached_key import key_stamp, read_cached_key

@@ -17,7 +17,7 @@ from grader.model.results import Status
 from grader.report.log_text import defuse_hashes
 
 if TYPE_CHECKING:
-    from grader.batch.outcome import BatchOutcome
+    from grader.batch.outputs import BatchOutcome
     from grader.report.summary import Summary
 
 _MOST_LINES = 10
