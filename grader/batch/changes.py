@@ -1,11 +1,15 @@
-"""The marks that differ from the last batch's, and why."""
+"""What differs from the last batch: marks, with the reason, and submissions that an override was made for."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+from grader.batch.store.basis import override_stamp
 from grader.batch.store.ledger import LedgerRow
-from grader.model.results import Status
+from grader.model.overrides import Override
+from grader.model.results import Status, SubmissionResult
 from grader.report.spreadsheet import as_text, csv_text
+
+_SHOWN_DIGITS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +49,30 @@ def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
 def changes_csv(changes: Iterable[Change]) -> str:
     rows = ([as_text(each.id), as_text(each.name), each.before, each.after, each.why] for each in changes)
     return csv_text(["id", "name", "before", "after", "why"], rows)
+
+
+def check_overrides(
+    result: SubmissionResult, overrides: Sequence[Override], use: list[str], last: LedgerRow | None
+) -> tuple[SubmissionResult, dict[str, str]]:
+    """Ask for review of each override that was made for another submission. Also gives the row's `seen`."""
+    # A new override was written while reading the last batch's reports, unless it came with a choice of file.
+    looked_at = last.digest if last and last.digest and last.use == use else result.digest
+    seen, warnings = {}, []
+    for override in overrides:
+        if override.mark is None and not override.comment and not override.use:
+            continue
+        name = override_stamp(override)
+        seen[name] = override.submission or (last and last.seen.get(name)) or looked_at
+        if result.digest and not result.digest.startswith(seen[name]):
+            warnings.append(
+                f"The submission has changed since {_described(override)}. The override still applies. "
+                f"If it should, add `submission: {result.digest[:_SHOWN_DIGITS]}` to it."
+            )
+    return (replace(result, review=(*result.review, *warnings)) if warnings else result), seen
+
+
+def _described(override: Override) -> str:
+    subject = f"task `{override.task}`" if override.task else "the total"
+    if override.mark is not None:
+        return f"the override of {subject} was written"
+    return "its file was chosen" if override.use else f"the comment on {subject} was written"

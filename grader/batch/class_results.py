@@ -6,10 +6,19 @@ from dataclasses import dataclass, field
 from typing import BinaryIO
 
 from grader.batch.changes import Change
-from grader.batch.done import Done
 from grader.batch.store.ledger import Line
 from grader.model.errors import GraderFault
 from grader.report.summary import Summary
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """How a worker's job for one student ends."""
+
+    line: Line
+    ran: bool = False
+    """Some of the student's code was run."""
+    change: Change | None = None
 
 
 @dataclass

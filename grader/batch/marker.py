@@ -6,12 +6,11 @@ from functools import cached_property, partial
 from zlib import crc32
 
 from grader.batch.assignment import Assignment
-from grader.batch.changes import change_between
-from grader.batch.done import Done, PageNotSaved
-from grader.batch.stale_overrides import check_overrides
+from grader.batch.changes import change_between, check_overrides
+from grader.batch.class_results import Done
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.cache import has_grader_error
-from grader.batch.store.folder import on_disk
+from grader.batch.store.folder import PageNotSaved, on_disk
 from grader.batch.store.hashes import content_stamp, stamp
 from grader.batch.store.ledger import LedgerRow, Line
 from grader.formats.rounding import show_mark

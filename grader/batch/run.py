@@ -7,8 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
-from grader.batch.class_results import ClassResults
-from grader.batch.done import Done
+from grader.batch.class_results import ClassResults, Done
 from grader.batch.options import Options
 from grader.batch.outputs import BatchOutcome, write_reports
 from grader.batch.store.cached_key import write_cached_key

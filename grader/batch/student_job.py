@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from grader.batch.assignment import Assignment
-from grader.batch.done import Done, PageNotSaved
-from grader.batch.store.folder import on_disk
+from grader.batch.class_results import Done
+from grader.batch.store.folder import PageNotSaved, on_disk
 from grader.batch.store.hashes import content_stamp, file_checksum, stamp
 from grader.batch.store.ledger import LedgerRow, read_row
 from grader.intake.entries import Entry

@@ -30,6 +30,10 @@ PAGE_FOLDERS = ("students", "staff")
 _OUR_PAGE = b'<meta name="generator" content="grader'
 
 
+class PageNotSaved(OSError):
+    """Like a full disk, this is no one student's fault, and ends the batch."""
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
