@@ -1,6 +1,6 @@
 """What the staff should know of a batch that is about no one submission."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.class_results import ClassResults
@@ -22,15 +22,16 @@ def notices_of(
     batch: Batch, results: ClassResults, gone: Collection[str], on_gradebook: Sequence[str]
 ) -> tuple[Notice, ...]:
     assignment, roster = batch.assignment, batch.roster
-    notices: tuple[tuple[str, Sequence[str]], ...] = (
+    guessed = [f"{id}: {line}" for id, each in sorted(results.summaries.items()) for line in each.guessed_encodings]
+    notices: tuple[tuple[str, Iterable[str]], ...] = (
         ("Warnings", (*batch.warnings, *on_gradebook, *([_GROUP_FEEDBACK] if _is_of_groups(batch) else []))),
         ("Only a draft in Moodle, and graded as if submitted", [f"{it.id} {it.name}".strip() for it in roster.drafts]),
-        ("Students' files that are not saved as UTF-8", tuple(_guessed_encodings(results))),
+        ("Students' files that are not saved as UTF-8", guessed),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in roster.unlisted]),
-        ("Overrides that reached nobody", tuple(_unused_overrides(assignment, results))),
+        ("Overrides that reached nobody", _unused_overrides(assignment, results)),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
         ("Untimed hand-ins count as on time", _untimed(batch, results)),
-        ("Marked by an earlier spec", tuple(_behind(assignment, results))),
+        ("Marked by an earlier spec", _behind(assignment, results)),
     )
     deadlines = Notice("Own deadlines in Moodle", tuple(_lms_deadlines(assignment)), urgent=False)
     every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines)
@@ -50,11 +51,6 @@ def _lms_deadlines(assignment: Assignment) -> Iterator[str]:
                 said = f"{each.due.astimezone(zone):%Y-%m-%d %H:%M %Z}." if each.due and not each.doubt else each.doubt
                 overruled = any(other.due for other in overrides if other is not each)
                 yield f"{student}: {said}" + " The `extension` in the overrides counts instead." * overruled
-
-
-def _guessed_encodings(results: ClassResults) -> Iterator[str]:
-    for student, summary in sorted(results.summaries.items()):
-        yield from (f"{student}: {message}" for message in summary.guessed_encodings)
 
 
 def _untimed(batch: Batch, results: ClassResults) -> list[str]:

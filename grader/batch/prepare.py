@@ -153,10 +153,7 @@ def _checked_key(spec: Spec, sandbox: Sandbox) -> tuple[Key, Sequence[Notice]]:
     from grader.key.build import build_key
 
     key = build_key(spec, sandbox)
-    cramped = [Notice("The reference ran on a machine that is short of room", [f"{sandbox.lack}."])] * bool(
-        sandbox.lack
-    )
-    return key, (*cramped, *check_references(key, sandbox))
+    return key, check_references(key, sandbox)
 
 
 def _batch(assignment: Assignment, handed_in: Path, options: Options) -> Batch:

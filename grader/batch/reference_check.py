@@ -17,10 +17,12 @@ from grader.sandbox.sandbox import Sandbox
 
 def check_references(key: Key, sandbox: Sandbox) -> tuple[Notice, ...]:
     """What the staff must be told first; nothing if all is well."""
+    cramped = (f"{sandbox.lack}.",) if sandbox.lack else ()  # Grading clears what building the key left here.
     graded = list(_graded(key, sandbox))
     lost = [_loss(name, task) for name, task in graded if task.mark != task.max_mark]
     close = [f"{name}: {reason}" for name, task in graded if task.mark == task.max_mark for reason in task.review]
     notices = (
+        Notice("The reference ran on a machine that is short of room", cramped),
         Notice("The reference itself loses marks, so right answers may too", tuple(lost)),
         Notice("The reference is near its time limit", tuple(close)),
     )

@@ -44,17 +44,13 @@ def grade_remotely(terms: Terms, orders: Sequence[Order]) -> list[tuple[TaskResu
         raise Refusal("its machine can't confine students' code. Run `grader doctor` there.")
     try:
         with Sandbox(terms.python, terms.confined) as sandbox:
-            _check(sandbox, terms)
+            if (version := sandbox.python_version) != terms.python_version:
+                raise Refusal(f"it has Python {version}, and the key was made with {terms.python_version}.")
+            if terms.confined:
+                require_confinement(sandbox, ())
             return [grade_tasks(_only(terms.key, order.tasks), order.submission, sandbox) for order in orders]
     except InputError as error:
         raise Refusal(str(error)) from None
-
-
-def _check(sandbox: Sandbox, terms: Terms) -> None:
-    if sandbox.python_version != terms.python_version:
-        raise Refusal(f"it has Python {sandbox.python_version}, and the key was made with {terms.python_version}.")
-    if terms.confined:
-        require_confinement(sandbox, ())
 
 
 def _only(key: Key, tasks: Sequence[str]) -> Key:

@@ -3,7 +3,6 @@
 import importlib
 import os
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
@@ -12,7 +11,7 @@ from grader.batch.options import Options
 from grader.batch.outputs import BatchOutcome, write_reports
 from grader.batch.store.cached_key import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
-from grader.batch.student_job import StudentJob, Worker, working
+from grader.batch.student_job import StudentJob, Worker
 from grader.batch.terminal import Terminal
 from grader.batch.workers import Lost, Pool
 from grader.formats.text import names_of
@@ -93,13 +92,10 @@ def _mark(
     if assignment.new_key:
         # There is grading to do, so what it needs is imported once here and not in each worker.
         importlib.import_module("grader.batch.marker")
-    with (
-        display.progress(assignment.run.name, len(jobs)) as advance,
-        Pool(partial(working, assignment), workers) as pool,
-        ExitStack() as stack,
-    ):
+    work = partial(Worker, assignment)
+    with display.progress(assignment.run.name, len(jobs)) as advance, Pool(work, workers) as pool:
         for done in pool.map(jobs):
-            results.add(Worker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
+            results.add(Worker(assignment).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
             advance()
 
 

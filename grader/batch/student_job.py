@@ -2,8 +2,8 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -32,16 +32,16 @@ class StudentJob:
     """They stand whatever has changed."""
 
 
-@contextmanager
-def working(assignment: Assignment) -> Iterator[Callable[[StudentJob], Done]]:
-    with ExitStack() as stack:
-        yield Worker(assignment, stack).do
-
-
 class Worker:
-    def __init__(self, assignment: Assignment, stack: ExitStack) -> None:
+    def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._stack = stack
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Callable[[StudentJob], Done]:
+        return self.do
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
     @cached_property
     def _marker(self) -> "Marker":
