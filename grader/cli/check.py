@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -101,11 +102,7 @@ def command(
         key = open_key(source, sandbox)
         if not work.exists() and any(each.task.id == str(work) for each in key.tasks):
             raise InputError.at(work, f"there is no such file or folder. To check that task, write: --task {work}")
-        only = select(key, tasks, cases)
-
-        def check() -> int:
-            return _check(key, work, sandbox, only, verbose, wanted)
-
+        check = partial(_check, key, work, sandbox, select(key, tasks, cases), verbose, wanted)
         code = _watch(check, work, list(wanted.values())) if watch else check()
     sys.exit(code)
 

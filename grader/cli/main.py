@@ -4,6 +4,7 @@ import atexit
 import gc
 import importlib
 import io
+import keyword
 import os
 import sys
 
@@ -13,17 +14,7 @@ from grader.formats.text import printable
 from grader.model.errors import GraderFault, InputError
 from grader.version import __version__
 
-COMMANDS = {
-    "grade": "grade",
-    "check": "check",
-    "new": "new",
-    "verify": "verify",
-    "audit": "audit",
-    "export": "export",
-    "import": "import_",
-    "schema": "schema",
-    "doctor": "doctor",
-}
+COMMANDS = ("grade", "check", "new", "verify", "audit", "export", "import", "schema", "doctor")
 
 
 class _Commands(click.Group):
@@ -33,7 +24,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"grader.cli.{COMMANDS[cmd_name]}").command
+        module = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = importlib.import_module(f"grader.cli.{module}").command
         return command
 
 

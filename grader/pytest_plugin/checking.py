@@ -52,8 +52,7 @@ class Checking:
         return pytest.CollectReport(collector.nodeid, "passed", None, [assignment])
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        chosen = [item for item in session.items if isinstance(item, GraderItem)]
-        needed = {case for item in chosen for case in item.needs(self.key)}
+        needed = {case for item in session.items if isinstance(item, GraderItem) for case in item.needs}
         self._only = None if len(needed) == sum(len(task.cases) for task in self.key.tasks) else needed
 
     def pytest_runtest_logreport(self) -> None:
@@ -90,11 +89,12 @@ class SpecCollector(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         key = self._checking.key
         shared: dict[str, Any] = {"view": lambda: self._checking.view}
-        for task_key in key.tasks:
-            task = task_key.task
-            for case in (each.case for each in task_key.cases):
-                yield CaseItem.from_parent(self, name=f"{task.id}[{case.id}]", task=task.id, case=case.id, **shared)
+        every = [(each.task.id, case_key.case.id) for each in key.tasks for case_key in each.cases]
+        for task in (each.task for each in key.tasks):
+            own = [pair for pair in every if pair[0] == task.id]
+            for pair in own:
+                yield CaseItem.from_parent(self, name=f"{task.id}[{pair[1]}]", task=task.id, needs=[pair], **shared)
             if task.rules != Rules():
-                yield CostItem.from_parent(self, name=f"{task.id}-rules", task=task.id, **shared)
+                yield CostItem.from_parent(self, name=f"{task.id}-rules", task=task.id, needs=own, **shared)
         if key.spec.syntax_error_cost:
-            yield CostItem.from_parent(self, name="syntax", task="", **shared)
+            yield CostItem.from_parent(self, name="syntax", task="", needs=every, **shared)

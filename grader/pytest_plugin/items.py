@@ -8,7 +8,6 @@ from typing import Any
 import pytest
 
 from grader.formats.rounding import round_mark
-from grader.model.key import Key
 from grader.model.results import AdjustmentKind, SubmissionResult, TaskResult, Verdict
 from grader.pipeline.scope import Selection
 from grader.report.log_text import log_safe
@@ -18,13 +17,10 @@ from grader.selfcheck.check import is_unsettled, worth
 
 
 class GraderItem(pytest.Item):
-    def __init__(self, *, view: Callable[[], StudentView], task: str, name: str, **arguments: Any) -> None:
-        super().__init__(name=log_safe(name), **arguments)
-        self._view, self._task = view, task
-
-    def needs(self, key: Key) -> Selection:
-        """The cases that must run for this test to have its answer."""
-        raise NotImplementedError
+    def __init__(self, *, view: Callable[[], StudentView], task: str, needs: Selection, name: str, **rest: Any) -> None:
+        """`needs` are the cases that must run for this test to have its answer."""
+        super().__init__(name=log_safe(name), **rest)
+        self._view, self._task, self.needs = view, task, needs
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -35,17 +31,10 @@ class GraderItem(pytest.Item):
 
 
 class CaseItem(GraderItem):
-    def __init__(self, *, case: str, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self._case = case
-
-    def needs(self, key: Key) -> Selection:
-        return {(self._task, self._case)}
-
     def runtest(self) -> None:
         view = self._view()
         task = next(each for each in view.tasks if each.id == self._task)
-        case = next(each for each in task.cases if each.id == self._case)
+        case = next(each for each in task.cases if (task.id, each.id) in self.needs)
         share = worth(task, case)
         earned = {Verdict.PASSED: float(share), Verdict.NOT_RUN: None, Verdict.GRADER_ERROR: None}.get(case.verdict, 0)
         facts = {"task": task.id, "case": case.id, "hidden": case.hidden, "verdict": case.verdict.value}
@@ -59,10 +48,6 @@ class CaseItem(GraderItem):
 
 class CostItem(GraderItem):
     """Fails if its task breaks a rule; or, with no task, if a syntax error costs marks."""
-
-    def needs(self, key: Key) -> Selection:
-        tasks = [each for each in key.tasks if self._task in ("", each.task.id)]
-        return {(task.task.id, each.case.id) for task in tasks for each in task.cases}
 
     def runtest(self) -> None:
         view = self._view()
