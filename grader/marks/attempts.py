@@ -24,11 +24,7 @@ def attempt_penalty(regime: PenaltyRegime | None, number: int) -> Fraction:
         return Fraction(0)
     percents = regime.percents
     beyond = number - 1 - len(percents)
-    if beyond <= 0:
-        percent = percents[number - 2]
-    elif regime.continues:
-        step = percents[-1] - (percents[-2] if len(percents) > 1 else 0)
-        percent = percents[-1] + beyond * step
-    else:
-        percent = percents[-1]
+    percent = percents[min(number - 2, len(percents) - 1)]
+    if beyond > 0 and regime.continues:
+        percent += beyond * (percents[-1] - (percents[-2] if len(percents) > 1 else 0))
     return min(max(percent, Fraction(0)), Fraction(100))

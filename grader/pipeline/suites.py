@@ -11,12 +11,11 @@ from grader.formats.text import clip, names_of
 from grader.judge.endings import ending_message, error_location, not_allowed, place_name
 from grader.judge.stubs import is_blank, is_skeleton, stubs_among
 from grader.key.suite_cases import CORRECT
-from grader.marks.tasks import deduct, earned, mark_task
+from grader.marks.tasks import deduct, earned, mark_task, with_close_calls
 from grader.model.files import Location, Source
 from grader.model.observation import Ending, Outcome
 from grader.model.results import AdjustmentKind, CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import Task
-from grader.pipeline.close_calls import with_close_calls
 from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.pipeline.scope import Scope
 from grader.runs.pytest_steps import (

@@ -6,12 +6,11 @@ from functools import cached_property
 
 from grader.formats.syntax_trees import parse
 from grader.judge.stubs import is_stub
-from grader.marks.tasks import deduct, earned, mark_task
+from grader.marks.tasks import deduct, earned, mark_task, with_close_calls
 from grader.model.observation import Ending
 from grader.model.results import AdjustmentKind, CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import CaseKind, Rules
 from grader.pipeline.case_run import CaseRun
-from grader.pipeline.close_calls import with_close_calls
 from grader.pipeline.constant_answer import passes_by_chance
 from grader.pipeline.failures import Failure, clearest_failure, failed_case, first_failure
 from grader.pipeline.prepared import PreparedTask

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grader.formats.outline import Definition
 from grader.formats.syntax_trees import parse
 from grader.judge.endings import place_name
 from grader.model.files import Source
@@ -17,7 +18,6 @@ _REASONS = {
     SkipReason.RAISED: "raises an error",
 }
 _VERDICTS = {SkipReason.RAISED: Verdict.RAISED, SkipReason.EXITED: Verdict.EXITED, SkipReason.OVERRAN: Verdict.TIMEOUT}
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
@@ -75,7 +75,7 @@ def _variables_read(test: str, main: Source) -> set[str]:
     if not (case and module):
         return set()
     names = [node for node in ast.walk(case) if isinstance(node, ast.Name)]
-    defined = {node.name for node in module.body if isinstance(node, _DEFINITIONS)}
+    defined = {node.name for node in module.body if isinstance(node, Definition)}
     return {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)} - defined
 
 
@@ -95,7 +95,7 @@ def _maker_of(names: set[str], abandoned: Sequence[Abandoned], main: Source) -> 
 
 def _made_by(statement: ast.stmt) -> set[str]:
     """The names that it binds, or whose objects it fills."""
-    if isinstance(statement, _DEFINITIONS):
+    if isinstance(statement, Definition):
         return {statement.name}
     names = set()
     for node in ast.walk(statement):

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from grader.formats.markdown import escaped, fenced
+from grader.formats.outline import Definition
 from grader.formats.syntax_trees import statements_of
 from grader.formats.text import clip, printable
 from grader.model.files import Location
@@ -66,9 +67,8 @@ def _definition(task: TaskResult, view: StudentView) -> Location | None:
     if source is None:
         return None
     called = [task.id, *(name for case in task.cases for name in _called_names(case.test))]
-    definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
     statements = statements_of(without_broken_blocks(source)[0].text)
-    lines = {node.name: node.lineno for node in statements if isinstance(node, definitions)}
+    lines = {node.name: node.lineno for node in statements if isinstance(node, Definition)}
     return Location(task.file, next((lines[name] for name in called if name in lines), 1))
 
 
