@@ -4,7 +4,7 @@ import json
 
 import click
 
-from grader.spec.schema import spec_schema
+from grader.spec.keys import spec_schema
 
 
 @click.command()

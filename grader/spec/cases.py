@@ -28,7 +28,7 @@ def make_case(fields: Fields, position: int, task: Fields, compare: Compare) -> 
         id=fields.get("id", source if kind is CaseKind.TEST else str(position)),
         kind=kind,
         source=source,
-        compare=merged_compare(compare, fields),
+        compare=replace(compare, **fields.section("compare")),
         stated=Stated(**fields.pick(*_STATED)),
         generate=_generate(fields) if kind is CaseKind.GENERATE else None,
         files=tuple(each.file for each in fields.get("files", ())),
@@ -36,13 +36,6 @@ def make_case(fields: Fields, position: int, task: Fields, compare: Compare) -> 
         **fields.pick("input", "argv", "hidden", "weight", "hint"),
         **(task.pick("check", "repeat", "writes") | fields.pick("check", "repeat", "writes")),
     )
-
-
-def merged_compare(compare: Compare, *levels: Fields) -> Compare:
-    for level in levels:
-        if own := level.get("compare"):
-            compare = replace(compare, **own.values)
-    return compare
 
 
 def _kind(fields: Fields, task: Fields) -> CaseKind:

@@ -20,6 +20,7 @@ from grader.spec.shapes import (
     TIME,
     VALUE,
     WORD,
+    Schema,
     Section,
     Shape,
     choice,
@@ -252,3 +253,13 @@ SPEC = _section(
     required=("format", "tasks"),
     free_prefix="x-",
 )
+
+
+def spec_schema() -> Schema:
+    """JSON Schema for editors. It knows the keys and their types; only the reader knows which go together."""
+    # Draft 7 is the one that editors' YAML support understands best.
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": f"Spec, format {FORMAT}",
+        **SPEC.shape.schema,
+    }

@@ -7,6 +7,7 @@ import warnings
 from itertools import pairwise
 
 from grader.formats.literals import read_literal
+from grader.formats.syntax_trees import statements_of
 from grader.formats.tokens import TokenKind, code_tokens
 from grader.model.errors import InputError, Place, Problem
 from grader.spec.maps import entries
@@ -216,18 +217,10 @@ def _syntax_error(node: YamlNode, source: str, mode: str, error: SyntaxError, re
         remedy = f" In double quotes YAML acts on backslashes. Write:{as_block(_key_before(node), node.source[1:-1])}"
     elif source.lstrip().startswith(">>>"):
         remedy = ' Leave out the ">>>".'
-    elif mode == "eval" and not remedy and _is_code(source):
+    elif mode == "eval" and not remedy and statements_of(source):
         remedy = ' It must be one expression: statements go under "code" or "setup".'
     message = f"this is not valid Python: {error.msg.split(' (detected')[0].rstrip('.')}.{remedy}"
     return InputError([Problem(_place_within(node, source, error), message)])
-
-
-def _is_code(source: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return bool(ast.parse(source).body)
-    except (SyntaxError, RecursionError, MemoryError):
-        return False
 
 
 def _place_within(node: YamlNode, source: str, error: SyntaxError) -> Place:

@@ -38,6 +38,10 @@ class Fields:
         """Those of the named values that were given, to pass as keywords."""
         return {name: self.values[name] for name in names if name in self.values}
 
+    def section(self, name: str) -> dict[str, Any]:
+        """The values of an inner section, or none if it was not given."""
+        return dict(self.values[name].values) if name in self.values else {}
+
     def report(self, name: str, message: str) -> None:
         self.keys.get(name, self.node).report(message)
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import PurePosixPath
-from typing import Any
 
 from grader.model.files import Source
 from grader.model.spec import Compare, Limits, OwnTests, Rules, Task
-from grader.spec.cases import make_case, merged_compare
+from grader.spec.cases import make_case
 from grader.spec.paths import Attachment
 from grader.spec.scalars import quoted
 from grader.spec.shapes import Fields
@@ -18,7 +17,7 @@ _ABOUT_CALLS = ("arguments", "result", "parameters")
 
 def make_task(fields: Fields, spec: Fields) -> Task:
     inherited = spec.pick(*_INHERITED) | fields.pick(*_INHERITED)
-    compare = merged_compare(Compare(), spec, fields)
+    compare = Compare(**(spec.section("compare") | fields.section("compare")))
     listed = fields.get("cases", ())
     cases = tuple(make_case(case, position, fields, compare) for position, case in enumerate(listed, 1))
     refuse_repeated_ids(zip(listed, (case.id for case in cases), strict=True), "case")
@@ -29,7 +28,7 @@ def make_task(fields: Fields, spec: Fields) -> Task:
         starter=_source(inherited.pop("starter", None)),
         cases=cases,
         files=tuple(each.file for each in _laid(spec, fields).values()),
-        limits=Limits(**(_values(spec, "limits") | _values(fields, "limits"))),
+        limits=Limits(**(spec.section("limits") | fields.section("limits"))),
         rules=_rules(fields),
         pytest=_source(fields.get("pytest")),
         own_tests=_own_tests(fields.get("own_tests")),
@@ -78,12 +77,8 @@ def _source(attachment: Attachment | None) -> Source | None:
     return attachment.source if attachment else None
 
 
-def _values(fields: Fields, name: str) -> dict[str, Any]:
-    return dict(fields.get(name).values) if fields.get(name) else {}
-
-
 def _rules(fields: Fields) -> Rules:
-    values = _values(fields, "rules")
+    values = fields.section("rules")
     return Rules(fixed=_source(values.pop("fixed", None)), **values)
 
 

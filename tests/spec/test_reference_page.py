@@ -10,9 +10,8 @@ import yaml
 
 from grader.key.build import build_key
 from grader.model.spec import Case, Compare, Deadline, Generate, Limits, Spec, Task
-from grader.spec.keys import SECTIONS
+from grader.spec.keys import SECTIONS, spec_schema
 from grader.spec.load import find_specs, load_spec
-from grader.spec.schema import spec_schema
 from tests.conftest import ROOT
 from tests.fuzz.spec_reader import SEED_SPEC
 
