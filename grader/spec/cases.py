@@ -94,7 +94,7 @@ def _outside_strings(code: str) -> list[str]:
 
 def _check_blocks(fields: Fields) -> None:
     """A key or case that is indented too far joins the block above, and a hidden case would then be public."""
-    for key, value in pairwise(fields.node.children):
+    for key, value in pairwise(fields.node.items):
         for name, stray in _STRAYS.items():
             if key is not fields.keys.get(name) or not (isinstance(value, Scalar) and value.is_block):
                 continue

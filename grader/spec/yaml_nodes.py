@@ -52,6 +52,8 @@ class YamlNode:
     end: int
     anchor: str = ""
     aliased: bool = False
+    items: list["YamlNode"] = field(default_factory=list)
+    """The nodes inside it. A scalar has none."""
 
     @property
     def source(self) -> str:
@@ -62,13 +64,9 @@ class YamlNode:
         """The start of what follows on the line: enough to see a comment, as a line may hold a long list."""
         return self.document.text[self.end : self.end + 500].partition("\n")[0]
 
-    @property
-    def children(self) -> list["YamlNode"]:
-        return []
-
     def walk(self) -> Iterator["YamlNode"]:
         yield self
-        for child in self.children:
+        for child in self.items:
             yield from child.walk()
 
     def error(self, message: str) -> InputError:
@@ -106,13 +104,8 @@ class Scalar(YamlNode):
 
 @dataclass(eq=False)
 class Collection(YamlNode):
-    items: list[YamlNode] = field(default_factory=list)
     flow: bool = False
     """It is written in brackets."""
-
-    @property
-    def children(self) -> list[YamlNode]:
-        return self.items
 
 
 class Sequence(Collection):
