@@ -11,8 +11,7 @@ from grader.batch.notices import unknown_student
 from grader.batch.options import Options
 from grader.batch.outputs import MARKING_SHEET, report_names
 from grader.batch.store.basis import spec_stamp
-from grader.batch.store.cache import Cache
-from grader.batch.store.cached_key import key_stamp, read_cached_key
+from grader.batch.store.cache import Cache, key_stamp, read_cached_key
 from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import grader_stamp, interpreter_stamp, stamp, task_stamps
 from grader.batch.store.ledger import ledger_format

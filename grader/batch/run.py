@@ -9,7 +9,7 @@ from grader.batch.assignment import Assignment, Batch
 from grader.batch.class_results import ClassResults, Done
 from grader.batch.options import Options
 from grader.batch.outputs import BatchOutcome, write_reports
-from grader.batch.store.cached_key import write_cached_key
+from grader.batch.store.cache import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
 from grader.batch.student_job import StudentJob, Worker
 from grader.batch.terminal import Terminal

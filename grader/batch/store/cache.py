@@ -1,7 +1,8 @@
-"""Tasks that have been graded before: one file for each distinct submission, with a line for each task.
+"""Work that need not be done again: the tasks that have been graded, and the last batch's key.
 
-A file is written as soon as its submission is graded, which is how an interrupted batch resumes. A line counts only
-if its checksum holds and it starts with the stamps of this submission and this task; anything else is graded again.
+Each distinct submission has a file, with a line for each task. It is written as soon as the submission is graded,
+which is how an interrupted batch resumes. A line counts only if its checksum holds and it starts with the stamps of
+this submission and this task; anything else is graded again.
 """
 
 import os
@@ -13,12 +14,15 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from grader.batch.store.hashes import content_stamp, seal, unseal
+from grader.batch.store.hashes import content_stamp, seal, stamp, unseal
 from grader.batch.store.locks import wait_for_lock
 from grader.formats.identity_cache import by_identity
 from grader.formats.records import dump_record, load_record
+from grader.inputs.lock_file import lock_path
+from grader.key.key_file import data_files
 from grader.model.key import Key
 from grader.model.results import CaseResult, TaskResult, Verdict
+from grader.model.spec import Spec
 from grader.model.submission import Submission
 
 _LABEL = 64
@@ -119,3 +123,27 @@ def _load(records: bytes) -> TaskResult:
 
 def has_grader_error(task: TaskResult) -> bool:
     return any(case.verdict is Verdict.GRADER_ERROR for case in task.cases)
+
+
+def key_stamp(spec: Spec, setting: str) -> str:
+    """Hash all that a key comes from: the setting, the locked inputs, and the spec with its references and files."""
+    try:
+        locked = lock_path(spec).read_bytes()
+    except OSError:
+        locked = b""
+    return stamp(setting, spec, locked)
+
+
+def read_cached_key(path: Path, wanted: str, spec: Spec) -> Key | None:
+    """The last batch's key. With generated inputs, running the reference again would take most of a regrade."""
+    with suppress(OSError, ValueError):
+        label, _, record = (unseal(path.read_bytes()) or b"").partition(b" ")
+        if label == wanted.encode():
+            return load_record(Key, record, data_files(spec.tasks))
+    return None
+
+
+def write_cached_key(path: Path, label: str, key: Key) -> None:
+    """Cache the key, without the contents of the spec's files, which whoever reads it has in the spec."""
+    with suppress(OSError):
+        path.write_bytes(seal(f"{label} ".encode() + dump_record(key, data_files(key.spec.tasks))))
