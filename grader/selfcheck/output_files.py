@@ -13,7 +13,7 @@ from grader.report.view import StudentView
 def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -> None:
     """Write each file that was asked for. `wanted` maps `html`, `json` or `classroom50` to a path."""
     for kind, path in wanted.items():
-        if (text := _RENDERERS[kind](run, view)) is None:
+        if (text := _render(kind, run, view)) is None:
             continue
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -22,24 +22,17 @@ def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -
             raise InputError.at(path, f"this file can't be written: {error.strerror}.") from None
 
 
-def _html(run: Run, view: StudentView) -> str:
-    from grader.report.student_page import student_page
+def _render(kind: str, run: Run, view: StudentView) -> str | None:
+    if kind == "html":
+        from grader.report.student_page import student_page
 
-    return student_page(run, view)
+        return student_page(run, view)
+    if kind == "json":
+        from grader.report.json_results import submission_json, write_results
 
-
-def _json(run: Run, view: StudentView) -> str:
-    from grader.report.json_results import submission_json, write_results
-
-    stream = io.StringIO()
-    write_results(stream, run, [submission_json(view)])
-    return stream.getvalue()
-
-
-def _classroom50(run: Run, view: StudentView) -> str | None:
+        stream = io.StringIO()
+        write_results(stream, run, [submission_json(view)])
+        return stream.getvalue()
     from grader.selfcheck.ci.classroom50 import classroom50_result
 
     return classroom50_result(view, os.environ)
-
-
-_RENDERERS = {"html": _html, "json": _json, "classroom50": _classroom50}
