@@ -12,8 +12,7 @@ from grader.formats.rounding import show_mark
 from grader.model.errors import InputError, Place, Problem, too_new
 from grader.model.overrides import Override
 from grader.model.spec import Spec
-from grader.spec.scalars import quoted, suggestion
-from grader.spec.times import parse_time, with_offset
+from grader.spec.scalars import parse_time, quoted, suggestion, with_offset
 
 FORMAT = 1
 DECISIONS = ("mark", "comment", "use", "extension", "submitted")

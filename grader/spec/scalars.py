@@ -1,18 +1,18 @@
-"""Nodes as text, numbers, switches and times."""
+"""Text, numbers, switches and times as people write them. A time's zone is never guessed."""
 
 import json
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timezone
 from fractions import Fraction
 from itertools import pairwise
 
 from grader.formats.text import clip, did_you_mean
-from grader.spec.times import parse_time
 from grader.spec.yaml_nodes import Scalar, Sequence, YamlNode
 
 _NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TIME_EXAMPLE = "Write it as 2026-03-01 17:00, or with an offset, 2026-03-01 17:00+01:00."
 CURLY_QUOTES = "“”‘’„"
 
 
@@ -146,3 +146,33 @@ def read_time(node: YamlNode) -> datetime:
         return parse_time(read_word(node))
     except ValueError as error:
         raise node.error(str(error)) from None
+
+
+def parse_time(text: str) -> datetime:
+    """A date with a time of day, and an offset if one is written. Raises ValueError with a remedy."""
+    if not re.match(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d", text):
+        raise ValueError(f"expected a date and a time of day. {_TIME_EXAMPLE}")
+    try:
+        time = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", text))
+    except ValueError:
+        raise ValueError(f"this is not a real date and time. {_TIME_EXAMPLE}") from None
+    if not 1970 <= time.year <= 9000:
+        raise ValueError(f"the year {time.year} can't be meant. {_TIME_EXAMPLE}")
+    return time
+
+
+def with_offset(time: datetime, zone: str) -> datetime:
+    """The time with its own offset, or else the IANA zone's. Raises ValueError with a remedy.
+
+    The offset is a fixed one, because Python's arithmetic within one zone ignores a change of the clocks.
+    """
+    from zoneinfo import ZoneInfo  # Few specs have a deadline.
+
+    if time.tzinfo is not None:
+        return time
+    if not zone:
+        raise ValueError('this time has no zone. Add an offset, as in 17:00+01:00, or give the deadline a "zone".')
+    offset, again = (time.replace(tzinfo=ZoneInfo(zone), fold=fold).utcoffset() for fold in (0, 1))
+    if offset is None or offset != again:
+        raise ValueError("the clocks change then, so this time comes twice or never. Add its offset, as in +01:00.")
+    return time.replace(tzinfo=timezone(offset))

@@ -5,9 +5,8 @@ from fractions import Fraction
 
 from grader.formats.text import did_you_mean
 from grader.model.spec import Deadline, PenaltyRegime
-from grader.spec.scalars import quoted, read_word
+from grader.spec.scalars import quoted, read_word, with_offset
 from grader.spec.shapes import Fields
-from grader.spec.times import with_offset
 from grader.spec.yaml_nodes import Sequence, YamlNode
 
 _RULE = re.compile(r"(?:import +|\.)?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
