@@ -3,25 +3,22 @@
 import importlib
 import os
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import ExitStack
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
-from grader.batch.class_results import ClassResults
-from grader.batch.done import Done
+from grader.batch.class_results import ClassResults, Done
 from grader.batch.options import Options
-from grader.batch.outcome import BatchOutcome
-from grader.batch.outputs import write_reports
-from grader.batch.progress import ProgressDisplay
-from grader.batch.store.cached_key import write_cached_key
+from grader.batch.outputs import BatchOutcome, write_reports
+from grader.batch.store.cache import write_cached_key
 from grader.batch.store.ledger import HEADER, find_lines, read_row, upgrade_ledger
-from grader.batch.student_job import StudentJob, Worker, working
+from grader.batch.student_job import StudentJob, Worker
+from grader.batch.terminal import Terminal
 from grader.batch.workers import Lost, Pool
 from grader.formats.text import names_of
 from grader.model.errors import GraderFault, InputError
 
 
-def run_batch(batch: Batch, options: Options, display: ProgressDisplay) -> BatchOutcome:
+def run_batch(batch: Batch, options: Options, display: Terminal) -> BatchOutcome:
     assignment, folder = batch.assignment, batch.assignment.folder
     with folder.batch(display.say):
         upgrade_ledger(folder.ledger, assignment.key, folder.staging / "ledger")
@@ -90,18 +87,15 @@ def _forget_cached(assignment: Assignment, last: Mapping[str, int], options: Opt
 
 
 def _mark(
-    assignment: Assignment, jobs: Sequence[StudentJob], workers: int, results: ClassResults, display: ProgressDisplay
+    assignment: Assignment, jobs: Sequence[StudentJob], workers: int, results: ClassResults, display: Terminal
 ) -> None:
     if assignment.new_key:
         # There is grading to do, so what it needs is imported once here and not in each worker.
         importlib.import_module("grader.batch.marker")
-    with (
-        display.progress(assignment.run.name, len(jobs)) as advance,
-        Pool(partial(working, assignment), workers) as pool,
-        ExitStack() as stack,
-    ):
+    work = partial(Worker, assignment)
+    with display.progress(assignment.run.name, len(jobs)) as advance, Pool(work, workers) as pool:
         for done in pool.map(jobs):
-            results.add(Worker(assignment, stack).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
+            results.add(Worker(assignment).give_up(done.job, done.cause) if isinstance(done, Lost) else done)
             advance()
 
 

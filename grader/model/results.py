@@ -142,8 +142,7 @@ class CaseResult:
 
 @dataclass(frozen=True)
 class Adjustment:
-    kind: str
-    """An `AdjustmentKind`, or its string if it was read from a file."""
+    kind: AdjustmentKind
     amount: Fraction
     """Added to the mark: negative for a loss."""
     message: str

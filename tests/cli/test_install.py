@@ -36,7 +36,6 @@ COURSE = {
     "class/skips_first/sums.py": RIGHT.replace("sum(numbers)", "sum(numbers[1:] if len(numbers) > 2 else numbers)"),
 }
 MARKS = {"s01": 7, "squares": 4, "skips_first": 6}
-SANDBOXED = ("sandbox/child",)
 # Nothing of the checkout can be imported, and pip compiles only what is then used.
 APART = {"PYTHONPATH": "", "PIP_COMPILE": "0"}
 
@@ -173,10 +172,9 @@ def test_each_kind_of_install_is_whole_and_exports_itself(sources, tmp_path, kin
 
 
 def test_what_runs_in_the_sandbox_imports_in_the_oldest_python(oldest, tmp_path):
-    for path in (ROOT / "grader" / name for name in SANDBOXED):
-        (shutil.copytree if path.is_dir() else shutil.copy)(path, tmp_path / path.name)
+    shutil.copytree(ROOT / "grader/sandbox/child", tmp_path / "child")
     modules = [".".join(path.relative_to(tmp_path).with_suffix("").parts) for path in tmp_path.rglob("*.py")]
-    assert {"child.runner", "generator.draw", "suite_runner"} < set(modules)
+    assert {"child.runner", "child.generator.draw", "child.pytest_runner"} < set(modules)
     call(oldest, "-c", f"import {', '.join(modules)}", cwd=tmp_path)
 
 

@@ -83,19 +83,19 @@ class Loader:
 
     def begin(self, alias: str, *, forgiving: bool) -> None:
         """Start a new load. The main module is named for `alias`, which is what the task calls its file."""
-        self._alias, self.forgiving = alias or self.modules[0][0], forgiving
-        self.abandoned, self.broken = [], None
-        self.own_modules = {*self.positions, module_name(self._alias)}
+        self.forgiving, self.abandoned, self.broken = forgiving, [], None
+        if self._alias != (alias := alias or self.modules[0][0]):
+            self._alias, self._main = alias, self._spec(module_name(alias), 0)
+            self._main_names = {self._main.name, module_name(self.modules[0][0])}
+            self.own_modules = {*self.positions, self._main.name}
 
     def new_main(self, name: str = "") -> ModuleType:
-        module = ModuleType(name or module_name(self._alias))
-        module.__file__ = os.path.join(self._scratch, self._alias)
-        module.__loader__ = self  # type: ignore[assignment]
+        """A new, empty main module, which is run as a program if it is given a `name`."""
+        module = ModuleType(name or self._main.name)
+        vars(module).update(__file__=self._main.origin, __loader__=self)
         if not name:
-            module.__package__ = self._alias.rpartition("/")[0].replace("/", ".")
-            module.__spec__ = self._spec(module.__name__, 0)
-            sys.modules[module_name(self.modules[0][0])] = module
-        sys.modules[module.__name__] = module
+            module.__package__, module.__spec__ = self._main.parent, self._main
+        sys.modules.update(dict.fromkeys([name] if name else self._main_names, module))
         self._adopt(module, 0)
         return module
 
