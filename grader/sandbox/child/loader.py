@@ -85,7 +85,8 @@ class Loader:
         """Start a new load. The main module is named for `alias`, which is what the task calls its file."""
         self.forgiving, self.abandoned, self.broken = forgiving, [], None
         if self._alias != (alias := alias or self.modules[0][0]):
-            self._alias, self._main = alias, self._spec(module_name(alias), 0)
+            self._alias = alias
+            self._main = self._spec(module_name(alias), 0)
             self._main_names = {self._main.name, module_name(self.modules[0][0])}
             self.own_modules = {*self.positions, self._main.name}
 
