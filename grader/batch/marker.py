@@ -19,10 +19,11 @@ from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
 from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, grade_tasks, student_result, unmarked_tasks
+from grader.report.groups import group_id
 from grader.report.json_results import submission_json
 from grader.report.names import page_name
 from grader.report.student_page import staff_page, student_page
-from grader.report.summary import group_id, summarise
+from grader.report.summary import summarise
 from grader.report.view import student_view
 from grader.sandbox.sandbox import Sandbox
 

@@ -11,6 +11,7 @@ from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.report.log_text import log_safe
 from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.selfcheck.output_files import write_output
 from grader.spec.load import load_spec
 
 
@@ -36,8 +37,4 @@ def command(spec: Path, json_file: Path | None, python: str | None) -> None:
         found = audit(key, sandbox)
     click.echo(log_safe(audit_text(key.spec, found)))
     if json_file:
-        try:
-            json_file.parent.mkdir(parents=True, exist_ok=True)
-            json_file.write_text(audit_json(key.spec.name, found), encoding="utf-8")
-        except OSError as error:
-            raise InputError.at(json_file, f"this can't be written: {error.strerror}.") from None
+        write_output(json_file, audit_json(key.spec.name, found))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from grader.formats.syntax_trees import parse_afresh
+from grader.formats.syntax_trees import form_of, parse_afresh
 from grader.formats.tokens import Token, TokenKind, code_tokens
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -81,20 +81,7 @@ class Statement:
     @cached_property
     def form(self) -> tuple[object, ...]:
         """A value that is equal for two statements that differ only in layout, comments, docstrings and `pass`."""
-        form: list[object] = [token.text for token in self.tokens]
-        pending: list[object] = [self.tree]
-        while pending:
-            part = pending.pop()
-            if isinstance(part, ast.AST):
-                form.append(type(part))
-                pending += [value for _, value in ast.iter_fields(part)]
-            elif isinstance(part, list):
-                kept = [each for each in part if not does_nothing(each)]
-                form.append(len(kept))
-                pending += kept
-            else:
-                form.append((type(part), part))
-        return tuple(form)
+        return (*(token.text for token in self.tokens), *form_of(self.tree, does_nothing))
 
 
 @lru_cache(maxsize=16)

@@ -16,6 +16,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from grader.model.files import digest_of
+from grader.model.values import exactly
 
 T = TypeVar("T")
 _Reader = Callable[[Any], Any]
@@ -62,27 +63,21 @@ def _field_names(kind: Any) -> tuple[str, ...]:
     return tuple(field.name for field in dataclasses.fields(kind))
 
 
-def _exactly(kind: type[T], data: object) -> T:
-    if type(data) is not kind:
-        raise ValueError(f"expected {kind.__name__}, not {type(data).__name__}")
-    return data
-
-
 def _fraction(data: object) -> Fraction:
     # Fraction's own parser would work out "1e999999999".
-    return Fraction(data) if type(data) is int else Fraction(*map(int, _exactly(str, data).split("/")))
+    return Fraction(data) if type(data) is int else Fraction(*map(int, exactly(str, data).split("/")))
 
 
 def _bytes(data: object) -> bytes:
     """Base64 has no colon."""
-    text = _exactly(str, data)
+    text = exactly(str, data)
     if text.startswith(_NAMED):
         return _contents.get()[text.removeprefix(_NAMED)]
     return binascii.a2b_base64(text, strict_mode=True)
 
 
 _SCALARS: dict[object, _Reader] = {
-    float: lambda data: float(data) if type(data) is int else _exactly(float, data),
+    float: lambda data: float(data) if type(data) is int else exactly(float, data),
     Fraction: _fraction,
     bytes: _bytes,
     datetime: datetime.fromisoformat,
@@ -95,7 +90,7 @@ def _reader(kind: Any) -> _Reader:
     if kind in _SCALARS:
         return _SCALARS[kind]
     if kind in (str, int, bool, NoneType):
-        return lambda data: _exactly(kind, data)
+        return lambda data: exactly(kind, data)
     if origin is Literal:
         return {part: part for part in parts}.__getitem__
     if origin in (Union, UnionType):
@@ -114,10 +109,10 @@ def _union_reader(parts: tuple[Any, ...]) -> _Reader:
 
 def _tuple_reader(parts: tuple[Any, ...]) -> _Reader:
     if parts[-1] is Ellipsis:
-        return lambda data: tuple(map(_reader(parts[0]), _exactly(list, data)))
-    return lambda data: tuple(_reader(part)(each) for part, each in zip(parts, _exactly(list, data), strict=True))
+        return lambda data: tuple(map(_reader(parts[0]), exactly(list, data)))
+    return lambda data: tuple(_reader(part)(each) for part, each in zip(parts, exactly(list, data), strict=True))
 
 
 def _dataclass_reader(kind: Any) -> _Reader:
     readers = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
-    return lambda data: kind(**{name: readers[name](each) for name, each in _exactly(dict, data).items()})
+    return lambda data: kind(**{name: readers[name](each) for name, each in exactly(dict, data).items()})

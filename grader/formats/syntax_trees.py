@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import TypeGuard
@@ -38,3 +39,21 @@ def is_main_guard(node: ast.AST) -> TypeGuard[ast.If]:
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), _, []):
             return True
     return False
+
+
+def form_of(node: ast.AST | None, left_out: Callable[[object], bool]) -> Iterator[object]:
+    """As `ast.dump`, but without some statements, and without recursion, which a very deep tree would overflow."""
+    pending: list[object] = [node]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, ast.Constant):
+            yield type(part.value), part.value
+        elif isinstance(part, ast.AST):
+            yield type(part)
+            pending += [value for _, value in ast.iter_fields(part)]
+        elif isinstance(part, list):
+            items = [item for item in part if not left_out(item)]
+            yield len(items)
+            pending += items
+        else:
+            yield part

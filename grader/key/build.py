@@ -18,7 +18,7 @@ from grader.model.observation import Ending, Observation, Outcome
 from grader.model.results import Verdict
 from grader.model.spec import Case, CaseKind, Contract, Spec, Stated, Task
 from grader.model.values import Kind, Node, nodes_in
-from grader.runs.case_names import own_names
+from grader.runs.case_names import own_names, symbols_of
 from grader.runs.case_source import asserts, final_command
 from grader.runs.checker import CheckerFault, reference_program, run_checker
 from grader.runs.steps import called_function, load_step, step_on, steps_of, sweep_step
@@ -206,16 +206,12 @@ def _goes_on(outcome: Outcome) -> bool:
 
 
 def _needs_setup(source: str, setup: str) -> bool:
-    import symtable  # Only a task with no reference gets here.
-
     used = {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
     if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(ast.parse(setup))):
         return bool(used)
-    try:
-        symbols = symtable.symtable(setup, "setup", "exec").get_symbols()
-    except SyntaxError:
+    if (table := symbols_of(setup)) is None:
         return True  # Running it reports this.
-    return any(each.get_name() in used and (each.is_assigned() or each.is_imported()) for each in symbols)
+    return any(each.get_name() in used and (each.is_assigned() or each.is_imported()) for each in table.get_symbols())
 
 
 def _fingerprints(case_key: CaseKey, answer: Answer, swept: Observation) -> tuple[int, ...]:

@@ -4,13 +4,12 @@ import json
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from grader.model.files import Location
 from grader.model.results import Frame
-from grader.model.values import Value, read_table
+from grader.model.values import Value, exactly, read_table
 
-T = TypeVar("T")
 _MOST_CALLS = 50
 _MOST_OPENED = 20
 
@@ -161,7 +160,7 @@ class Observation:
 
 def _read(wire: str) -> Outcome:
     try:
-        return _outcome(_typed(json.loads(wire), dict))
+        return _outcome(exactly(dict, json.loads(wire)))
     except (TypeError, LookupError, RecursionError) as error:
         raise ValueError(f"malformed observation: {error}") from None
 
@@ -171,15 +170,9 @@ _read_small = lru_cache(maxsize=2048)(_read)
 _read_large = lru_cache(maxsize=2)(_read)
 
 
-def _typed(value: object, kind: type[T]) -> T:
-    if type(value) is not kind:
-        raise ValueError(f"expected {kind.__name__}")
-    return value
-
-
 def _text(value: object, most: int = 2000) -> str:
     """Text that can be written as UTF-8, which a lone surrogate can't."""
-    return _typed(value, str)[:most].encode("utf-8", "backslashreplace").decode()
+    return exactly(str, value)[:most].encode("utf-8", "backslashreplace").decode()
 
 
 def _outcome(data: dict[str, Any]) -> Outcome:
@@ -192,13 +185,13 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         ending=ending,
         value=calls[-1].result if value == "result" else None if value is None else read_table(value)[0],
         calls=calls,
-        printed=(printed := _typed(data.get("printed", ""), str)),
-        said=printed if data.get("said") is True else _typed(data.get("said", ""), str),
+        printed=(printed := exactly(str, data.get("printed", ""))),
+        said=printed if data.get("said") is True else exactly(str, data.get("said", "")),
         error=_error(*data["error"]) if "error" in data else None,
-        snippet_line=_typed(data.get("snippet_line", 0), int),
-        exit_code=_typed(data.get("exit_code", 0), int),
+        snippet_line=exactly(int, data.get("snippet_line", 0)),
+        exit_code=exactly(int, data.get("exit_code", 0)),
         written=tuple(
-            (_text(name), None if text is None else _typed(text, str)) for name, text in data.get("written", ())
+            (_text(name), None if text is None else exactly(str, text)) for name, text in data.get("written", ())
         ),
         limit=_text(data.get("limit", "")),
         detail=_text(data.get("detail", "")),
@@ -207,8 +200,8 @@ def _outcome(data: dict[str, Any]) -> Outcome:
             Abandoned(_location(file, line), SkipReason(reason), *map(_text, why))
             for file, line, reason, *why in data.get("abandoned", ())
         ),
-        shortened=_typed(data.get("shortened", False), bool),
-        finished_late=_typed(data.get("finished_late", False), bool),
+        shortened=exactly(bool, data.get("shortened", False)),
+        finished_late=exactly(bool, data.get("finished_late", False)),
         changes=tuple(
             Argument(_key(key), read_table(before)[0], read_table(after)[0])
             for key, before, after in data.get("changes", ())
@@ -216,7 +209,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         unseen=tuple((_key(key), _text(kind, 200)) for key, kind in data.get("unseen", ())),
         opened=tuple(_text(name, 300) for name in data.get("opened", ())[:_MOST_OPENED]),
         shortage=Shortage(data["shortage"]) if "shortage" in data else None,
-        cramped=_typed(data.get("cramped", False), bool),
+        cramped=exactly(bool, data.get("cramped", False)),
     )
 
 
@@ -232,16 +225,16 @@ def _call(keys: list[Any], before: object, after: object) -> Call:
 
 
 def _location(file: object, line: object) -> Location:
-    return Location(_text(file, 300), min(max(_typed(line, int), 0), 10**7))
+    return Location(_text(file, 300), min(max(exactly(int, line), 0), 10**7))
 
 
 def _error(types: list[object], message: object, frames: list[Any], column: object, name: object) -> Error:
     if not types:
         raise ValueError("an error with no type")
     traceback = tuple(
-        Frame(_location(file, line), _text(function, 200), _typed(repeats, int))
+        Frame(_location(file, line), _text(function, 200), exactly(int, repeats))
         for file, line, function, repeats in frames[-20:]
     )
     return Error(
-        tuple(_text(each, 200) for each in types[:50]), _text(message), traceback, _typed(column, int), _text(name)
+        tuple(_text(each, 200) for each in types[:50]), _text(message), traceback, exactly(int, column), _text(name)
     )

@@ -9,7 +9,9 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias, TypeGuard
+from typing import TypeAlias, TypeGuard, TypeVar
+
+T = TypeVar("T")
 
 
 class Kind(StrEnum):
@@ -61,6 +63,13 @@ MUTABLE = frozenset({Kind.LIST, Kind.SET, Kind.DICT, Kind.DEQUE, Kind.ARRAY, *OB
 SWEPT = frozenset({Kind.LIST, Kind.TUPLE, Kind.SET, Kind.DEQUE, Kind.ITERATOR, Kind.NUMBER, Kind.ATOM, *PAIRED})
 """A sweep's fingerprint sees all of these, or gives up. It would miss an array's shape, and take an array for bytes."""
 _SCALARS = frozenset({bool, int, float, str, type(None)})
+
+
+def exactly(kind: type[T], data: object) -> T:
+    """The data, if it is of that very type. Raises ValueError if not."""
+    if type(data) is not kind:
+        raise ValueError(f"expected {kind.__name__}, not {type(data).__name__}")
+    return data
 
 
 def read_table(table: object) -> list[Value]:

@@ -5,9 +5,7 @@ from fractions import Fraction
 
 from grader.formats.text import clip
 from grader.model.results import NoteKind, Status, SubmissionResult, TaskResult, Verdict
-from grader.report.groups import Fault, fault_of, group_id
-
-__all__ = ["Summary", "TaskSummary", "group_id", "summarise"]
+from grader.report.groups import Fault, fault_of
 
 PASSED, FAILED, UNCOUNTED = "+", "x", "?"
 _SIGNS = dict.fromkeys(Verdict, FAILED) | {

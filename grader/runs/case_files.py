@@ -1,9 +1,8 @@
 """The data files that a case is about."""
 
-import ast
 import posixpath
 
-from grader.formats.syntax_trees import parse
+from grader.formats.outline import outline
 from grader.model.files import File
 from grader.model.key import CaseKey, TaskKey
 from grader.model.observation import Observation
@@ -32,9 +31,8 @@ def absent_files(task_key: TaskKey, case_key: CaseKey) -> tuple[str, ...]:
 
 
 def _named(case_key: CaseKey, source: str, runs: list[Observation]) -> set[str]:
-    tree = parse(source.strip())
-    constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)] if tree else []
+    constants = [text for statement in outline(source.strip()) for text in statement.strings]
     opened = [name for each in runs for name in each.outcome.opened]
     texts = (*constants, *case_key.case.input, *case_key.case.argv)
-    named = {posixpath.normpath(text) for text in texts if isinstance(text, str) and len(text) < 300}
+    named = {posixpath.normpath(text) for text in texts if len(text) < 300}
     return named - {EVERY_FILE} | set(opened)

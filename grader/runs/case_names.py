@@ -21,7 +21,7 @@ def own_names(task: Task, case: Case) -> tuple[str, ...]:
     if case.kind in (CaseKind.PROGRAM, CaseKind.TEST):
         return ()
     texts = (task.setup, case.source.strip())
-    symbols = [symbol for table in filter(None, map(_table, texts)) for symbol in _within(table)]
+    symbols = [symbol for table in filter(None, map(symbols_of, texts)) for symbol in _within(table)]
     mentioned = {symbol.get_name() for symbol in symbols if symbol.is_global()}
     declared = {symbol.get_name() for symbol in symbols if symbol.is_declared_global()}
     bound = _bound_names(*texts) | declared
@@ -29,7 +29,9 @@ def own_names(task: Task, case: Case) -> tuple[str, ...]:
     own = {name for text in texts for name in _libraries_in(text, task, case)}
     if task.references:
         defined = _bound_names(*(reference.text for reference in task.references))
-        own |= bound - used - {name for text in texts for name in _classes_in(text)}
+        # A student's copy of a given class must give way to it, or `isinstance` would fail.
+        classes = {node.name for text in texts for node in statements_of(text) if isinstance(node, ast.ClassDef)}
+        own |= bound - used - classes
         own |= {name for name in mentioned - bound - defined if name[0] != "_" and hasattr(builtins, name)}
     own.discard(task.function)
     # A `global` statement can set a name only where the case's own are kept.
@@ -40,7 +42,7 @@ def own_names(task: Task, case: Case) -> tuple[str, ...]:
 
 def _bound_names(*texts: str) -> set[str]:
     """The names that these texts bind at their top levels."""
-    symbols = (symbol for table in filter(None, map(_table, texts)) for symbol in table.get_symbols())
+    symbols = (symbol for table in filter(None, map(symbols_of, texts)) for symbol in table.get_symbols())
     return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
 
@@ -54,13 +56,8 @@ def _libraries_in(text: str, task: Task, case: Case) -> Iterator[str]:
                 yield alias.name.partition(".")[0]
 
 
-def _classes_in(text: str) -> Iterator[str]:
-    """The classes that it defines. A student's copy of one must give way to it, or `isinstance` would fail."""
-    return (node.name for node in statements_of(text) if isinstance(node, ast.ClassDef))
-
-
 def _used_by_functions(text: str) -> set[str]:
-    table = _table(text)
+    table = symbols_of(text)
     inner = (symbol for child in (table.get_children() if table else ()) for symbol in _within(child))
     return {symbol.get_name() for symbol in inner if symbol.is_global()}
 
@@ -72,7 +69,7 @@ def _within(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
 
 
 @lru_cache(maxsize=8)
-def _table(text: str) -> symtable.SymbolTable | None:
+def symbols_of(text: str) -> symtable.SymbolTable | None:
     """Its symbols, or None if it doesn't compile, which running it reports."""
     try:
         with warnings.catch_warnings(action="ignore"):

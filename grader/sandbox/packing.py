@@ -15,6 +15,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from grader.formats.literals import read_literal
+from grader.formats.outline import outline
 from grader.model.files import File, Source
 from grader.sandbox.child.compiling import UNCOMPILABLE, compile_case, compile_statements
 from grader.sandbox.child.protocol import BATCH, EVERY_FILE, KB, MARSHAL_VERSION, SPY, Settings
@@ -91,7 +92,7 @@ def _pack(step: Step) -> bytes:
         statements=statements,
         expression=expression,
         compiled=_compiled(compile_case, step.setup, statements, expression, step.names),
-        bound=tuple(name for node in nodes if (name := _bound_by(node))),
+        bound=tuple(name for text in (step.setup, statements) for each in outline(text) for name in each.binds),
         function=step.function if uses_function else "",
         files=tuple(file.name for file in step.files),
         layout=hash((step.file, step.files, step.writes, step.absent)),
@@ -100,15 +101,6 @@ def _pack(step: Step) -> bytes:
     )
     packed = _packed[step] = marshal.dumps(job)
     return packed
-
-
-def _bound_by(node: ast.AST) -> str:
-    match node:
-        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
-            return name
-        case ast.alias(name, alias):
-            return alias or name
-    return ""
 
 
 def _rewrite_calls(tree: ast.AST, function: str) -> None:

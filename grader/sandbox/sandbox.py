@@ -20,7 +20,7 @@ from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program, Step
 
-__all__ = ["Sandbox", "Session", "can_confine"]
+__all__ = ["Sandbox", "can_confine"]
 
 
 class Sandbox(AbstractContextManager["Sandbox"]):

@@ -13,13 +13,16 @@ from grader.report.view import StudentView
 def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -> None:
     """Write each file that was asked for. `wanted` maps `html`, `json` or `classroom50` to a path."""
     for kind, path in wanted.items():
-        if (text := _render(kind, run, view)) is None:
-            continue
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(text.encode(errors="backslashreplace"))
-        except OSError as error:
-            raise InputError.at(path, f"this file can't be written: {error.strerror}.") from None
+        if (text := _render(kind, run, view)) is not None:
+            write_output(path, text)
+
+
+def write_output(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise InputError.at(path, f"this file can't be written: {error.strerror}.") from None
 
 
 def _render(kind: str, run: Run, view: StudentView) -> str | None:

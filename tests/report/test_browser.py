@@ -11,9 +11,10 @@ from grader.model.files import Location, Source
 from grader.model.results import Status, Verdict
 from grader.report.class_page import ROWS_AT_ONCE, Notice, class_page
 from grader.report.course_page import course_page, overview
+from grader.report.groups import group_id
 from grader.report.names import page_name
 from grader.report.student_page import staff_page, student_page
-from grader.report.summary import group_id, summarise
+from grader.report.summary import summarise
 from grader.report.view import student_view
 from tests.report.samples import HOSTILE, RESULT, RUN, case, hostile_result, key_of, result_of, value_case
 

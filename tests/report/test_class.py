@@ -11,8 +11,9 @@ from grader.model.files import Location, Source
 from grader.model.results import Adjustment, Note, Status, Verdict
 from grader.report.analytics import groups_of, marks_of, task_rates
 from grader.report.class_page import MOST_GROUPS, Notice, class_page
+from grader.report.groups import group_id
 from grader.report.markup import percent
-from grader.report.summary import Summary, group_id, summarise
+from grader.report.summary import Summary, summarise
 from tests.report.samples import RAISED, RESULT, RUN, SOURCE, case, key_of, result_of, value_case
 
 

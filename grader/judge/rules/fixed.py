@@ -1,9 +1,8 @@
 """Given code must appear unchanged and in order, comments and layout aside."""
 
 import ast
-from collections.abc import Iterator
 
-from grader.formats.syntax_trees import is_main_guard, line_text, parse
+from grader.formats.syntax_trees import form_of, is_main_guard, line_text, parse
 from grader.formats.text import clip
 from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
@@ -13,10 +12,10 @@ def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:
     given_tree = parse(given.text)
     wanted = _statements(given_tree.body) if given_tree else []
     written = _statements(tree.body)
-    shapes = [tuple(_parts(statement)) for statement in written]
+    shapes = [tuple(form_of(statement, _is_docstring)) for statement in written]
     position = 0
     for statement in wanted:
-        shape = tuple(_parts(statement))
+        shape = tuple(form_of(statement, _is_docstring))
         if shape not in shapes[position:]:
             problem = "is out of order" if shape in shapes[:position] else "is missing or changed"
             return _note(given, statement, problem, main, written[position - 1] if position else None)
@@ -43,24 +42,6 @@ def _statements(body: list[ast.stmt]) -> list[ast.stmt]:
         elif not _is_docstring(statement):
             found.append(statement)
     return found
-
-
-def _parts(statement: ast.stmt) -> Iterator[object]:
-    """As `ast.dump`, but without docstrings, and without recursion, which a very deep tree would overflow."""
-    pending: list[object] = [statement]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, ast.Constant):
-            yield type(part.value), part.value
-        elif isinstance(part, ast.AST):
-            yield type(part)
-            pending += [value for _, value in ast.iter_fields(part)]
-        elif isinstance(part, list):
-            items = [item for item in part if not _is_docstring(item)]
-            yield len(items)
-            pending += items
-        else:
-            yield part
 
 
 def _is_docstring(node: object) -> bool:

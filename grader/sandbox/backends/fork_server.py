@@ -26,6 +26,7 @@ from grader.sandbox.backends.machine import PROBES
 from grader.sandbox.backends.native import BOOT, environment, exit_of
 from grader.sandbox.backends.protocol import Backend, BackendLost, Child, Exit, Usage
 from grader.sandbox.child import scratch
+from grader.sandbox.child.confine import checked
 from grader.sandbox.child.protocol import BOARD
 
 _PATIENCE = 120.0
@@ -36,10 +37,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 def _memory_file() -> int:
     """A descriptor of a new file that takes no disk. conda-forge's Python has no `os.memfd_create`."""
-    descriptor: int = _libc.memfd_create(b"grader", 1)  # MFD_CLOEXEC
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return descriptor
+    return checked(_libc.memfd_create(b"grader", 1), "memfd_create")  # MFD_CLOEXEC
 
 
 class ForkServer(Backend):

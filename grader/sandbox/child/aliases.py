@@ -5,9 +5,8 @@ A case that replaces `random.randint` means every use of it, however the student
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Container
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from .console import is_running
@@ -44,18 +43,11 @@ class Aliases:
             self._taken.popitem()[0].__class__ = ModuleType
 
     def note(self, importer: dict[str, Any], module: Any, names: Any) -> None:
-        if self._files and type(module) in (ModuleType, self._patchable) and self._is_theirs(importer):
+        if self._files and type(module) in (ModuleType, self._patchable) and is_running(self._files):
             taken = self._taken.setdefault(module, [])
             if not any(namespace is importer and known == names for namespace, known in taken):
                 taken.append((importer, names))
             module.__class__ = self._patchable
-
-    def _is_theirs(self, importer: dict[str, Any]) -> bool:
-        """Whether the student's code is importing, and not `setup`, which runs in the same namespace."""
-        frame: FrameType | None = sys._getframe()
-        while frame and frame.f_globals is not importer:
-            frame = frame.f_back
-        return frame is not None and frame.f_code.co_filename in self._files
 
     def _follow(self, module: ModuleType, name: str, old: object, new: object) -> None:
         if is_running(self._files):

@@ -33,7 +33,7 @@ _syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
 _syscall.argtypes = _prctl.argtypes = [ctypes.c_long] * 5
 
 
-def _checked(result: int, what: str) -> int:
+def checked(result: int, what: str) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{what}: {os.strerror(ctypes.get_errno())}")
     return result
@@ -73,12 +73,12 @@ class Confinement:
 
     def _ruleset(self, scratch: str) -> int:
         handled = _buffer(struct.pack("Q", _EVERY_RIGHT))
-        ruleset = _checked(_syscall(_CREATE_RULESET, ctypes.addressof(handled), 8, 0, 0), "Landlock")
+        ruleset = checked(_syscall(_CREATE_RULESET, ctypes.addressof(handled), 8, 0, 0), "Landlock")
         rules = [(path, _READ if os.path.isdir(path) else _READ_FILE) for path in self.readable]
         for path, rights in [*rules, (os.devnull, _READ_FILE | _WRITE_FILE | _TRUNCATE), (scratch, _SCRATCH)]:
             descriptor = os.open(path, os.O_PATH)
             rule = _buffer(struct.pack("=Qi", rights, descriptor))
-            _checked(_syscall(_ADD_RULE, ruleset, 1, ctypes.addressof(rule), 0), f"Landlock rule for {path}")
+            checked(_syscall(_ADD_RULE, ruleset, 1, ctypes.addressof(rule), 0), f"Landlock rule for {path}")
             os.close(descriptor)
         return ruleset
 
@@ -98,17 +98,17 @@ class Confinement:
             os.setgid(self.user)
             os.setuid(self.user)
         if CAPABILITIES in self.guards:
-            _checked(_capset(self._capability_header, self._no_capabilities), "dropping capabilities")
+            checked(_capset(self._capability_header, self._no_capabilities), "dropping capabilities")
         # After the change of user, which would clear it.
-        _checked(_prctl(_SET_PDEATHSIG, SIGKILL, 0, 0, 0), "dying with the server")
+        checked(_prctl(_SET_PDEATHSIG, SIGKILL, 0, 0, 0), "dying with the server")
         if os.getppid() != self._server:
             raise OSError("the fork server has gone")
-        _checked(_prctl(_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
+        checked(_prctl(_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
         if LANDLOCK in self.guards:
-            _checked(_syscall(_RESTRICT_SELF, self._rulesets[scratch], 0, 0, 0), "Landlock")
+            checked(_syscall(_RESTRICT_SELF, self._rulesets[scratch], 0, 0, 0), "Landlock")
         if SECCOMP in self.guards:
             self._filter_memory.raw = seccomp.for_process(self._filter, os.getpid())
-            _checked(_prctl(_SET_SECCOMP, 2, ctypes.addressof(self._filter_header), 0, 0), "seccomp")
+            checked(_prctl(_SET_SECCOMP, 2, ctypes.addressof(self._filter_header), 0, 0), "seccomp")
 
 
 def _limit(which: int, most: int) -> None:
