@@ -1,6 +1,6 @@
-"""What a student may see. This is the only place where hidden and staff-only material is removed.
+"""What a student may see of their results.
 
-Fields are copied by name, so one that is added to the model stays with the staff until it is listed here.
+A new field of a result stays with the staff until it is listed here. Public cases, notes and adjustments pass whole.
 """
 
 from dataclasses import dataclass

@@ -52,6 +52,7 @@ def tasks(make_key):
         ("compare: {order: any}, cases: [{call: '[half(2), 2]'}]", "# gives [1, 2], in any order"),
         ("cases: [{call: say('a')}]", "say('a')\n```\n\nIt prints:\n\n```text\na\n```"),
         ("writes: [out.txt], cases: [{call: save('a')}]", "Afterwards, `out.txt` holds:\n\n```text\na\n```"),
+        ("writes: [out.txt], cases: [{call: save('a' + chr(13) + chr(10) + 'b')}]", "```text\na\nb\n```"),
         ("writes: [out.txt], cases: [{call: save('')}]", "leaves the file out.txt empty"),
         ("cases: [{call: roll(), repeat: 3}]", "only one possible result"),
         (

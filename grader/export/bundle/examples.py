@@ -72,7 +72,8 @@ def _results(task_key: TaskKey, case_key: CaseKey) -> list[_Result]:
 
 
 def _bounded(text: str) -> str:
-    """The text whole, unless it is very long."""
+    """The text whole, unless it is very long. Line endings aren't compared, so the plain ones are shown."""
+    text = text.replace("\r\n", "\n")
     return text if len(text) <= _LONGEST_TEXT else show_text(text)
 
 

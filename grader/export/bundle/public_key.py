@@ -1,7 +1,7 @@
 """The part of a key that students may hold.
 
-Everything is built anew from the fields named here, never copied and then trimmed, so that a field which the model
-gains later stays out of bundles until someone decides that it is public.
+Specs, tasks and cases are built anew from the fields named here, so a new field of theirs stays out of bundles until it
+is listed. The records in those fields, such as `limits`, `compare` and `stated`, pass whole.
 """
 
 import json
