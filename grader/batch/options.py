@@ -34,6 +34,7 @@ class Options:
     column: str = ""
     xlsx: bool = False
     cluster: Cluster | None = None
+    brief: bool = False
 
 
 class UnknownOption(InputError, TypeError):
@@ -109,5 +110,5 @@ _FLAGS: dict[str, Callable[[Any], Any]] = {
     "cluster": lambda value: value if isinstance(value, Cluster) else _text(value),
     **dict.fromkeys(("student", "students"), _ids),
     **dict.fromkeys(("overrides", "roster", "tls_ca_file", "tls_cert", "tls_key"), _file),
-    **dict.fromkeys(("unconfined", "no_cache", "release_hidden", "at_deadline", "xlsx"), _switch),
+    **dict.fromkeys(("unconfined", "no_cache", "release_hidden", "at_deadline", "xlsx", "brief"), _switch),
 }

@@ -27,6 +27,7 @@ from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.spec import Spec
 from grader.pipeline.provenance import run_of
+from grader.pipeline.scope import briefly
 from grader.report.class_page import Notice
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
@@ -126,6 +127,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
     cached = None if options.no_cache else read_cached_key(folder.key, key_stamp(spec, stamp(setting)), spec)
     key, on_references = (cached, ()) if cached else _checked_key(spec, sandbox)
+    graded_by = briefly(key) if options.brief else key
     by_student: dict[str, list[Override]] = {}
     for override in overrides:
         if override.student:
@@ -134,7 +136,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         key=key,
         run=run_of(key, sandbox, hidden_released=options.release_hidden),
         folder=folder,
-        cache=Cache(folder.cache, key, task_stamps(key, stamp(setting))),
+        cache=Cache(folder.cache, graded_by, task_stamps(graded_by, stamp(setting))),
         python=options.python,
         basis={"spec": spec_stamp(key), "reference": key.reference_digest, **setting},
         overrides=by_student,

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli import PATH, python_option
+from grader.cli import PATH, brief_option, python_option
 from grader.formats.text import printable
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
@@ -71,6 +71,7 @@ class _Command(click.Command):
 @click.option("--html", type=_OUTPUT, callback=_output, help="Also write the report as a page.")
 @click.option("--json", type=_OUTPUT, callback=_output, help="Also write the results as JSON.")
 @click.option("--classroom50", type=_OUTPUT, callback=_output, help="Also write Classroom 50's result.json.")
+@brief_option
 @python_option
 def command(
     source: Path | None,
@@ -79,6 +80,7 @@ def command(
     cases: tuple[str, ...],
     verbose: bool,
     watch: bool,
+    brief: bool,
     python: str | None,
     **outputs: Path | None,
 ) -> None:
@@ -96,10 +98,12 @@ def command(
     source, work = _locate(source, path)
     wanted = {kind: file for kind, file in outputs.items() if file}
     with Sandbox(python, confined=can_confine()) as sandbox:
+        from grader.pipeline.scope import briefly
         from grader.selfcheck.check import open_key
         from grader.selfcheck.selection import select
 
         key = open_key(source, sandbox)
+        key = briefly(key) if brief else key
         if not work.exists() and any(each.task.id == str(work) for each in key.tasks):
             raise InputError.at(work, f"there is no such file or folder. To check that task, write: --task {work}")
         check = partial(_check, key, work, sandbox, select(key, tasks, cases), verbose, wanted)

@@ -13,7 +13,7 @@ from grader.batch.api import batches
 from grader.batch.options import MOST_JOBS, read_options
 from grader.batch.store.signals import STOPPING
 from grader.batch.terminal import Terminal
-from grader.cli import PATH, python_option, spec_argument
+from grader.cli import PATH, brief_option, python_option, spec_argument
 from grader.model.results import Status
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -34,6 +34,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--release-hidden", is_flag=True, help="Show hidden cases in full on students' pages.")
 @click.option("--at-deadline", is_flag=True, help="Grade git clones at their last commit before the deadline.")
 @click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again.")
+@brief_option
 @python_option
 @click.option("--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files.")
 @click.option("--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers.")

@@ -8,6 +8,7 @@ from fractions import Fraction
 from grader.model.files import Location, Source
 from grader.model.grids import Grid
 from grader.model.pictures import Picture
+from grader.model.traces import Trace
 
 
 class Verdict(StrEnum):
@@ -68,6 +69,7 @@ class NoteKind(StrEnum):
     SHADOWED_MODULE = "shadowed_module"
     REVIEW = "review"
     EXCEPTION = "exception"
+    ONE_EDIT = "one_edit"
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,22 @@ class CaseResult:
     """On a failed case: equal for two submissions that failed it in the same way."""
     files: tuple[tuple[str, str], ...] = ()
     """On a failed case: (name, its text, cut to a readable size) of the data files that it was given."""
+    trace: Trace | None = None
+    """Its steps, if it is the first public case of its task to fail, or the first hidden one."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    """One small edit with which every public case of a task passes. It is for the staff alone."""
+
+    kind: str
+    """What it changes, such as "comparison"."""
+    subject: str
+    """The same in a few plain words that are true of every edit of its kind, such as "a comparison"."""
+    location: Location
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    """The lines that take the place of `removed`."""
 
 
 @dataclass(frozen=True)
@@ -188,6 +206,7 @@ class TaskResult:
     """For the staff alone: what a person should look at."""
     lacks_package: bool = False
     """It has no mark because a package is missing. Its cases say what to install."""
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True)

@@ -239,6 +239,8 @@ class Task:
     libraries: tuple[str, ...] = ()
     """The modules to load before any code runs. They and `packages` are filled in when the key is built."""
     packages: tuple[Package, ...] = ()
+    show_steps: bool = True
+    find_line: bool = True
 
     @property
     def all_files(self) -> tuple[File, ...]:

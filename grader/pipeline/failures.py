@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from grader.formats.moments import clock_text
 from grader.judge.endings import ending_message, error_location, not_allowed
@@ -39,6 +40,21 @@ class Failure:
 
     def part(self, prepared: PreparedCase, reading: int) -> FailingPart:
         return failing_part(prepared, reading, self.reference, self.got, self.value)
+
+
+class FailedRun(NamedTuple):
+    """A failed case, with all that it takes to run it again as the student is shown it."""
+
+    run: CaseRun
+    reading: int
+    failure: Failure
+
+    @property
+    def step(self) -> Step:
+        prepared, value = self.run.prepared, self.failure.value
+        if value is not None:
+            return step_on(prepared.task_key, prepared.key, value)
+        return prepared.steps[self.run.decisions[self.reading].at]
 
 
 def first_failure(run: CaseRun, reading: int) -> Failure:

@@ -1,8 +1,9 @@
 """How much of an assignment a caller wants graded."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from grader.model.key import Key
 from grader.model.results import CaseResult, Verdict
 from grader.pipeline.prepared import PreparedCase
 
@@ -31,3 +32,9 @@ class Scope:
 
 
 EVERYTHING = Scope()
+
+
+def briefly(key: Key) -> Key:
+    """The key for `--brief`: no task shows its steps or looks for an edit."""
+    tasks = (replace(each, task=replace(each.task, show_steps=False, find_line=False)) for each in key.tasks)
+    return replace(key, tasks=tuple(tasks))

@@ -22,6 +22,7 @@ from grader.model.results import Adjustment, AdjustmentKind, NoteKind, Status, S
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 from grader.pipeline.case_run import CaseRun
+from grader.pipeline.investigation import investigated
 from grader.pipeline.missing_packages import missing_package_message
 from grader.pipeline.prepared import PreparedTask, prepare_task
 from grader.pipeline.scope import EVERYTHING, Scope, Selection
@@ -113,21 +114,23 @@ def grade_tasks(
     """Run one attempt's code, and give each task's result. That depends only on the files and the task.
 
     Without `hidden`, hidden cases are not run; with `only`, nor is any case that it leaves out.
-    Without `explain`, there are verdicts but no shrinking and no diagnoses.
+    Without `explain`, there are verdicts but no shrinking, diagnoses, steps or search for an edit.
     """
     if submission.review:
         return unmarked_tasks(key, Verdict.NOT_RUN, "A person must look at this first.")
     scope = Scope(hidden, only, explain)
     try:
         sandbox.lack, sandbox.import_failed = "", False
-        tasks = _run_tasks(key, submission, sandbox, scope)
+        tasks, runs, public = _run_tasks(key, submission, sandbox, scope)
         # Where the machine was short of something, any failure may be the machine's.
         verdicts = {case.verdict for task in tasks for case in task.cases} if sandbox.lack else set()
         if verdicts - {Verdict.PASSED, Verdict.NOT_RUN}:
             raise GraderFault(sandbox.lack)
-        return tuple(_unless_lacking(*each, sandbox, scope) for each in zip(key.tasks, tasks, strict=True))
+        tasks = tuple(_unless_lacking(*each, sandbox, scope) for each in zip(key.tasks, tasks, strict=True))
     except GraderFault as fault:
         return unmarked_tasks(key, Verdict.GRADER_ERROR, f"The grader failed: {fault}.", scope)
+    # The marks are now final.
+    return investigated(key.spec, tasks, runs, public) if explain else tasks
 
 
 def _unless_lacking(key: TaskKey, result: TaskResult, sandbox: Sandbox, scope: Scope) -> TaskResult:
@@ -153,18 +156,22 @@ def _unmarked(prepared: PreparedTask, verdict: Verdict, message: str, scope: Sco
     return replace(unmarked_style(task, verdict, message) if task.lint else mark_task(task, cases), mark=None)
 
 
-def _run_tasks(key: Key, submission: Submission, sandbox: Sandbox, scope: Scope) -> tuple[TaskResult, ...]:
+def _run_tasks(
+    key: Key, submission: Submission, sandbox: Sandbox, scope: Scope
+) -> tuple[tuple[TaskResult, ...], Sequence[TaskRun], Session]:
+    """Each task's result, the runs behind them, and a session that knows nothing of what a hidden case did."""
     tasks, files = [prepare_task(each) for each in key.tasks], student_files(key, submission)
     runs = {each: TaskRun(each, file, scope) for each in tasks if each.cases and (file := files.get(each.task.file))}
     # A task that is made of pytest tests runs apart, when it is asked for its result.
-    _run_cases([run for run in runs.values() if not run.prepared.is_suite], sandbox, scope)
+    stepped = [run for run in runs.values() if not run.prepared.is_suite]
+    public = _run_cases(stepped, sandbox, scope)
 
     def result(each: PreparedTask) -> TaskResult:
         if each.task.lint:
             return style_result(key.spec, each.task, submission, scope)
         return runs[each].result(sandbox) if each in runs else _unanswered(each, scope)
 
-    return tuple(map(result, tasks))
+    return tuple(map(result, tasks)), stepped, public
 
 
 def _unanswered(prepared: PreparedTask, scope: Scope) -> TaskResult:
@@ -174,8 +181,11 @@ def _unanswered(prepared: PreparedTask, scope: Scope) -> TaskResult:
     return mark_task(prepared.task, [missing.get(each) or scope.not_run(each) for each in prepared.cases])
 
 
-def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> None:
-    """Decide every case, public ones first. A child that has seen a hidden input runs nothing public again."""
+def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> Session:
+    """Decide every case, public ones first. A child that has seen a hidden input runs nothing public again.
+
+    Returns the session for public cases, with its child ended.
+    """
     with sandbox.session() as session, sandbox.session() as checkers:
         _run_in_batches(tasks, session, checkers, hidden=False)
         # Made now, it knows nothing that a hidden case did. Shrinking runs in it too, and so can't change a mark.
@@ -187,6 +197,7 @@ def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> None
             session.close()
             for task in tasks if scope.explain else ():
                 task.shrink_failures(public, checkers, sandbox)
+    return public
 
 
 def _run_in_batches(tasks: Sequence[TaskRun], session: Session, checkers: Session, *, hidden: bool) -> None:

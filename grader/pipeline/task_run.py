@@ -12,7 +12,7 @@ from grader.model.results import AdjustmentKind, CaseResult, Note, TaskResult, V
 from grader.model.spec import CaseKind, Rules
 from grader.pipeline.case_run import CaseRun
 from grader.pipeline.constant_answer import passes_by_chance
-from grader.pipeline.failures import Failure, clearest_failure, failed_case, first_failure
+from grader.pipeline.failures import FailedRun, Failure, clearest_failure, failed_case, first_failure
 from grader.pipeline.prepared import PreparedTask
 from grader.pipeline.scope import Scope
 from grader.pipeline.student_file import StudentFile, replacement_notes
@@ -48,10 +48,14 @@ class TaskRun:
         ]
 
     def shrink_failures(self, session: Session, checkers: Session, sandbox: Sandbox) -> None:
-        """Show each public generated failure on a smaller input, unless a written case already shows the fault."""
-        failed = [run for run in self.runs if run.decisions[self._reading].got and not run.case.hidden]
-        smaller = all(run.prepared.key.inputs for run in failed)
+        """Show each public generated failure on a smaller input, unless a written case already shows the fault.
+
+        The one whose steps are shown always gets its smallest.
+        """
+        failed = self._failed(hidden=False)
+        all_generated = all(run.prepared.key.inputs for run in failed)
         for run in (run for run in failed if run.prepared.key.inputs):
+            smaller = all_generated or (run is failed[0] and self.task.show_steps)
             self._shrunk[run] = clearest_failure(run, self._reading, session, checkers, sandbox, smaller=smaller)
 
     def result(self, sandbox: Sandbox) -> TaskResult:
@@ -76,6 +80,17 @@ class TaskRun:
             loading=all(each.loading for each in self._close_calls),
         )
 
+    def first_failed(self, *, hidden: bool) -> FailedRun | None:
+        """The first public case that failed, or the first hidden one, as the student is shown it."""
+        run = next(iter(self._failed(hidden=hidden)), None)
+        return FailedRun(run, self._reading, self._failure(run)) if run else None
+
+    def _failed(self, *, hidden: bool) -> list[CaseRun]:
+        return [run for run in self.runs if run.case.hidden is hidden and run.decisions[self._reading].got]
+
+    def _failure(self, run: CaseRun) -> Failure:
+        return self._blame_syntax(run, self._shrunk.get(run) or first_failure(run, self._reading))
+
     @cached_property
     def _reading(self) -> int:
         """The reading that gives most; then the one that passes most public cases; then the first."""
@@ -92,7 +107,7 @@ class TaskRun:
             return prepared.result(Verdict.GRADER_ERROR, f"The grader could not mark this, as {decision.fault}")
         if decision.judgement.passed:
             return prepared.passed(decision.judgement)
-        failure = self._blame_syntax(run, self._shrunk.get(run) or first_failure(run, self._reading))
+        failure = self._failure(run)
         whole, mended = self.file.whole, self.file.mended
         result = failed_case(prepared, self._reading, failure, (whole.main, *whole.modules), self._scope.explain)
         loaded = None if run.case.kind is CaseKind.PROGRAM else self.file.loaded

@@ -228,6 +228,8 @@ _ON_SPEC_OR_TASK = {
     "setup": (CODE, "Code that runs before each case."),
     "echo": (SWITCH, "Whether typed lines appear in the transcript."),
     "limits": (_LIMITS.shape, "What one case may use."),
+    "show_steps": (SWITCH, "Whether a failing case is shown step by step."),
+    "find_line": (SWITCH, "Whether the grader tries small edits, to tell a student which line to look at."),
 }
 
 CASE = _section(

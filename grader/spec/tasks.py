@@ -16,7 +16,7 @@ from grader.spec.scalars import quoted
 from grader.spec.sessions import check_without_reference
 from grader.spec.shapes import Fields
 
-_INHERITED = ("file", "reference", "starter", "setup", "echo", "checks", "now")
+_INHERITED = ("file", "reference", "starter", "setup", "echo", "checks", "now", "show_steps", "find_line")
 _ABOUT_CALLS = ("arguments", "result", "parameters")
 _PLOT_LIMITS = {"seconds": 10.0}
 """seaborn takes seconds over a figure of several plots."""

@@ -26,7 +26,7 @@ _OBSERVED = {name for row in ROWS for name in row.observed}
 _AS_THEY_ARE: dict[type, str] = {
     Spec: "name title description syntax_errors syntax_error_cost digest",
     Task: "id marks file title description function parameters arguments result limits echo all_or_nothing manual "
-    "now lint",
+    "now lint show_steps find_line",
     Case: "id kind source input argv weight hint compare stated repeat files writes check reply varies draws now",
     Rules: "forbid require cost scope",
     Answer: "fingerprints procedure",

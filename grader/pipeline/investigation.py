@@ -1,0 +1,45 @@
+"""What is learnt by running wrong work again: the steps of a failing case, and the line that one edit would mend.
+
+It comes after the marks are final, in new children, and adds only to what is said. If the machine fails it, the results
+stand as they were.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from grader.model.errors import GraderFault
+from grader.model.results import CaseResult, TaskResult
+from grader.model.spec import Spec
+from grader.pipeline.failures import FailedRun
+from grader.pipeline.task_run import TaskRun
+from grader.sandbox.session import Session
+
+
+def investigated(
+    spec: Spec, results: Sequence[TaskResult], runs: Sequence[TaskRun], public: Session
+) -> tuple[TaskResult, ...]:
+    """The results, with steps and lines. `public` has seen nothing hidden, and only its siblings run anything."""
+    by_id = {result.id: result for result in results}
+    marked = [run for run in runs if by_id[run.task.id].mark is not None]
+    for hidden in (False, True):
+        with suppress(GraderFault), public.sibling() as session:
+            failed = [each for run in marked if (each := run.first_failed(hidden=hidden))]
+            for each in (each for each in failed if each.run.prepared.task.show_steps):
+                task = each.run.prepared.task
+                by_id[task.id] = _with_steps(by_id[task.id], each, session)
+    return tuple(by_id.values())
+
+
+def _with_steps(result: TaskResult, failed: FailedRun, session: Session) -> TaskResult:
+    from grader.pipeline.tracing import trace_of  # Right work has no need of it.
+
+    return _with_case(result, replace(_case_of(result, failed), trace=trace_of(failed, session)))
+
+
+def _case_of(result: TaskResult, failed: FailedRun) -> CaseResult:
+    return next(case for case in result.cases if case.id == failed.run.case.id)
+
+
+def _with_case(result: TaskResult, new: CaseResult) -> TaskResult:
+    return replace(result, cases=tuple(new if case.id == new.id else case for case in result.cases))
