@@ -5,7 +5,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from grader.key.mutants import Change, but
+from grader.formats.splicing import Change, but
 from grader.model.spec import Case
 
 _OTHER_METHOD = {

@@ -48,6 +48,18 @@ class Statement:
         return frozenset(names - {"*"})
 
     @cached_property
+    def makes(self) -> frozenset[str]:
+        """The names that it binds, or whose objects it fills."""
+        names = set(self.binds)
+        for node in outside_definitions(self.tree) if self.tree else ():
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+                    names.add(name)
+                case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(ast.Name(name), _, ast.Store()):
+                    names.add(name)
+        return frozenset(names)
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """Every variable, attribute, definition and import that it spells, at any depth."""
         names = {token.text for token in self.tokens if token.kind is TokenKind.NAME}

@@ -15,13 +15,17 @@ _OPAQUE = OBJECTS | {Kind.ITERATOR}
 
 def is_constant(runs: Iterable[tuple[Case, Outcome]], prints: bool, messages: bool = False) -> bool:
     """Whether all the runs did the same. `prints` and `messages` say if printed text and errors' messages count."""
+    return count_behaviours(runs, prints, messages, most=2) < 2
+
+
+def count_behaviours(runs: Iterable[tuple[Case, Outcome]], prints: bool, messages: bool, most: int) -> int:
+    """How many different things the runs did, up to `most`."""
     seen = set()
-    for case, outcome in runs:
-        for behaviour in _behaviours(case, outcome, prints, messages):
-            seen.add(behaviour)
-            if len(seen) > 1:
-                return False
-    return True
+    for behaviour in (each for case, outcome in runs for each in _behaviours(case, outcome, prints, messages)):
+        seen.add(behaviour)
+        if len(seen) == most:
+            break
+    return len(seen)
 
 
 def never_varies(one_run: Judgement, runs: int) -> Judgement:

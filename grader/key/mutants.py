@@ -4,17 +4,15 @@ A variant is the source with one stretch of text replaced, so that its diff is a
 """
 
 import ast
-import copy
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from grader.formats.splicing import Change, around, but, changeable, shape
 from grader.formats.syntax_trees import parse
 from grader.model.files import Source
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Change = tuple[ast.expr | ast.stmt, ast.AST | str, str]
-"""A node, what takes its place, and what kind of mistake that is."""
 
 _COMPARISONS: dict[type, tuple[type, ...]] = {
     ast.Lt: (ast.LtE, ast.Gt),
@@ -48,7 +46,6 @@ _CHANGING_METHODS = frozenset(
     | {"setdefault", "popitem"}
 )
 _STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Delete, ast.Break, ast.Continue, ast.Return, ast.Raise)
-_NOT_BEHAVIOUR = frozenset({"annotation", "returns", "decorator_list", "type_params", "pattern"})
 
 
 @dataclass(frozen=True)
@@ -74,19 +71,19 @@ def mutants_of(
     """
     if (tree := parse(source.text)) is None:
         return ()
-    lines = source.text.encode().split(b"\n")
+    lines = source.text.split("\n")
     mutants, left_alone = [], free(tree)
     for statement in reached(tree, {function, *others}) or tree.body:
         # Only the statement's own lines are parsed again, so a long file costs no more for each variant.
         start, end = statement.lineno - 1, statement.end_lineno
         above, own, below = lines[:start], lines[start:end], lines[end:]
-        seen = {"", _shape(b"\n".join(own).decode())}
-        changes = (change for node in _nodes(statement) for change in chain(more(node), _changes(node)))
+        seen = {"", shape("\n".join(own))}
+        changes = (change for node in changeable(statement) for change in chain(more(node), _changes(node)))
         for node, new, kind in (change for change in changes if change[0] not in left_alone):
-            text = _spliced(own, statement.lineno, node, new)
-            if text and (shape := _shape(text)) not in seen:
-                seen.add(shape)
-                whole = b"\n".join([*above, text.encode(), *below]).decode()
+            text = _spliced(lines, statement, node, new)
+            if text and (form := shape(text)) not in seen:
+                seen.add(form)
+                whole = "\n".join([*above, text, *below])
                 mutants.append(Mutant(replace(source, text=whole), node.lineno, kind))
     return tuple(sorted(mutants, key=lambda mutant: mutant.line))
 
@@ -107,17 +104,6 @@ def _defined_by(statement: ast.stmt) -> set[str]:
     return {"__main__"}
 
 
-def _nodes(node: ast.AST) -> Iterator[ast.AST]:
-    match node:
-        case ast.Expr(ast.Constant()) | ast.Assert() | ast.JoinedStr() | ast.Compare(ast.Name("__name__")):
-            return  # Before Python 3.12, the parts of an f-string have no reliable position.
-    yield node
-    for name, value in ast.iter_fields(node):
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and name not in _NOT_BEHAVIOUR:
-                yield from _nodes(child)
-
-
 def _changes(node: ast.AST) -> Iterator[Change]:
     if isinstance(node, _STATEMENTS):
         yield node, ast.Pass(), "dropped statement"
@@ -136,13 +122,6 @@ def _changes(node: ast.AST) -> Iterator[Change]:
 
 def _asks_if_main(test: ast.expr) -> bool:
     return any(isinstance(node, ast.Name) and node.id == "__name__" for node in ast.walk(test))
-
-
-def but(node: ast.AST, **fields: object) -> ast.AST:
-    """A copy of the node with other fields."""
-    changed = copy.copy(node)
-    vars(changed).update(fields)
-    return changed
 
 
 def _operators(node: ast.AST) -> Iterator[tuple[ast.AST, str]]:
@@ -262,13 +241,13 @@ def _in_place(parameter: str, value: ast.expr) -> str:
     return ""
 
 
-def _spliced(lines: list[bytes], start: int, node: ast.expr | ast.stmt, new: ast.AST | str) -> str:
-    """`start` is the number of the first of the lines. Positions in the tree count UTF-8 bytes."""
-    first, last = node.lineno - start, (node.end_lineno or node.lineno) - start
-    head, tail = lines[first][: node.col_offset].decode(), lines[last][node.end_col_offset :].decode()
+def _spliced(lines: list[str], statement: ast.stmt, node: ast.expr | ast.stmt, new: ast.AST | str) -> str:
+    """The lines of a top-level statement, with `new` in the place of a node in it."""
+    head, tail = around(lines, node)
+    above, below = lines[statement.lineno - 1 : node.lineno - 1], lines[node.end_lineno : statement.end_lineno]
 
     def with_text(text: str) -> str:
-        return b"\n".join([*lines[:first], (head + text + tail).encode(), *lines[last + 1 :]]).decode()
+        return "\n".join([*above, head + text + tail, *below])
 
     if isinstance(new, str):
         return "" if "\n" in new and head.strip() else with_text(new.replace("\n", f"\n{head}"))
@@ -276,9 +255,4 @@ def _spliced(lines: list[bytes], start: int, node: ast.expr | ast.stmt, new: ast
     if isinstance(node, ast.stmt):
         return bare
     bracketed = with_text(f"({ast.unparse(new)})")
-    return bare if _shape(bare) == _shape(bracketed) else bracketed
-
-
-def _shape(text: str) -> str:
-    """Equal for sources that differ only in layout; empty for one that doesn't parse."""
-    return ast.dump(tree) if (tree := parse(text)) else ""
+    return bare if shape(bare) == shape(bracketed) else bracketed

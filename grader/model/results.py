@@ -167,6 +167,8 @@ class Repair:
     removed: tuple[str, ...]
     added: tuple[str, ...]
     """The lines that take the place of `removed`."""
+    start: int = 0
+    """The number of the first line that is removed, or before which lines are added."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from grader.model.errors import GraderFault
-from grader.model.results import CaseResult, TaskResult
+from grader.model.results import CaseResult, NoteKind, TaskResult
 from grader.model.spec import Spec
 from grader.pipeline.failures import FailedRun
 from grader.pipeline.task_run import TaskRun
@@ -28,6 +28,10 @@ def investigated(
             for each in (each for each in failed if each.run.prepared.task.show_steps):
                 task = each.run.prepared.task
                 by_id[task.id] = _with_steps(by_id[task.id], each, session)
+            # Edited code may do anything, so it runs after the steps are recorded.
+            for run in (run for run in marked if run.task.find_line and not hidden):
+                if first := run.first_failed(hidden=False):
+                    by_id[run.task.id] = _with_line(by_id[run.task.id], first, spec, session)
     return tuple(by_id.values())
 
 
@@ -35,6 +39,25 @@ def _with_steps(result: TaskResult, failed: FailedRun, session: Session) -> Task
     from grader.pipeline.tracing import trace_of  # Right work has no need of it.
 
     return _with_case(result, replace(_case_of(result, failed), trace=trace_of(failed, session)))
+
+
+def _with_line(result: TaskResult, failed: FailedRun, spec: Spec, session: Session) -> TaskResult:
+    """Search where no diagnosis names a cause. One that only puts an error in plain words names none."""
+    case = _case_of(result, failed)
+    if any(note.kind != NoteKind.EXCEPTION for note in case.diagnoses):
+        return result
+    from grader.pipeline.edit_search import find_repair
+
+    if not (found := find_repair(failed, spec, session)):
+        return result
+    repair, note = found
+    told = replace(
+        case,
+        message=f"{case.message}\n{note.message}",
+        diagnoses=(*case.diagnoses, note),
+        location=case.location or note.location,
+    )
+    return replace(_with_case(result, told), repair=repair)
 
 
 def _case_of(result: TaskResult, failed: FailedRun) -> CaseResult:
