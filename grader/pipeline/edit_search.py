@@ -118,19 +118,25 @@ class _Search:
     def run(self, spec: Spec) -> tuple[Repair, Note] | None:
         if len(self._inputs) < min(_ENOUGH.values()):
             return None
-        deadline = time.monotonic() + _MOST_SECONDS
         short, edits = self._edits(spec)
-        tried = {"\n".join(short)}
+        deadline, tried = time.monotonic() + _MOST_SECONDS, {"\n".join(short)}
+        best: Edit | None = None
         for edit in edits:
-            if self._left <= 0 or time.monotonic() > deadline:
+            if self._left <= 0 or time.monotonic() > deadline or (best and edit.kind is not best.kind):
                 break
             text = edit.applied(short)
-            if text in tried or any(edit.start < line <= edit.stop for line in self._program.main.rewritten):
+            # Of two edits of one kind that pass, the one that takes something away is less often chance.
+            if text in tried or (best and edit.growth >= min(best.growth, 0)) or self._touches_magic(edit):
                 continue
             tried.add(text)
             if (seen := self._survives(text)) and self._passes_in_full(edit.applied(self._lines)):
-                return self._told(edit.tidied(self._lines)) if self._is_telling(seen) else None
-        return None
+                if not self._is_telling(seen):
+                    return None
+                best = edit
+        return self._told(best.tidied(self._lines)) if best else None
+
+    def _touches_magic(self, edit: Edit) -> bool:
+        return any(edit.start < line <= edit.stop for line in self._program.main.rewritten)
 
     def _with(self, text: str) -> Program:
         return replace(self._program, main=replace(self._program.main, text=text))

@@ -142,6 +142,21 @@ def test_nothing_is_said_on_too_few_cases_or_answers(make_key, grade, arguments,
     assert bool(found(grade(key, "def has(a, x):\n    return x not in a"))) is is_told
 
 
+def test_of_two_edits_that_pass_the_one_that_takes_something_away_is_told(make_key, grade):
+    """To skip the first item passes these cases too."""
+    reference = "def pairs(a, n): return sum(x + y == n for i, x in enumerate(a) for y in a[:i])"
+    key = make_key(calls("pairs", "[3, 1, 5], 6", "[1, 5, 2, 4], 6", "[4], 8"), reference)
+    text = """
+        def pairs(a, n):
+            found = 0
+            for i in range(len(a)):
+                for j in range(i + 1):
+                    found += a[i] + a[j] == n
+            return found
+    """
+    assert grade(key, source(text)).tasks[0].repair.added == ("        for j in range(i):",)
+
+
 def test_nothing_is_said_of_two_mistakes(make_key, grade):
     result = grade(make_key(*TOTAL), source(SKIPS_FIRST).replace("= 0", "= 100"))
     assert result.mark == 0 and not found(result) and result.tasks[0].repair is None

@@ -27,6 +27,7 @@ _MAKERS = (
     expressions.conversions,
     statements.swapped,
     statements.early_ends,
+    statements.line_ends,
     statements.empty_guards,
 )
 """Where several edits pass, the first is the one reported. So those that change what is written come before those that

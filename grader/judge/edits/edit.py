@@ -40,6 +40,8 @@ class Edit:
     new: tuple[str, ...]
     unbracketed: tuple[str, ...] = ()
     """The same without brackets that may be needless. Finding that out is too slow to do for every edit."""
+    growth: int = 0
+    """How many more nodes the code then has, if the edit is inside one statement."""
 
     def applied(self, lines: Sequence[str]) -> str:
         return "\n".join([*lines[: self.start], *self.new, *lines[self.stop :]])

@@ -288,8 +288,9 @@ def orders(node: ast.AST, site: Site) -> _Options:
 
 @_of_kind(EditKind.TYPE)
 def conversions(node: ast.AST, site: Site) -> _Options:
-    """A call that is missing around what is returned, read, or compared."""
+    """A call that is missing around what is returned, read, compared or passed on."""
     compared = (each.left for each in site.parts if isinstance(each, ast.Compare))
+    calls = (each for each in site.parts if isinstance(each, ast.Call))
     forms: tuple[str, ...]
     match node, site.node:
         case ast.Compare(ast.Name() | ast.Subscript() as left, [_], [ast.Name() | ast.Subscript() as right]), _:
@@ -307,6 +308,8 @@ def conversions(node: ast.AST, site: Site) -> _Options:
             forms = ("len({})", "int({})", "abs({})", "{}.lower()")
         case ast.Name(), ast.For(iter=value) if node is value:
             forms = ("{}.lower()", "sorted({})")
+        case ast.Name(name), _ if name in site.parameters and any(node in each.args for each in calls):
+            forms = ("abs({})", "str({})", "int({})")
         case _:
             return
     yield from (_code(form.format(f"({ast.unparse(node)})")) for form in forms)

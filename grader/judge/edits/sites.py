@@ -98,10 +98,9 @@ class Site:
         for new in options:
             (head, tail), text = around(self.lines, node), ast.unparse(new)
             span = (kind, node.lineno, node.lineno - 1, node.end_lineno or node.lineno)
-            if isinstance(new, _NEVER_BRACKETED):
-                yield Edit(*span, (f"{head}{text}{tail}",))
-            else:
-                yield Edit(*span, (f"{head}({text}){tail}",), (f"{head}{text}{tail}",))
+            bare, growth = f"{head}{text}{tail}", _size(new) - _size(node)
+            safe = bare if isinstance(new, _NEVER_BRACKETED) else f"{head}({text}){tail}"
+            yield Edit(*span, (safe,), (bare,), growth)
 
     @property
     def block_stop(self) -> int:
@@ -111,6 +110,10 @@ class Site:
         """Its lines, or all from it down to `stop`, at another depth."""
         own = self.lines[self.start : stop or self.stop]
         return [indent + line.removeprefix(self.indent or "") if line.strip() else line for line in own]
+
+
+def _size(node: ast.AST) -> int:
+    return sum(isinstance(each, ast.expr) for each in ast.walk(node))
 
 
 def sites_in(tree: ast.Module, statements: Iterable[ast.stmt], lines: Sequence[str]) -> Iterator[Site]:

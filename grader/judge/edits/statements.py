@@ -120,6 +120,14 @@ def early_ends(site: Site) -> Iterator[Edit]:
         yield Edit(EditKind.FLOW, site.node.lineno, site.stop, site.stop, (f"{site.indent}break",))
 
 
+def line_ends(site: Site) -> Iterator[Edit]:
+    """A `print()` after a loop that prints on one line."""
+    if isinstance(site.node, ast.For | ast.While) and site.indent is not None:
+        keywords = (node.arg for each in site.children() for node in each.parts if isinstance(node, ast.keyword))
+        if "end" in keywords:
+            yield Edit(EditKind.FLOW, site.node.lineno, site.stop, site.stop, (f"{site.indent}print()",))
+
+
 def last_returns(site: Site) -> Iterator[Edit]:
     """A `return` at the end of a function that has none there."""
     is_last = site.function and site.parent is site.function and site.node is site.block[-1]
