@@ -4,7 +4,7 @@
 
 Pytest gets an ordinary test file with one test for each public case, and is run with no third-party plugin, which is
 its fastest. The runs alternate, so that load falls on both alike. CPU time counts every process. It exits 1 if the
-median time of `grader check` by the clock is the longer one.
+median time of `grader check --brief` by the clock is the longer one, or if that of `grader check` is over a second.
 """
 
 import argparse
@@ -29,8 +29,8 @@ from grader.model.spec import CaseKind, Contract
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sys.executable).parent
 ASSIGNMENT = "lists"
-SUBMISSIONS = {"s01": 0, "removes_while_iterating": 1}
-"""With the exit code that both must give."""
+SUBMISSIONS = {"s01": 0, "removes_while_iterating": 1, "one_run_only": 1}
+"""With the exit code that all must give. The last has no diagnosis, and no edit mends it, so the whole search is made."""
 
 
 def calls_test(task, reference, inputs):
@@ -84,7 +84,12 @@ def compare(bundle, plain, submission, rounds):
     """Prints the medians, and says whether check was as fast."""
     for folder in (bundle, plain):
         shutil.copytree(ROOT / "submissions" / ASSIGNMENT / submission, folder, dirs_exist_ok=True)
-    commands = {"grader check": ([SCRIPTS / "grader", "check"], bundle), "pytest": ([SCRIPTS / "pytest", "-q"], plain)}
+    check = [SCRIPTS / "grader", "check"]
+    commands = {
+        "grader check": (check, bundle),
+        "with --brief": ([*check, "--brief"], bundle),
+        "pytest": ([SCRIPTS / "pytest", "-q"], plain),
+    }
     times = {name: [] for name in commands}
     for _ in range(rounds + 1):
         for name, (command, folder) in commands.items():
@@ -93,7 +98,7 @@ def compare(bundle, plain, submission, rounds):
     medians = {name: [statistics.median(part) for part in zip(*runs[1:], strict=True)] for name, runs in times.items()}
     for name, (wall, cpu) in medians.items():
         print(f"{submission:<26}{name:<14}{wall:6.0f} ms by the clock{cpu:6.0f} ms of CPU")
-    return medians["grader check"][0] <= medians["pytest"][0]
+    return medians["with --brief"][0] <= medians["pytest"][0] and medians["grader check"][0] < 1000
 
 
 def main():

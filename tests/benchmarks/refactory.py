@@ -23,6 +23,8 @@ from refactory_plain import run_plain
 
 EXPOSED_TARGET = 79
 SORTING_TARGET = 58
+LINE_TARGET, STEPS_TARGET = 80, 95
+"""Percentages of the failing submissions."""
 
 
 class Graded:
@@ -35,6 +37,7 @@ class Graded:
         self.full_marks = result["mark"] == result["max_mark"]
         self.failed = [case for task in result["tasks"] for case in task["cases"] if case["verdict"] != "passed"]
         self.passes_tests = all(case["id"] == GENERATED for case in self.failed)
+        self.repairs = [task for task in result["tasks"] if "repair" in task]
         self.broke_rule = any(each["kind"] == "rule" for task in result["tasks"] for each in task["adjustments"])
 
 
@@ -46,7 +49,9 @@ def parse_arguments():
     parser.add_argument("--question", type=int, choices=range(1, 6), help="only this question")
     parser.add_argument("--sample", type=int, metavar="N", help="only N submissions, chosen at random")
     parser.add_argument("--diagnoses", type=int, metavar="N", help="print N diagnoses, chosen at random, to be read")
-    parser.add_argument("--seed", type=int, default=1, help="for --sample and --diagnoses")
+    parser.add_argument("--lines", type=int, metavar="N", help="print N lines found by experiment, to be read")
+    parser.add_argument("--seed", type=int, default=1, help="for --sample, --diagnoses and --lines")
+    parser.add_argument("--brief", action="store_true", help="passed to grader grade")
     parser.add_argument("--jobs", type=int, help="passed to grader grade")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the course and its reports in this new folder")
     parser.add_argument("--build-only", action="store_true", help="with --keep: write the course, and don't grade it")
@@ -61,12 +66,13 @@ def parse_arguments():
     return options
 
 
-def grade(folder, jobs):
+def grade(folder, jobs, brief):
     command = [sys.executable, "-m", "grader", "grade", "specs", "submissions", "--out", "reports", "--no-cache"]
+    command += (["--jobs", str(jobs)] if jobs else []) + ["--brief"] * brief
     start = time.monotonic()
     with (
         open(folder / "grade.log", "wb") as log,
-        subprocess.Popen(command + (["--jobs", str(jobs)] if jobs else []), cwd=folder, stdout=log, stderr=log) as run,
+        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as run,
     ):
         peak = peak_mb(run)
     if run.returncode:
@@ -131,18 +137,49 @@ def report_rules(students, whole):
         yield f"the rule should fail {SORTING_TARGET} in question_4"
 
 
-def report_diagnoses(students, count, seed):
-    """Each sampled submission gives one of its diagnosed cases, so no file is read twice."""
+def report_feedback(students, whole):
     failing = [each for each in students if each.failed]
-    diagnosed = [(each, cases) for each in failing if (cases := [c for c in each.failed if "diagnoses" in c])]
-    print(f"Submissions with a failed case: {len(failing)}. With a diagnosis: {len(diagnosed)}.")
+
+    def has_line(case, left_out=()):
+        return any("location" in note and note["kind"] not in left_out for note in case.get("diagnoses", ()))
+
+    print(f"Submissions with a failed case: {len(failing)}")
+    for what, shows, target in (
+        ("a line with a cause", has_line, LINE_TARGET),
+        ("a line without the search for an edit", lambda case: has_line(case, ["one_edit"]), 0),
+        ("their steps", lambda case: "trace" in case, STEPS_TARGET),
+    ):
+        count = sum(any(map(shows, each.failed)) for each in failing)
+        print(f"  Shown {what}: {count} ({100 * count / max(len(failing), 1):.1f}%)")
+        if whole and 100 * count < target * len(failing):
+            yield f"fewer than {target}% are shown {what}"
+
+
+def print_sample(students, count, seed, findings):
+    """Each sampled submission gives one of its `findings`, so no file is read twice."""
+    having = [(each, found) for each in students if (found := findings(each))]
     chance = random.Random(seed)
-    for number, (each, cases) in enumerate(chance.sample(diagnosed, min(count, len(diagnosed))), 1):
-        case = chance.choice(cases)
-        print(f"\n--- {number}. {each.id} [{case['diagnoses'][0]['kind']}] {case['test']}\n{case['message']}")
+    for number, (each, found) in enumerate(chance.sample(having, min(count or 0, len(having))), 1):
+        print(f"\n--- {number}. {each.id} {chance.choice(found)}")
         for line, text in enumerate(read(each.path).split("\n"), 1):
             if text.strip():
                 print(f"{line:3} {text}")
+
+
+def diagnoses_of(student):
+    cases = [case for case in student.failed if case.get("diagnoses", [{}])[0].get("kind", "one_edit") != "one_edit"]
+    return [f"[{case['diagnoses'][0]['kind']}] {case['test']}\n{case['message']}" for case in cases]
+
+
+def lines_of(student):
+    """What the student is told, and then the edit that the staff see."""
+    return [
+        f"[{task['id']}] {note['message']}\nThe edit: {task['repair']['removed']} -> {task['repair']['added']}"
+        for task in student.repairs
+        for case in task["cases"]
+        for note in case.get("diagnoses", ())
+        if note["kind"] == "one_edit"
+    ]
 
 
 def run(options, folder):
@@ -150,7 +187,7 @@ def run(options, folder):
     files = build_course(options.questions, folder, **choices)
     if options.build_only:
         return []
-    grade(folder, options.jobs)
+    grade(folder, options.jobs, options.brief)
     reports = sorted(folder.glob("reports/*/results.json"))
     students = [Graded(each, files[each["id"]]) for path in reports for each in json.loads(read(path))["submissions"]]
     whole = not (options.sample or options.question)
@@ -158,7 +195,9 @@ def run(options, folder):
     problems += report_labels(students)
     problems += report_generated(students, whole) if options.generate else []
     problems += report_rules(students, whole) if options.forbid else []
-    report_diagnoses(students, options.diagnoses or 0, options.seed)
+    problems += report_feedback(students, whole and not options.brief)
+    print_sample(students, options.diagnoses, options.seed, diagnoses_of)
+    print_sample(students, options.lines, options.seed, lines_of)
     return problems
 
 

@@ -4,7 +4,8 @@
     python tests/benchmarks/speed.py [--submissions 1000]
 
 Each submission is distinct and has 20 cases, five of them hidden. The grader runs confined, with a cold cache, and
-writes its pages. pytest gets one process for each submission; Pedal one process for all, with its timeouts on:
+writes its pages. It has `--brief`, as the others record no steps and search for no edit, and one row shows it without.
+pytest gets one process for each submission; Pedal one process for all, with its timeouts on:
 once in its standard environment, and once stripped of its static analysis and tracing.
 CPU time is that of every process, children included. A machine's speed drifts, and pytest takes minutes, so the
 grader's figure with two workers is the mean of five runs, one before each fifth of pytest's.
@@ -107,10 +108,9 @@ def timed(commands, folder):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - started
 
 
-def run_grader(folder, out, jobs):
-    times = timed(
-        [(folder, ["-m", "grader", "grade", "spec.yaml", "class", "--out", out, "--jobs", str(jobs)])], folder
-    )
+def run_grader(folder, out, jobs, flags=("--brief",)):
+    command = ["-m", "grader", "grade", "spec.yaml", "class", "--out", out, "--jobs", str(jobs), *flags]
+    times = timed([(folder, command)], folder)
     results = json.loads((folder / out / "results.json").read_text(encoding="utf-8"))
     return times, {each["id"]: each["mark"] for each in results["submissions"]}
 
@@ -151,6 +151,7 @@ def main():
             theirs += [] if "pytest" in arguments.without else [run_pytest(folder, cases, share)]
         runs["grader, 2 workers"] = together(ours, ROUNDS)
         runs["grader, unchanged regrade"] = run_grader(folder, "two0", 2)
+        runs["grader, without --brief"] = run_grader(folder, "full", 2, ())
         if "pedal" not in arguments.without:
             runs["pedal"] = run_pedal(folder, cases)
             runs["pedal, stripped"] = run_pedal(folder, cases, skip_tifa=True, trace=False)
