@@ -14,6 +14,7 @@ from grader.model.results import (
     CaseResult,
     Finding,
     Note,
+    Repair,
     Run,
     Shown,
     SubmissionResult,
@@ -75,6 +76,7 @@ def _task_json(task: TaskResult, for_staff: bool) -> str:
         manual=task.manual,
         less_protected=task.less_protected,
         group=for_staff and group_id(task),
+        repair=task.repair and _repair(task.repair),
     )
     return _with_list({"id": task.id, **_marks(task), **extras}, "cases", list(map(_case_json, task.cases)))
 
@@ -122,6 +124,11 @@ def _adjustment(adjustment: Adjustment) -> _Object:
     return core | _present(
         location=_location(adjustment.location), code=adjustment.code, places=list(map(_note, adjustment.places))
     )
+
+
+def _repair(repair: Repair) -> _Object:
+    lines = {"start": repair.start, "removed": repair.removed, "added": repair.added}
+    return {"kind": repair.kind, "location": _location(repair.location), **lines}
 
 
 def _attempt(attempt: Attempt, out_of: Fraction) -> _Object:

@@ -30,7 +30,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sys.executable).parent
 ASSIGNMENT = "lists"
 SUBMISSIONS = {"s01": 0, "removes_while_iterating": 1, "one_run_only": 1}
-"""With the exit code that all must give. The last has no diagnosis, and no edit mends it, so the whole search is made."""
+"""With the exit code that all must give. The last has no diagnosis and no edit, so the whole search is made."""
 
 
 def calls_test(task, reference, inputs):

@@ -93,6 +93,12 @@ class Interpreter:
             self._expect_draws()
             self._on_reaching_out()
 
+    def trace(self, tracer: Any) -> None:
+        """Set or clear a trace function of our own, which is not the student's reach."""
+        before, self.reached_out = self.reached_out, True
+        sys.settrace(tracer)
+        self.reached_out = before
+
     def has_changed(self) -> bool:
         """Whether there is anything for `end` to put back. `__builtins__` is within reach with no import."""
         names, version = vars(builtins), getattr(self.builtins_version, "value", None)

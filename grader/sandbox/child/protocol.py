@@ -120,6 +120,10 @@ class Settings:
     """The source, as it is typed at each prompt of a shell."""
     lists_modules: bool = False
     """Whether to report the names in `sys.modules` afterwards, as `modules`."""
+    most_lines: int = 0
+    """If not 0, the main module may run only so many lines. Unlike a time limit, this stops a loop cheaply."""
+    lists_lines: bool = False
+    """With `most_lines`: whether to report how often each line ran, as `ran`."""
     fresh: bool = True
     """False carries on in the module that the step before left, if its child is still there."""
 

@@ -22,6 +22,7 @@ from .drawings import WATCHERS
 from .failures import describe
 from .fixed_time import fixed_time
 from .interpreter import Interpreter
+from .line_count import counting_lines
 from .loader import Loader, Uncompilable
 from .plots import PLOTS
 from .protocol import CASE, IDLE, KB, LOADER, SETUP, SPOILED, SPY, Job, Mode, OverLimit, largest_report
@@ -65,7 +66,12 @@ class Runner:
 
     def run(self, job: Job) -> Answer:
         self._get_ready(job)
-        return self._answer(job, self._report)
+        return self._answer(job, self._counted_report if job.most_lines else self._report)
+
+    def _counted_report(self, job: Job) -> dict[str, Any]:
+        with counting_lines(self._interpreter, self._loader.modules[0][0], job.most_lines) as ran:
+            report = self._report(job)
+        return {**report, "ran": list(ran.items())} if job.lists_lines else report
 
     def _stop_as_it_asks(self, job: Job) -> None:
         """End the case, and this child, here: no exception would get past a loop with a bare `except`."""
