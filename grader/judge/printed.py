@@ -40,10 +40,23 @@ def check_screen(expected: str, screen: Screen, compare: Compare) -> Finding:
     return check(expected, screen, compare)
 
 
+def wrong_so_far(expected: str, screen: Screen, compare: Compare) -> str:
+    """What is wrong with the whole lines that a run printed before it was cut short; or nothing."""
+    lines = screen.text[: screen.text.rfind("\n") + 1]
+    difference = first_difference(expected, lines, compare) if compare.text in ("trimmed", "loose", "exact") else None
+    if difference and difference.got_line is not None and difference.got_line < lines.count("\n"):
+        return _check_text(expected, lines, compare).message
+    return ""
+
+
+def _check_text(expected: str, text: str, compare: Compare) -> Finding:
+    what = "the output, prompts aside," if compare.prompts == "ignored" else "the output"
+    return replace(check_text(expected, text, compare, what=what), name=Sought.TEXT)
+
+
 def _check_all(expected: str, screen: Screen, compare: Compare) -> Finding:
     """Every line must be as expected."""
-    what = "the output, prompts aside," if compare.prompts == "ignored" else "the output"
-    finding = replace(check_text(expected, screen.text, compare, what=what), name=Sought.TEXT)
+    finding = _check_text(expected, screen.text, compare)
     if (difference := first_difference(expected, screen.text, compare)) is None:
         return replace(finding, got=screen.shown())
     if difference.got_line is None:

@@ -31,6 +31,17 @@ def checked(n):
 def save(name):
     with open(name, "w") as file: file.write("x")
 def load(name): return open(name).read()
+def grade(n): return 'A' if n >= 90 else 'C'
+def mirrored(xs): return xs == xs[::-1]
+def line(n): return f"Total\\t{n}"
+def cut(xs, i, j): del xs[j], xs[i]
+def distinct(xs): return list(dict.fromkeys(xs))
+def by_age(xs): return sorted(xs, key=lambda x: x[1])
+def tally(xs): return {x: xs.count(x) for x in xs}
+def best(d): return max(d, key=d.get)
+if __name__ == "__main__":
+    while input() != "y": pass
+    print("ok")
 class Box:
     def __init__(self, n): self.n = n
     def put(self, n): self.n = n
@@ -60,6 +71,16 @@ TASKS = {
     "checked": "function: checked\ncases: [{call: checked(-1), raises: ValueError}]",
     "save": "writes: [out.txt]\ncases: [call: save('out.txt')]",
     "load": "function: load\nfiles: [in.txt]\ncases: [call: load('in.txt')]",
+    "grade": "function: grade\ncases: [call: grade(95)]",
+    "mirrored": "function: mirrored\ncases: [call: 'mirrored([1, 2, 1])']",
+    "line": "function: line\ncases: [call: line(3)]",
+    "cut": "function: cut\narguments: {xs: in_place}\ncases: [call: 'cut([1, 2, 3, 4, 5], 1, 2)']",
+    "distinct": "function: distinct\ncases: [call: 'distinct([1, 5, 1, 3, 2])']",
+    "by_age": "function: by_age\ncases: [call: 'by_age([(1, 9), (3, 7), (2, 2)])']",
+    "tally": "function: tally\ncases: [call: 'tally([1, 2, 1])']",
+    "best": "function: best\ncases: [call: 'best({7: 1, 8: 2})']",
+    "no_evens": "function: evens\ncases: [call: 'evens([1, 3])']",
+    "program": "cases: [input: [x, y]]",
     "parity": "function: parity\ncases: [call: parity(7)]",
     "size": "cases: [call: Bag().size()]",
     "sizes": "cases: [code: 'b = Bag(); 1, b.size()']",
@@ -107,6 +128,15 @@ def total(*lines):
     return "def total(xs):\n" + "".join(f"    {line}\n" for line in lines)
 
 
+def function(head, *lines):
+    return f"def {head}:\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def summing(*lines):
+    return total("s = 0", "for x in xs:", *(f" {line}" for line in lines), "return s")
+
+
+RIGHT = total("return sum(xs)")
 BOX = REFERENCE[REFERENCE.index("class Box") : REFERENCE.index("class Bag")]
 # (task, source, kind, line, words)
 MISTAKES = [
@@ -185,7 +215,7 @@ MISTAKES = [
     ("label", "def label(n):\n return n", "wrong_type", 2, "as a string"),
     ("evens", "def evens(a):\n return (2, 4, 6, 8)", "wrong_type", 2, "in a list"),
     ("total", total("return xs.pop"), "not_called", 2, "`(…)`"),
-    ("evens", "def evens(a):\n return sorted([8, 6, 4, 2], reverse=True)", "opposite_order", 2, "opposite order"),
+    ("evens", "def evens(a):\n return sorted(a[:1] + a[3:], reverse=True)", "opposite_order", 2, "opposite order"),
     ("total", total("s = 0", "s == sum(xs)", "return s"), "no_effect", 3, "use one `=`"),
     ("smallest", "def smallest(a):\n sorted(a)\n return a[0]", "no_effect", 2, "Store its result"),
     # One object for several
@@ -270,6 +300,82 @@ MISTAKES = [
     ("total", total("return {}[1]"), "exception", 2, "key"),
     ("empty", total("return max(xs)"), "exception", 2, "empty"),
     ("empty", total("return 1 / len(xs)"), "exception", 2, "zero"),
+    ("tally", function("tally(xs)", "d = {}", "for x in xs: d[x] += 1"), "exception", 3, "first value"),
+    ("tally", function("tally(xs)", "d = {}", "d[1] = d.get(1) + 1"), "exception", 3, "second value"),
+    ("best", function("best(d)", "for k, v in d: pass"), "exception", 2, "`.items()`"),
+    ("best", function("best(d)", "return d[0]"), "exception", 2, "no positions"),
+    ("total", total("n = 0", "return sum(xs) / n"), "exception", 3, "still 0"),
+    ("total", total("return sqrt(xs[0])"), "undefined_name", 2, "`math.sqrt`"),
+    ("total", "def add(a): s = 7\n" + total("add(xs)", "return s"), "undefined_name", 4, "in `add` is gone"),
+    ("total", total("return total(xs[1:])", "if not xs: return 0"), "no_base_case", 2, "must come first"),
+    ("smallest", "def smallest(a):\n a.sort(); b = a[0]\n return b", "changed_argument", 2, "`a.sort()` changes"),
+    ("no_evens", function("evens(a)", "b = []", "print(b)", "b += a"), "missing_return", 4, "no `return`"),
+    ("no_evens", function("evens(a)", "b = a[:0]", "print(b)"), "printed_not_returned", 3, "`return`"),
+    ("box", BOX.replace("    def put", "def put").split("    def __str")[0], "method_outside_class", 3, "one indent"),
+    ("box", BOX.replace("class Box", "def Box()"), "def_for_class", 1, "`class Box:`"),
+    ("program", "def main():\n input()\n main()", "never_called", 3, "Remove that indent"),
+    ("program", "def ok(): print('ok')\ninput(), input()\nprint(ok())", "printed_none", 3, "no `print` round it"),
+    # Code that can't be reached
+    ("total", total("return 0", "return sum(xs)"), "unreachable_code", 2, "line 3 below it never runs"),
+    ("total", total("raise NotImplementedError", "return sum(xs)"), "unreachable_code", 2, "starter"),
+    ("total", total("if True: return 0", "return sum(xs)"), "unreachable_code", 2, "line 3"),
+    ("total", total("if False:", " return sum(xs)", "return 0"), "unreachable_code", 2, "never true"),
+    ("total", summing("break", "s += x"), "unreachable_code", 4, "ends the loop"),
+    ("total", total("while xs:", " continue", " xs.pop()"), "unreachable_code", 3, "ends the round"),
+    ("grade", function("grade(n)", "if n > 50: return 'C'", "elif n > 90: return 'A'"), "unreachable_code", 3, "first"),
+    ("grade", function("grade(n)", "if n < 5: return 'C'", "if n < 5: return 'A'"), "unreachable_code", 3, "already"),
+    ("program", "def main(): input()\nif __name__ == 'main': main()", "unreachable_code", 2, "'__main__'"),
+    ("total", summing("s += x", "break"), "broke_too_early", 5, "first round"),
+    # One name for two things
+    ("total", RIGHT + total("pass"), "defined_twice", 3, "the one on line 1"),
+    ("total", RIGHT + total("return len(xs)"), "defined_twice", 3, "only this one"),
+    ("total", RIGHT + "def total(a, b): return a + b", "defined_twice", 3, "only this one"),
+    ("box", BOX + "    def put(self, n): pass", "defined_twice", 5, "`put` again"),
+    ("box", BOX + "class Box: pass", "defined_twice", 5, "`Box` again"),
+    ("label", RIGHT + total("return str(xs)"), "defined_twice", 3, "Should one be `label`?"),
+    ("total", RIGHT + "total = total([1])", "hidden_function", 3, "which you define on line 1"),
+    ("total", total("sum = sum(xs)", "return sum"), "hidden_function", 2, "Rename the variable"),
+    ("total", "def total(sum):\n return sum(sum)", "hidden_function", 1, "the parameter `sum`"),
+    ("total", "def sum(a, b): return a + b\n" + RIGHT, "hidden_function", 1, "Python's own `sum`"),
+    ("total", "import math\nmath = 3\n" + total("return math.fsum(xs)"), "hidden_function", 2, "import on line 1"),
+    ("program", "input(), input()\nprint = ('ok')", "hidden_function", 2, "Leave out the `=`"),
+    ("total", total("s = 0", "def add(): s += 7", "add()"), "unset_variable", 3, "`nonlocal s`"),
+    ("total", "s = 0\ndef add(): s = 7\n" + total("add()", "return s"), "outer_variable_not_set", 2, "`global s`"),
+    # Values that go to waste
+    ("total", "data = [1]\n" + total("return sum(data)"), "unused_parameter", 2, "On line 3 it uses `data`"),
+    ("box", BOX.replace("put(self, n): self.n = n", "put(self, n): self.n = 0"), "unused_parameter", 3, "`put`"),
+    ("total", total("xs = [1]", "return sum(xs)"), "overwritten_parameter", 2, "`xs = [1]`"),
+    ("nth", "def nth(a, n):\n for n in a: pass\n return n + 1", "overwritten_parameter", 2, "another name"),
+    ("total", summing("t = s + x"), "unused_value", 4, "you work out `t`"),
+    ("evens", function("evens(a)", "b = sorted(a)", "return a"), "unused_value", 2, "you work out `b`"),
+    ("total", summing("s = 0", "s += x"), "reset_in_loop", 4, "before the loop"),
+    ("total", summing("s = x"), "reset_in_loop", 4, "only the last round"),
+    ("total", "def add(a): pass\n" + total("return add(xs)"), "unwritten", 1, "you use what `add` gives back"),
+    ("total", "def add(a): print(a)\n" + total("return add(xs) + 1"), "missing_return", 1, "`add` has no `return`"),
+    ("total", "def add(a): return 7\n" + total("add(xs)", "return 0"), "no_effect", 3, "is dropped"),
+    ("empty", total("if not xs: return -1", "return sum(xs)"), "wrong_for_empty", 2, "`return -1`"),
+    # Signs, ranges, strings and conditions
+    ("total", summing("s =+ x"), "reversed_sign", 4, "write `+=`"),
+    ("total", total("n = 3", "while n:", " n =- 1"), "reversed_sign", 4, "write `-=`"),
+    ("total", total("s = 0", "for i in range(len(xs), 0): s += i", "return s"), "empty_range", 3, "third number"),
+    ("line", function("line(n)", "return 'Total\\t{n}'"), "missing_f", 2, "an `f`"),
+    ("line", function("line(n)", "return f'Total/t{n}'"), "wrong_slash", 2, "`\\t`"),
+    ("mirrored", function("mirrored(a)", "return a == reversed(a)"), "never_equal", 2, "`list(…)`"),
+    ("mirrored", function("mirrored(a)", "b = a[:]", "b = b.reverse()", "return a == b"), "never_equal", 4, "None"),
+    ("empty", total("if xs == (): return 0", "return xs[0]"), "never_equal", 2, "`len(xs) == 0`"),
+    ("grade", function("grade(n)", "return 'C' if n == 1 or 2 else 'A'"), "misjoined_condition", 2, "`2`"),
+    ("program", "a = ''\nwhile a != 'y' or a != 'n': a = input()", "misjoined_condition", 2, "`and`"),
+    ("program", "while input() != 1: pass", "never_equal", 1, "a string"),
+    ("grade", "def low(n): return n < 90\ndef grade(n):\n return n if low else 'A'", "not_called", 3, "`low`"),
+    # The items of a list
+    ("cut", function("cut(a, i, j)", "del a[i]", "del a[j]"), "shifted_positions", 3, "removal on line 2"),
+    ("cut", function("cut(a, i, j)", "for k in range(i, j + 1): a.pop(k)"), "shifted_positions", 2, "each removal"),
+    ("distinct", function("distinct(a)", "return list(set(a))"), "order_lost", 2, "a set has no order"),
+    ("distinct", function("distinct(a)", "return sorted(set(a))"), "order_lost", 2, "sorts them"),
+    ("distinct", function("distinct(a)", "a.remove(1)", "return a"), "removed_first_match", 2, "the first item"),
+    ("by_age", function("by_age(a)", "return sorted(a)"), "compared_whole_items", 2, "first parts"),
+    ("by_age", function("by_age(a)", "a[0] = a[2]", "a[2] = a[0]", "return a"), "lost_in_swap", 2, "both at once"),
+    ("evens", function("evens(a)", "b = []", "for _ in a: b.append(a[0])", "return b"), "same_item_added", 3, "same"),
     # Syntax
     ("total", total("return “7”"), "curly_quotes", 2, "curly quote"),
     ("total", total("return\xa07"), "invisible_character", 2, "non-breaking space"),
@@ -304,14 +410,36 @@ def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line,
 
 
 LOOKALIKES = [
+    ("total", total("return len(xs)", "return max(xs)")),
+    ("total", total("return len(xs)", "print('done')")),
+    ("total", total("if False: print(xs)", "return len(xs)")),
+    ("total", total("pass") + total("return len(xs)")),
+    ("total", total("sum = len(xs)", "return sum")),
+    ("total", total("xs = xs[1:]", "return sum(xs)")),
+    ("total", total("return (lambda: len(xs))()")),
+    ("total", total("s = 0", "s =-1", "return s + len(xs)")),
+    ("total", total("return sum(xs[i] for i in range(-len(xs), -1))")),
+    ("total", total("spare = xs[0]", "return len(xs) - 3")),
+    ("total", total("if xs == 0: return 0", "return len(xs)")),
+    ("total", total("for x in xs: last = x", "return last")),
+    ("total", total("s = m = 0", "for x in xs:", " s += x", " m = s / 2", "return m")),
+    ("total", "def show(a, b): print(a)\n" + total("_ = show(xs, 1)", "return len(xs)")),
+    ("empty", total("if xs == () or xs == []: return len(xs) + 1", "return 0")),
+    ("evens", function("evens(a)", "b = []", "for x in a:", " b += [x]", " return x")),
+    ("grade", function("grade(n)", "if n > 99: return 'A'", "elif n > 50: return 'C'")),
+    ("grade", function("grade(n)", "if n > 50: return 'C'", "elif n > 60: return 'B'")),
+    ("line", function("line(n)", "return 'Sum {n}'.format(n=n)")),
+    ("line", function("line(n)", "s = 'Total'", "s.strip", "return s + str(n)")),
+    ("cut", function("cut(a, i, j)", "del a[j + 1]", "del a[i]")),
+    ("program", "import io, pickle\ninput()\npickle.load(io.BytesIO())"),
     ("parity", "def parity(n):\n return 'ODD' if n > 5 else 'odd'"),
     ("size", "class Bag:\n def size(self):\n  print(0)\n  return {}.get(1)"),
     ("total", "def stop(): quit()\n" + total("stop()", "exit()")),
-    ("evens", "def evens(a):\n return [8, 6, 4, 2]"),
+    ("evens", "def evens(a):\n return a[:2:-1] + [2]"),
     ("total", total("for x in xs:", " for y in xs:", "  return y", " return x")),
-    ("total", total("return 6")),
+    ("total", total("return len(xs)")),
     ("total", total("print(sum(xs))", "return 6")),
-    ("total", total("return 'seven'")),
+    ("total", total("return 'seven' * len(xs)")),
     ("total", total("if xs:", " return {}.get(1)")),
     ("total", total("raise IndexError('list index out of range')")),
     ("total", total("s = 0", "for x in xs:", " s + 0", "return s")),

@@ -43,6 +43,8 @@ def missing_member(failure: FailedCase) -> Note | None:
     for method in owner.methods.values():
         if name not in owner.fields and (note := _set_without_self(method, name)):
             return note
+    if note := _out_of_line(owner, name):
+        return note
     if not (meant := near_miss(name, [*owner.methods, *owner.fields])):
         return None
     place = owner.methods[meant].node if meant in owner.methods else owner.fields[meant]
@@ -111,6 +113,16 @@ def member_meant(method: Block, name: str) -> str:
         if method in owner.methods.values() and method.parameters and name in {*owner.methods, *owner.fields}:
             return f"{method.parameters[0]}.{name}"
     return ""
+
+
+def _out_of_line(owner: _Class, name: str) -> Note | None:
+    """The method's `def` is indented too far, or not at all."""
+    inner = (each for method in owner.methods.values() for each in method.all(ast.FunctionDef))
+    for node in (*inner, *owner.file.top.all(ast.FunctionDef)):
+        if node.name == name and owner.file.block(node).parameters[:1] == ["self"]:
+            message = f"`{name}` is not a method of `{owner.name}`. Its `def` must be one indent inside the `class`."
+            return owner.file.on_line("method_outside_class", node, message)
+    return None
 
 
 def _used(failure: FailedCase) -> list[_Class]:

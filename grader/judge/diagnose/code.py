@@ -1,9 +1,9 @@
 """A student's file and its functions, read once for all the cases that they fail."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import TypeGuard, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from grader.formats.syntax_trees import parse
 from grader.formats.text import clip
@@ -12,10 +12,13 @@ from grader.model.files import Location, Source, line_name
 from grader.model.results import Note
 
 N = TypeVar("N", bound=ast.AST)
+T = TypeVar("T")
 
 # Past this size a file is no beginner's, and the searches here, some of them quadratic, would take too long.
 _MOST_NODES = 3000
-_LEAVES = (ast.Name, ast.Constant, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_LEAVES = (ast.Name, ast.Constant, *_SCOPES)
+_SUITES = ("body", "orelse", "finalbody")
 # Last first. Walking by these is quicker than by `ast.iter_child_nodes`.
 _CHILD_FIELDS = {
     kind: () if kind in _LEAVES else tuple(name for name in kind._fields[::-1] if name not in ("ctx", "op", "ops"))
@@ -55,11 +58,15 @@ class ParsedFile:
 
     def block_at(self, line: int) -> "Block":
         """The innermost function or class around a line, or else the top level."""
-        block, candidates = self.top, list[ast.AST](self.top.body)
+        return self.blocks_at(line)[-1]
+
+    def blocks_at(self, line: int) -> "list[Block]":
+        """The top level, and then each function or class around a line."""
+        blocks, candidates = [self.top], list[ast.AST](self.top.body)
         while inner := [n for n in candidates if isinstance(n, ast.FunctionDef | ast.ClassDef) and spans(n, line)]:
-            block = self.block(inner[0])
-            candidates = block.nodes
-        return block
+            blocks.append(self.block(inner[0]))
+            candidates = blocks[-1].nodes
+        return blocks
 
     def place(self, at: ast.AST | int) -> str:
         return line_name(self.source, line_of(at)) + self._suffix
@@ -90,6 +97,13 @@ class Block:
         arguments = node.args.posonlyargs + node.args.args if isinstance(node, ast.FunctionDef) else []
         self.parameters = [argument.arg for argument in arguments]
         self._kinds: dict[type, list[ast.AST]] = {}
+        self._found: dict[object, tuple[Any, ...]] = {}
+
+    def found(self, search: "Callable[[Block], Iterable[T]]") -> tuple[T, ...]:
+        """What a search of the source finds here. It is made once, however many cases fail."""
+        if search not in self._found:
+            self._found[search] = tuple(search(self))
+        return self._found[search]
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
@@ -103,6 +117,62 @@ class Block:
 
     def on(self, line: int, kind: type[N]) -> list[N]:
         return [node for node in self.all(kind) if line_of(node) == line]
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in self.nodes for child in _children(node)}
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """All that holds the node, from the inside out."""
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in (node, *self.around(node)) if isinstance(each, ast.stmt))
+
+    def loop_of(self, node: ast.AST) -> ast.For | ast.While | None:
+        return next((each for each in self.around(node) if isinstance(each, ast.For | ast.While)), None)
+
+    @cached_property
+    def suites(self) -> list[list[ast.stmt]]:
+        """Each run of statements that share an indent."""
+        holders = [*self.all(ast.stmt), *self.all(ast.ExceptHandler), *self.all(ast.match_case)]
+        inner = (getattr(each, part, []) for each in holders if type(each) not in _LEAVES for part in _SUITES)
+        return [self.body, *filter(None, inner)] if self.nodes else []
+
+    @cached_property
+    def outer(self) -> "list[Block]":
+        """The functions around it, from the inside out, and then the top level: where Python looks for its names."""
+        if not isinstance(self.node, ast.stmt):
+            return []
+        around = [each for each in self.file.blocks_at(self.node.lineno) if each is not self]
+        return [each for each in reversed(around) if not isinstance(each.node, ast.ClassDef)]
+
+    @cached_property
+    def declared(self) -> set[str]:
+        """The names of its `global` and `nonlocal` statements."""
+        return {name for each in self.all(ast.Global) + self.all(ast.Nonlocal) for name in each.names}
+
+    @cached_property
+    def shared(self) -> set[str]:
+        """The names that other code may set too."""
+        inner = (each for node in self.nodes if isinstance(node, _SCOPES) for each in ast.walk(node))
+        return self.declared | {n for each in inner if isinstance(each, ast.Global | ast.Nonlocal) for n in each.names}
+
+    def owner(self, name: str) -> "Block | None":
+        """The block whose variable, function or import a name here means. None for Python's own, or an unknown one."""
+        return next((each for each in (self, *self.outer) if name in each.bound and name not in each.declared), None)
+
+    @cached_property
+    def reads(self) -> dict[str, list[ast.Name]]:
+        """Where each name is used, in the functions and lambdas inside it too."""
+        inner = [each for node in self.nodes if isinstance(node, _SCOPES) for each in ast.walk(node)]
+        found: dict[str, list[ast.Name]] = {}
+        for node in (*self.nodes, *inner):
+            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store):
+                found.setdefault(node.id, []).append(node)
+        return found
 
     @cached_property
     def stores(self) -> dict[str, list[ast.Name]]:
@@ -148,6 +218,12 @@ def within(roots: Iterable[ast.AST]) -> list[ast.AST]:
     return found
 
 
+def _children(node: ast.AST) -> Iterator[ast.AST]:
+    for field in _CHILD_FIELDS[type(node)]:
+        child = getattr(node, field)
+        yield from (item for item in (child if isinstance(child, list) else [child]) if isinstance(item, ast.AST))
+
+
 def names_in(node: ast.AST) -> set[str]:
     return {each.id for each in within([node]) if isinstance(each, ast.Name)}
 
@@ -162,6 +238,22 @@ def is_call(node: ast.AST, name: str) -> TypeGuard[ast.Call]:
 
 def line_of(at: ast.AST | int) -> int:
     return at if isinstance(at, int) else getattr(at, "lineno", 0)
+
+
+def start_of(node: ast.stmt | ast.expr) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def end_of(node: ast.stmt | ast.expr) -> tuple[int, int]:
+    return node.end_lineno or 0, node.end_col_offset or 0
+
+
+def alike(first: ast.AST, second: ast.AST) -> bool:
+    """Whether they are the same code, be it read or assigned to."""
+    return type(first) is type(second) and _spelling(first) == _spelling(second)
+
+
+_spelling = lru_cache(maxsize=256)(ast.unparse)
 
 
 def spans(node: ast.stmt, line: int) -> bool:

@@ -1,12 +1,12 @@
 """Python's common exceptions in plain words. Each says no more than the exception's own message proves."""
 
 import ast
-import builtins
 import re
 
 from grader.judge.diagnose.code import is_call, is_name, quote, within
 from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import FailedCase, Raised
+from grader.judge.diagnose.known import Known
 from grader.judge.diagnose.returns import assigned_none
 from grader.model.results import Note, NoteKind
 
@@ -18,7 +18,7 @@ _WORDS: dict[str, dict[str, str]] = {
     "TypeError": {
         rf"'{_FUNCTION}' object is not subscr": "a function has `[…]` after it. Call it with round brackets, `(…)`.",
         rf".*'{_FUNCTION}'": "a function is used as if it were its result. Add `(…)` to call it.",
-        r".*['\"]NoneType": "a value is None. It may come from a function or method that returns nothing.",
+        r".*['\"]NoneType": "a value is None. Look at where each value on that line comes from.",
         r"'(list|tuple|dict|str)' object is not callable": "a {0} has `(…)` after it. To get an item, use `[…]`.",
         r"'(\w+)' object is not callable": "a value of type {0} has `(…)` after it, as if it were a function.",
         r"'(int|float|bool)' object is not subscr": "a single {0} has `[…]` after it, but it has no items.",
@@ -32,7 +32,7 @@ _WORDS: dict[str, dict[str, str]] = {
         ),
         r'can only concatenate str \(not "(?:int|float)': f"a string and a number are added. {_MIXED}",
         r"unsupported operand.*: (?:'(?:int|float)' and 'str'|'str' and '(?:int|float)')": (
-            f"a string is used in a sum. {_MIXED}"
+            f"a string is used in arithmetic. {_MIXED}"
         ),
         r'can only concatenate (list|tuple) \(not "(\w+)': (
             "`+` can join a {0} only to another {0}, and the other side is of type {1}."
@@ -46,6 +46,9 @@ _WORDS: dict[str, dict[str, str]] = {
         r"(?:\w+ indices must be integers.* not '?float|'float' object cannot be interpreted)": (
             "a float is used where Python needs a whole number. `/` always gives a float; `//` rounds down."
         ),
+        r"(list|tuple|string) indices must be integers.* not '?str": (
+            "`[…]` has text in it, but comes after a {0}. Only a dict has keys: a {0} needs a position."
+        ),
         r"\w+ indices must be integers.* not '?(\w+)": (
             "the index in `[…]` is of type {0}. It must be a whole number: a position."
         ),
@@ -55,12 +58,21 @@ _WORDS: dict[str, dict[str, str]] = {
         r"(?:cannot use .*\()?unhashable type: '(\w+)'": (
             "a {0} is used as a dict key or put in a set. Only values that can't change, such as tuples, can be."
         ),
+        r"can't multiply sequence by non-int of type '(?:str|float)'": (
+            "a string or list is multiplied as if it were a number. `int(…)` or `float(…)` turns text into a number."
+        ),
         r"cannot unpack non-iterable (\w+)": "several names are to be given values, but there is only a single {0}.",
         r"(?:\w+\.)?sort\(\) takes no positional": (
             "`.sort` takes its options by name, as in `.sort(key=…, reverse=True)`."
         ),
     },
     "ValueError": {
+        r"(?:invalid literal for (?=int)|could not convert string to )(int|float).*: '(?:\\[nr]| )*'$": (
+            "`{0}` is given empty text, such as a blank line. Deal with that before you turn it into a number."
+        ),
+        r"I/O operation on closed file": (
+            "the file is closed by now. Use it before `.close()`, or indented inside the `with` that opens it."
+        ),
         r"invalid literal for int": "`int` is given text that is not a whole number.",
         r"could not convert string to float": "`float` is given text that is not a number.",
         r"list\.remove\(x\)": (
@@ -86,8 +98,9 @@ _WORDS: dict[str, dict[str, str]] = {
             "an index is outside the {0}. Indexes go from 0 to one less than its length, and an empty {0} has none."
         ),
     },
-    "KeyError": {r"(?!'pop from|'popitem)": "that key isn't there. Test with `in` first."},
-    "ZeroDivisionError": {"": "something is divided by zero. Deal with that case before you divide."},
+    "KeyError": {r"(?!'pop from|'popitem)": "that key isn't there. Check the key, or test for it with `in` first."},
+    "UnsupportedOperation": {"not readable": "the file is open only for writing. To read it, use `open(name)`."},
+    "ZeroDivisionError": {"": "something is divided by zero. If it can rightly be zero here, deal with that first."},
     "RuntimeError": {
         r"(dictionary|Set) (?:keys )?changed": (
             "the loop goes through a dict or set that is changed inside it. Loop over a copy, such as `list(…)` of it."
@@ -109,7 +122,8 @@ def in_plain_words(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or failure.outcome.blocked:
         return None
-    return _known_cause(failure, raised) or _from_the_message(raised)
+    cause = None if raised.shares_line else _known_cause(failure, raised) or _by_what_it_holds(failure, raised)
+    return cause or _from_the_message(raised)
 
 
 def called_exit(failure: FailedCase) -> Note | None:
@@ -133,7 +147,7 @@ def _from_the_message(raised: Raised) -> Note | None:
 
 def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
     message, block = raised.error.message, raised.block
-    if raised.type == "EOFError" and block is failure.function and block.parameters and not failure.evidence.case.input:
+    if raised.lacks_input and block is failure.function and block.parameters and not failure.evidence.case.input:
         words = f"`input()` waits for typing, but `{block.name}` gets its values from its parameters. Use those."
         return raised.note("input_in_function", words)
     if _opened_to_read(failure, raised):
@@ -154,9 +168,41 @@ def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
         return None
     if "NoneType" in message:
         return _none_from_method(raised)
-    if "is not callable" in message:
-        return _hidden_function(raised)
     return _iterated_number(raised) if message == "'int' object is not iterable" else None
+
+
+def _by_what_it_holds(failure: FailedCase, raised: Raised) -> Note | None:
+    """The cause, where the source shows what a name on the line holds and the general words would lead elsewhere."""
+    block, message = raised.block, raised.error.message
+    known = Known(block, failure.passed(block))
+    for node in raised.nodes(ast.expr) + raised.nodes(ast.stmt):
+        match raised.type, node:
+            case "ValueError" | "TypeError", ast.For(ast.Tuple(), items) if (
+                "unpack" in message and known.type(items) == "dict"
+            ):
+                words = f"a loop through {quote(items)} gives only its keys. For keys and values, add `.items()`."
+            case "KeyError", ast.AugAssign(ast.Subscript(table)) if len(raised.nodes(ast.Subscript)) == 1:
+                words = f"that key isn't in {quote(table)} yet, so it has no value to change. Give it a first value."
+            case "KeyError", ast.Subscript(ast.Name(name), ast.Constant(0)) if message == "0" and name in known.passed:
+                words = f"`{name}` is a dict, which has keys and no positions. `[0]` looks for the key 0."
+            case "ZeroDivisionError", ast.BinOp(_, ast.Div() | ast.FloorDiv(), ast.Name(name) as divisor):
+                if Known(block, {}).number(divisor) != 0:
+                    continue
+                words = f"you divide by `{name}`, which is still 0, because nothing ever changes it."
+            case "TypeError", ast.BinOp(ast.Call(ast.Attribute(_, "get"), [_]) as call) if "'NoneType' and" in message:
+                words = f"{quote(call)} is None when the key isn't there. Give `.get` a second value to use then."
+            case "TypeError", ast.BinOp(left, ast.Mod()) if "string formatting" in message and isinstance(
+                left, ast.Name
+            ):
+                words = f"{quote(left)} is a string, so `%` can't give a remainder. {_MIXED}"
+            case "TypeError", ast.BinOp(ast.Name(name)) if (
+                "builtin_function_or_method' and" in message and not block.owner(name)
+            ):
+                words = f"`{name}` is a function of Python's, not a variable of yours. Call it, or use your variable."
+            case _:
+                continue
+        return raised.note(NoteKind.EXCEPTION, words)
+    return None
 
 
 def _is_argv(node: ast.expr) -> bool:
@@ -197,25 +243,13 @@ def _split_too_short(raised: Raised) -> Note | None:
 
 
 def _none_from_method(raised: Raised) -> Note | None:
-    for operation in raised.nodes(ast.BinOp):
-        for side in (operation.left, operation.right):
-            if call := call_giving_none(side):
-                words = f"{quote(side)} is None, because `{call}` gives nothing back. Call it on a line of its own."
-                return raised.note("none_from_method", words)
+    for side in raised.nodes(ast.Call):
+        is_used = isinstance(raised.block.parents[side], ast.BinOp | ast.Call | ast.Subscript | ast.For)
+        if is_used and (call := call_giving_none(side)):
+            words = f"{quote(side)} is None, because `{call}` gives nothing back. Call it on a line of its own."
+            return raised.note("none_from_method", words)
     names = dict.fromkeys(name.id for name in raised.nodes(ast.Name) if isinstance(name.ctx, ast.Load))
     return next(filter(None, (assigned_none(raised.block, name) for name in names)), None)
-
-
-def _hidden_function(raised: Raised) -> Note | None:
-    """`max = 0`, and later `max(a, b)`."""
-    block, file = raised.block, raised.block.file
-    for call in raised.nodes(ast.Call):
-        match call.func:
-            case ast.Name(name) if hasattr(builtins, name) or name in file.definitions:
-                if stores := block.stores.get(name) or file.top.stores.get(name):
-                    words = f"`{name}` is made a variable, which hides the function of that name. Rename the variable."
-                    return file.on_line("hidden_function", stores[0], words)
-    return None
 
 
 def _iterated_number(raised: Raised) -> Note | None:

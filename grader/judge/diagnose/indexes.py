@@ -11,6 +11,8 @@ from grader.model.results import Note
 
 def bad_index(failure: FailedCase) -> Note | None:
     raised = failure.raised
+    if raised and raised.type == "TypeError" and "indices must be integers" in raised.error.message:
+        return _item_of_another_type(raised)
     if not raised or raised.type != "IndexError" or "index out of range" not in raised.error.message:
         return None
     subscripts = [node for node in raised.nodes(ast.Subscript) if not isinstance(node.slice, ast.Slice)]
@@ -68,14 +70,12 @@ def _past_argument(failure: FailedCase, raised: Raised, name: str, subscripts: l
 
 
 def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
-    block, file = raised.block, raised.block.file
+    block = raised.block
     loops: list[ast.For | ast.While] = [*block.all(ast.For), *block.all(ast.While)]
     for loop in sorted((each for each in loops if spans(each, raised.line)), key=line_of, reverse=True):
         inside = within(loop.body)
         if _indexed_by_item(loop, name, indexes):
-            message = f"{quote(indexes[0])} is an item of `{name}`, not an index: the loop {file.on_place(loop)} gives"
-            advice = f"the items themselves. Use it as it is, or loop over `range(len({name}))`."
-            return raised.note("item_as_index", f"{message} {advice}")
+            return _item_as_index(raised, loop, name, indexes[0])
         if not (counter := _counter(block, loop, name)) or not (steps := _steps(indexes, counter[0])):
             continue
         variable, last = counter
@@ -88,6 +88,22 @@ def _in_loop(raised: Raised, name: str, indexes: list[ast.expr]) -> Note | None:
         if removals := [node for node in ran if resizes(node, name, REMOVING)]:
             return _shrank(raised, loop, name, removals[0]) if isinstance(loop, ast.For) else None
     return None
+
+
+def _item_of_another_type(raised: Raised) -> Note | None:
+    match raised.nodes(ast.Subscript):
+        case [ast.Subscript(ast.Name(name), index) as subscript]:
+            for loop in raised.block.around(subscript):
+                if isinstance(loop, ast.For) and _indexed_by_item(loop, name, [index]):
+                    return _item_as_index(raised, loop, name, index)
+    return None
+
+
+def _item_as_index(raised: Raised, loop: ast.stmt, name: str, index: ast.expr) -> Note:
+    message = f"{quote(index)} is an item of `{name}`, not an index: the loop {raised.block.file.on_place(loop)} gives"
+    return raised.note(
+        "item_as_index", f"{message} the items themselves. Use it as it is, or loop over `range(len({name}))`."
+    )
 
 
 def _one_too_far(raised: Raised, loop: ast.stmt, name: str, variable: str, last: int) -> Note:

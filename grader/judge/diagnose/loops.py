@@ -4,16 +4,23 @@ import ast
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from grader.judge.diagnose.code import Block, is_name, names_in, quote, spans, within
-from grader.judge.diagnose.effects import ADDING, REMOVING, can_finish, has, resizes
+from grader.judge.diagnose.code import Block, alike, is_name, names_in, quote, spans, within
+from grader.judge.diagnose.effects import (
+    ADDING,
+    EXITS,
+    PURE_FUNCTIONS,
+    REMOVING,
+    can_finish,
+    has,
+    is_fixed,
+    is_pure,
+    resizes,
+    updated_name,
+)
 from grader.judge.diagnose.failure import FailedCase, length
+from grader.judge.diagnose.known import Known
 from grader.model.results import Note
-from grader.model.spec import CaseKind
-from grader.model.values import Value
-
-_PURE_FUNCTIONS = frozenset({"len", "abs", "min", "max", "sum", "int", "float", "str", "range", "sorted", "print"})
-_PURE_METHODS = frozenset(dir(str)) | {"keys", "values", "items", "get", "copy"}
-_EXITS = (ast.Break, ast.Return, ast.Raise, ast.Yield, ast.YieldFrom)
+from grader.model.values import Value, type_name
 
 
 def removed_while_iterating(failure: FailedCase) -> Note | None:
@@ -26,7 +33,7 @@ def removed_while_iterating(failure: FailedCase) -> Note | None:
     is_argument = bool(arguments) and name not in function.stores
     if is_argument and not any(0 < (length(each.after) or 0) < (length(each.before) or 0) for each in arguments):
         return None
-    if not any(_shows_skipping(function, name, wanted, got) for wanted, got in _wrong_lists(failure)):
+    if not any(_shows_skipping(function, name, wanted, got) for wanted, got in failure.wrong_sequences):
         return None
     message = (
         f"{quote(removal)} removes from `{name}` while the loop {function.file.on_place(loop)} is going through it. "
@@ -49,22 +56,44 @@ def grew_while_iterating(failure: FailedCase) -> Note | None:
 
 def loop_that_stalls(failure: FailedCase) -> Note | None:
     """Says why a `while` loop never ends, if there is only one to suspect."""
-    start = failure.main.top if failure.evidence.case.kind is CaseKind.PROGRAM else failure.function
-    return _stalled(start) if start else None
+    notes = list(failure.found(_stalled))
+    return notes[0] if len(notes) == 1 else None
 
 
 def returned_too_early(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or not failure.wrong_result:
         return None
-    for loop in function.body:
-        if isinstance(loop, ast.For) and _always_returns(loop) and _has_more_rounds(failure, function, loop):
-            last = [node for node in within(loop.body) if isinstance(node, ast.Return)][-1]
+    wanted, got = failure.expected.value, failure.outcome.value
+    # A later `return` would not give another kind of value.
+    if type_name(wanted) != type_name(got) and {type(wanted), type(got)} != {int, float}:
+        return None
+    for loop, last in function.found(_loops_of_one_round):
+        if isinstance(loop, ast.While) and (length(got) or 0) > (length(wanted) or 0) and has(loop.body, ast.While):
+            continue  # The inner loop has done too much already.
+        if _has_more_rounds(failure, function, loop):
             message = (
                 f"The loop {function.file.on_place(loop)} never gets past its first round, because every way "
                 f"through it ends in a `return`. Should the one {function.file.on_place(last)} come after the loop?"
             )
             return function.file.note("returned_too_early", last, message)
+    return None
+
+
+def broke_too_early(failure: FailedCase) -> Note | None:
+    """A `for` loop over an argument of several items ends with a `break` that nothing guards."""
+    function = failure.function
+    if not function:
+        return None
+    for loop in function.all(ast.For):
+        given = (failure.passed(function).get(name) for name in names_in(loop.iter))
+        if (
+            isinstance(loop.body[-1], ast.Break)
+            and not has(loop.body, ast.Continue)
+            and any((length(each) or 0) > 1 for each in given)
+        ):
+            message = f"`break` ends the loop {function.file.on_place(loop)} in its first round, whatever happens."
+            return function.file.on_line("broke_too_early", loop.body[-1], f"{message} Should it be inside an `if`?")
     return None
 
 
@@ -78,6 +107,9 @@ def endless_recursion(failure: FailedCase) -> Note | None:
         return None
     function, call = file.block_at(line), calls[0]
     if not _can_avoid(function, call):
+        if later := [each for each in function.body if isinstance(each, ast.If) and each.lineno > line]:
+            message = f"`{function.name}` calls itself before it gets to the `if` {file.on_place(later[0])}, so it"
+            return file.on_line("no_base_case", call, f"{message} never stops. The base case must come first.")
         message = f"`{function.name}` always calls itself, so it never stops. It needs a base case first: an `if` that"
         return file.on_line("no_base_case", call, f"{message} returns the simplest answer with no further call.")
     message = f"{quote(call)} kept being called. Check that a base case covers this input, and that each call gets"
@@ -101,20 +133,11 @@ def _resized_in_own_loop(function: Block, methods: frozenset[str]) -> tuple[ast.
         match loop.iter:
             case ast.Name(name) | ast.Call(ast.Name("enumerate"), [ast.Name(name), *_]):
                 inside = within(loop.body)
-                if any(isinstance(node, _EXITS) or node in function.stores.get(name, ()) for node in inside):
+                if any(isinstance(node, EXITS) or node in function.stores.get(name, ()) for node in inside):
                     continue
                 if found := [node for node in inside if resizes(node, name, methods)]:
                     return loop, name, found[0]
     return None
-
-
-def _wrong_lists(failure: FailedCase) -> Iterator[tuple[Value, Value]]:
-    if failure.wrong_result:
-        yield failure.expected.value, failure.outcome.value
-    for call, afters in zip(failure.outcome.calls, failure.expected.afters, strict=False):
-        passed = {argument.key: argument.after for argument in call.arguments}
-        for name, wanted in afters:
-            yield wanted, passed.get(failure.expected.parameters.index(name), passed.get(name))
 
 
 def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bool:
@@ -127,7 +150,20 @@ def _shows_skipping(function: Block, name: str, wanted: Value, got: Value) -> bo
     return got_length < wanted_length and not function.all(ast.While)
 
 
-def _always_returns(loop: ast.For) -> bool:
+def _loops_of_one_round(function: Block) -> Iterator[tuple[ast.For | ast.While, ast.Return]]:
+    """Each loop that always returns at once, with its last `return`, if the rest would make sense with that moved."""
+    for loop in function.body:
+        if not isinstance(loop, ast.For | ast.While) or not _always_returns(loop):
+            continue
+        inside = within(loop.body)
+        *others, last = [node for node in inside if isinstance(node, ast.Return)]
+        item = names_in(loop.target) if isinstance(loop, ast.For) else set()
+        goes_somewhere = any(map(updated_name, inside)) or not all(alike(each, last) for each in others)
+        if goes_somewhere and not item & names_in(last) and function.reads.keys() >= set(function.parameters):
+            yield loop, last
+
+
+def _always_returns(loop: ast.For | ast.While) -> bool:
     """Whether the first round must return. False if an inner loop returns: either might be the misplaced one."""
     inner = [node for node in within(loop.body) if isinstance(node, ast.For | ast.While)]
     if has(loop.body, ast.Continue, ast.Break) or any(has(each.body, ast.Return) for each in inner):
@@ -135,28 +171,25 @@ def _always_returns(loop: ast.For) -> bool:
     return not can_finish(loop.body) and has(loop.body, ast.Return)
 
 
-def _has_more_rounds(failure: FailedCase, function: Block, loop: ast.For) -> bool:
-    """The loop is over an argument of several items, and no earlier `return` can have been the one."""
+def _has_more_rounds(failure: FailedCase, function: Block, loop: ast.For | ast.While) -> bool:
+    """An argument has several items for the loop, and no earlier `return` can have been the one."""
     if any(node.lineno < loop.lineno for node in function.all(ast.Return)):
         return False
-    arguments = [failure.argument(call, name) for call in failure.outcome.calls for name in names_in(loop.iter)]
+    named = names_in(loop.iter if isinstance(loop, ast.For) else loop.test)
+    if not named & set(function.parameters) and loop is function.body[-1]:
+        named = set(function.parameters)  # It goes through something made from them, and must have had a round.
+    arguments = [failure.argument(call, name) for call in failure.outcome.calls for name in named]
     return any(argument and (length(argument.before) or 0) > 1 for argument in arguments)
 
 
-@lru_cache(maxsize=32)
-def _stalled(start: Block) -> Note | None:
-    blocks = [start]
-    for block in blocks:
-        called = (start.file.function(call.func.id) for call in block.all(ast.Call) if isinstance(call.func, ast.Name))
-        blocks += [helper for helper in dict.fromkeys(called) if helper and helper not in blocks][: 20 - len(blocks)]
-    loops = [(block, loop) for block in blocks for loop in block.all(ast.While)]
-    if len(loops) != 1 or not all(map(_is_pure, within([loops[0][1].test]))):
-        return None
-    return _why_stalled(*loops[0])
+def _stalled(block: Block) -> Iterator[Note]:
+    for loop in block.all(ast.While):
+        if all(map(is_pure, within([loop.test]))) and (note := _why_stalled(block, loop)):
+            yield note
 
 
 def _why_stalled(block: Block, loop: ast.While) -> Note | None:
-    file, watched = block.file, names_in(loop.test) - _PURE_FUNCTIONS
+    file, watched = block.file, names_in(loop.test) - PURE_FUNCTIONS
     if not _can_progress(block, loop.body, watched):
         message = f"nothing in the loop changes its condition, {quote(loop.test)}, so once it starts it never ends."
         advice = "Change one of those variables inside the loop." if watched else "It needs a `break` or a `return`."
@@ -168,7 +201,7 @@ def _why_stalled(block: Block, loop: ast.While) -> Note | None:
         for branch, outcome in ((choice.orelse, "false"), (choice.body, "true")):
             skips = bool(branch) and isinstance(branch[-1], ast.Continue)
             path = [*before, choice.test, *branch, *([] if skips else after)]
-            if not _can_progress(block, path, watched | names_in(choice.test) - _PURE_FUNCTIONS):
+            if not _can_progress(block, path, watched | names_in(choice.test) - PURE_FUNCTIONS):
                 message = (
                     f"the loop gets stuck: when the test {file.on_place(choice)} is {outcome}, nothing changes, so "
                     "the same round repeats for ever. Every way through the loop must move it on."
@@ -192,17 +225,24 @@ def _can_progress(block: Block, path: Sequence[ast.AST], watched: set[str]) -> b
                     return True
             case ast.Call(ast.Attribute(ast.Name(name), method)) if method in ADDING and name not in related:
                 pass
-            case _ if isinstance(node, _EXITS) or not _is_pure(node):
+            case _ if isinstance(node, EXITS) or not is_pure(node):
                 return True
     return False
 
 
-def _is_pure(node: ast.AST) -> bool:
-    match node:
-        case ast.Call(ast.Name(name)):
-            return name in _PURE_FUNCTIONS
-        case ast.Call(ast.Attribute(_, method)):
-            return method in _PURE_METHODS
-        case ast.Call() | ast.NamedExpr() | ast.Attribute(ctx=ast.Store()) | ast.Try():
-            return False
-    return True
+def empty_range(failure: FailedCase) -> Note | None:
+    """A `range` that is meant to count down has no step, or has one and its ends the wrong way round."""
+    for block in failure.reached:
+        for call in block.calls("range") if not block.owner("range") else ():
+            known = Known(block, failure.passed(block))
+            match [known.number(each) for each in call.args], call.args:
+                case [int(start), int(stop)], [_, end] if start > stop + 1 and stop <= 1 and is_fixed(end):
+                    advice = (
+                        "`range` counts upwards unless it is given a step. To count down, add a third number, `-1`."
+                    )
+                case [int(start), int(stop), -1], [first, *_] if start < stop and is_fixed(first):
+                    advice = "With a step of `-1` it counts down, so it must start at the bigger number."
+                case _:
+                    continue
+            return block.file.on_line("empty_range", call, f"{quote(call)} has no numbers in it. {advice}")
+    return None

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from grader.judge.comparers import changed
-from grader.judge.diagnose.code import Block, is_name, line_of, quote
+from grader.judge.diagnose.code import Block, is_name, quote
 from grader.judge.diagnose.failure import FailedCase
 from grader.judge.diagnose.sharing import Mutation, Share, changes
 from grader.judge.show import show
@@ -103,8 +103,8 @@ def _how_to_change(name: str, noun: str) -> str:
 
 def _why_changed(change: Mutation, name: str, noun: str) -> Note:
     file, link, place = change.block.file, change.link, change.block.file.on_place(change.node)
-    statement = change.block.on(line_of(change.node), ast.stmt)[-1:]
-    code = quote(statement[0] if statement and not hasattr(statement[0], "body") else change.node)
+    statement = change.block.statement_of(change.node)
+    code = quote(change.node if hasattr(statement, "body") else statement)
     if link.copy:
         message = (
             f"{quote(link.copy)} copies only the outside: the items in the copy are still the caller's own. "

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import math
 import re
 from itertools import islice
 
@@ -10,7 +11,8 @@ from grader.formats.text import plural
 from grader.formats.tokens import TokenKind, code_tokens
 from grader.judge.diagnose.classes import member_meant
 from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, quote, spans, within
-from grader.judge.diagnose.failure import FailedCase, Raised
+from grader.judge.diagnose.effects import call_giving_none
+from grader.judge.diagnose.failure import FailedCase, Raised, misfit_call, unknown_name
 from grader.judge.diagnose.returns import assigned_none
 from grader.judge.diagnose.spelling import near_miss
 from grader.model.files import Source
@@ -19,8 +21,8 @@ from grader.model.results import Note
 _BUILT_IN = frozenset(name for name in dir(builtins) if not name.startswith("_"))
 _TYPES = {kind.__name__: kind for kind in (list, tuple, str, dict, set, int, float, bool, range)}
 _COMMON_MODULES = {"math", "random", "sys", "os", "re", "json", "csv", "heapq", "itertools", "collections", "datetime"}
-_ARITY = re.compile(r"([\w.<>]+)\(\) (?:missing \d+ required positional|takes (?:from \d+ to )?\d+ positional)")
-_UNDEFINED = re.compile(r"name '(\w+)' is not")
+_IN_MATH = frozenset(dir(math))
+_METHODS = frozenset(dir(str) + dir(list) + dir(dict))
 _NO_ATTRIBUTE = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
 
@@ -37,13 +39,14 @@ def missing_name(failure: FailedCase) -> Note | None:
 
 def wrong_parameters(failure: FailedCase) -> Note | None:
     error = failure.outcome.error
-    if not error or error.types[0] != "TypeError" or not (found := _ARITY.match(error.message)):
-        return None
-    owner, _, name = found[1].rpartition(".")
+    owner, name = misfit_call(error) if error else ("", "")
     if owner:
-        return _method_without_self(failure.main, owner, name)
+        return _method_without_self(failure, owner, name)
     if not (function := failure.main.function(name)):
         return None
+    if any(each.name == "__init__" for each in function.all(ast.FunctionDef)):
+        message = f"`def` makes `{name}` a function. A class starts with `class {name}:`."
+        return function.file.on_line("def_for_class", function.node, message)
     has = f"`{name}` has {plural(len(function.parameters), 'parameter')}"
     if raised := failure.raised:
         message = f"the call doesn't fit the `def` {function.file.on_place(function.node)}, where {has}."
@@ -55,16 +58,16 @@ def wrong_parameters(failure: FailedCase) -> Note | None:
 
 def undefined_name(failure: FailedCase) -> Note | None:
     raised = failure.raised
-    if not raised or raised.type != "NameError" or not (found := _UNDEFINED.match(raised.error.message)):
+    if not raised or raised.type != "NameError" or not (name := unknown_name(raised.error)):
         return None
-    return raised.note("undefined_name", _why_undefined(raised, found[1]))
+    return raised.note("undefined_name", _why_undefined(failure, raised, name))
 
 
 def unset_variable(failure: FailedCase) -> Note | None:
     raised = failure.raised
-    if not raised or raised.type != "UnboundLocalError" or not (found := re.search(r"'(\w+)'", raised.error.message)):
+    if not raised or raised.type != "UnboundLocalError" or not (name := unknown_name(raised.error)):
         return None
-    return raised.note("unset_variable", _why_unset(raised, found[1]))
+    return raised.note("unset_variable", _why_unset(failure, raised, name))
 
 
 def no_such_attribute(failure: FailedCase) -> Note | None:
@@ -78,6 +81,10 @@ def no_such_attribute(failure: FailedCase) -> Note | None:
     if kind == "NoneType":
         cause = assigned_none(block, owners[0].id) if len(owners) == 1 and isinstance(owners[0], ast.Name) else None
         message = f"{subject} is None, which has no `.{name}`. Look at where it got its value."
+        if len(owners) == 1 and (call := call_giving_none(owners[0])):
+            advice = "Does its bracket close too soon?" if call == "print()" else "Call it on a line of its own."
+            message = f"`{call}` gives nothing back, so `.{name}` can't follow it. {advice}"
+            return raised.note("none_from_method", message)
         return cause or raised.note("no_such_attribute", message)
     if kind in ("builtin_function_or_method", "function", "method"):
         message = f"{subject} is a function, not its result. Somewhere it needs `(…)` to call it."
@@ -125,20 +132,37 @@ def _is_left_out(source: Source, line: int) -> bool:
     return all(text.startswith("# ") for text in cell if text) and not parse("\n".join(text[2:] for text in cell))
 
 
-def _method_without_self(file: ParsedFile, owner: str, name: str) -> Note | None:
+def _method_without_self(failure: FailedCase, owner: str, name: str) -> Note | None:
+    file, raised = failure.main, failure.raised
     definition = file.definitions.get(owner)
-    for method in definition.body if isinstance(definition, ast.ClassDef) else ():
+    for method in reversed(definition.body) if isinstance(definition, ast.ClassDef) else ():
         if isinstance(method, ast.FunctionDef) and method.name == name and not method.decorator_list:
-            if file.block(method).parameters[:1] != ["self"]:
+            block = file.block(method)
+            first = "".join(block.parameters[:1])
+            is_self = any(is_name(each.value, first) for each in block.all(ast.Attribute)) and "self" not in block.reads
+            if first != "self" and not (is_self and first in ("this", "me", "s", "_")):
                 message = f"`{name}` has no `self`. Python passes the object first, so a method's first parameter is"
                 return file.on_line("wrong_parameters", method, f"{message} `self`.")
-            return file.on_line("wrong_parameters", method, f"the parameters of `{name}` don't fit how it is called.")
+            if not raised:
+                message = f"the parameters of `{name}` don't fit how it is called."
+                return file.on_line("wrong_parameters", method, message)
+            calls = [call for call in raised.nodes(ast.Call) if getattr(call.func, "attr", "") == name]
+            twice = any(is_name(each, "self") for call in calls for each in call.args[:1])
+            advice = (
+                "Python passes `self` for you, so leave it out." if twice else "Give one value for each but `self`."
+            )
+            message = f"the call doesn't fit the parameters of `{name}` {file.on_place(method)}. {advice}"
+            return raised.note("wrong_parameters", message)
     return None
 
 
-def _why_undefined(raised: Raised, name: str) -> str:
+def _why_undefined(failure: FailedCase, raised: Raised, name: str) -> str:
     block, file = raised.block, raised.block.file
     start = f"Python doesn't know the name `{name}`."
+    if name in block.declared and (outer := next((each for each in block.outer[:-1] if name in each.bound), None)):
+        return (
+            f"`global` looks for `{name}` outside every function, but it is in `{outer.name}`. Use `nonlocal {name}`."
+        )
     if name in file.top.bound:
         return _why_not_set_at_top(file, name)
     called = any(is_name(call.func, name) for call in raised.nodes(ast.Call))
@@ -150,9 +174,21 @@ def _why_undefined(raised: Raised, name: str) -> str:
     known = {*file.definitions, *_BUILT_IN} - {block.name} if called else {*block.bound, "True", "False", "None"}
     if meant := near_miss(name, known if called else known | file.top.bound):
         return f"{start} Did you mean `{meant}`?"
+    if name in _IN_MATH and (called or name == "pi"):
+        return (
+            f"`{name}` belongs to the `math` module. Write `math.{name}`, with `import math` at the top of your file."
+        )
+    if called and name in _METHODS:
+        return f"{start} There is a method of that name, which goes after a value and a dot: `….{name}(…)`."
     if called:
         return f"you call `{name}`, but your file neither defines nor imports it."
-    return f"{start} Nothing in this function gives it a value. Check its spelling, or set it first."
+    other = next((each for each in failure.reached if each.name and each.assignments(name)), None)
+    if other and block.calls(other.name):
+        return f"{start} The `{name}` in `{other.name}` is gone when that ends. Return it, and store the result."
+    if len(name) > 1 and name in failure.wanted_text.replace("\0", " ").split():
+        return f"{start} If it is meant as text, put quotes round it."
+    where = "this function" if block.name else "your file, outside its functions,"
+    return f"{start} Nothing in {where} gives it a value. Check its spelling, or set it first."
 
 
 def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
@@ -164,15 +200,22 @@ def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
     return f"`{name}` is used before its definition has run. Move the definition above the code that uses it."
 
 
-def _why_unset(raised: Raised, name: str) -> str:
+def _why_unset(failure: FailedCase, raised: Raised, name: str) -> str:
     block, file = raised.block, raised.block.file
     updates = [node.target for node in block.all(ast.AugAssign)]
     stores = [node for node in block.stores.get(name, ()) if node not in updates and node.lineno != raised.line]
-    if not stores and name in file.top.stores:
-        return (
+    outer = next((each for each in block.outer if name in each.stores or name in each.parameters), None)
+    # Above the error, a line that sets it was meant to give its first value.
+    if outer and not any(each.lineno < raised.line or _loop_of(block, each) for each in stores):
+        start = (
             f"assigning to `{name}` makes it a new variable of this function, with no value yet. It is not the "
-            f"`{name}` of {file.place(file.top.stores[name][0])}. Give it a first value inside the function."
+            f"`{name}` of {file.place(outer.stores.get(name, [outer.node])[0])}."
         )
+        if outer.name:
+            return f"{start} To change that one, put `nonlocal {name}` at the start of `{block.name}`."
+        keeps = f" Or, if it must last from one call to the next, put `global {name}` at the start of `{block.name}`."
+        keeps *= "global" not in failure.evidence.task.rules.forbid
+        return f"{start} Give it a first value inside the function.{keeps}"
     if not stores:
         meant = member_meant(block, name) or near_miss(name, block.bound)
         return f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")

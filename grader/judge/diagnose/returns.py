@@ -3,10 +3,12 @@
 import ast
 import builtins
 from collections.abc import Iterator
+from dataclasses import replace
 
-from grader.judge.diagnose.code import Block, is_call, quote
-from grader.judge.diagnose.effects import call_giving_none, can_finish, has
-from grader.judge.diagnose.failure import FailedCase
+from grader.judge.diagnose.code import Block, is_call, names_in, quote
+from grader.judge.diagnose.effects import call_giving_none, can_finish, does_nothing, gives_nothing, has
+from grader.judge.diagnose.failure import FailedCase, length
+from grader.judge.diagnose.known import is_value
 from grader.judge.show import show
 from grader.model.results import Channel, Note
 from grader.model.values import Node, Value
@@ -20,7 +22,7 @@ def unwritten(failure: FailedCase) -> Note | None:
 
 
 def _unwritten(function: Block | None) -> Note | None:
-    if function and all(map(_does_nothing, function.body)):
+    if function and all(map(does_nothing, function.body)):
         message = f"`{function.name}` doesn't do anything yet. Write its code there, indented under the `def`."
         return function.file.on_line("unwritten", function.node, message)
     return None
@@ -30,11 +32,106 @@ def printed_not_returned(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or not (prints := function.calls("print")) or not _printed_the_answer(failure):
         return None
+    if _is_blank(failure.expected.value) and failure.wrong_result and not _ends_by_printing_its_own(function, prints):
+        return None
     # Beside a real `return`, a print that isn't the last thing done is only there for debugging.
     returns_values = any(node.value and node.value not in prints for node in function.all(ast.Return))
     if returns_values and not any(getattr(last, "value", None) in prints for last in _last_statements(function.body)):
         return None
     return _only_prints(function, prints)
+
+
+def _is_blank(value: Value) -> bool:
+    """Whether it is what a variable holds before any work is done, and so may be printed by chance."""
+    return not value.items if isinstance(value, Node) else not value
+
+
+def _ends_by_printing_its_own(function: Block, prints: list[ast.Call]) -> bool:
+    """Whether its last act is to print something other than an argument, and it prints nowhere else."""
+    last = [getattr(each, "value", None) for each in _last_statements(function.body)]
+    shown = (each for call in prints for each in call.args)
+    return all(call in last for call in prints) and not any(getattr(n, "id", "") in function.parameters for n in shown)
+
+
+def helper_gave_none(failure: FailedCase) -> Note | None:
+    """The result of one of the student's own functions is used, and it has none."""
+    raised, error = failure.raised, failure.outcome.error
+    if error and not (raised and "NoneType" in error.message):
+        return None
+    for block in [raised.block] if raised else failure.reached:
+        for call, helper in block.found(_helpers_used):
+            if not _none_matters(failure, block, call):
+                continue
+            if is_call(block.parents[call], "print") and gives_nothing(helper) and _only_none_is_extra(failure):
+                message = f"`{helper.name}` gives nothing back, so printing its result shows None."
+                return block.file.on_line("printed_none", call, f"{message} Call it with no `print` round it.")
+            bare = [each for each in helper.all(ast.Return) if does_nothing(each)]
+            note: Note | None
+            if gives_nothing(helper) and not bare:
+                note = _unwritten(helper) or _missing_return(helper)
+            elif helper is block and raised and len(bare) + can_finish(helper.body) == 1:
+                note = _none_in_return(helper, bare[0]) if bare else _missing_return(helper)
+            else:
+                note = _unwritten(helper)
+            if note:
+                start = f"{block.file.opening(call)}, you use what `{helper.name}` gives back."
+                return replace(note, message=f"{start} {note.message}")
+    return None
+
+
+def _only_none_is_extra(failure: FailedCase) -> bool:
+    words = [word for word in failure.outcome.printed.split() if word != "None"]
+    return bool(words) and words == (failure.expected.printed or "").split()
+
+
+def _helpers_used(block: Block) -> Iterator[tuple[ast.Call, Block]]:
+    for call in block.all(ast.Call):
+        helper = block.file.function(call.func.id) if isinstance(call.func, ast.Name) else None
+        if helper and block.owner(helper.name) is block.file.top and not isinstance(block.parents[call], ast.Expr):
+            yield call, helper
+
+
+def _none_matters(failure: FailedCase, block: Block, call: ast.Call) -> bool:
+    parent, lines = block.parents[call], {call.lineno}
+    if isinstance(parent, ast.Assign):
+        lines = {use.lineno for name in names_in(parent.targets[0]) for use in block.reads.get(name, ())}
+        lines |= {call.lineno} if isinstance(parent.targets[0], ast.Tuple) else set()
+    if failure.raised:
+        return failure.raised.line in lines
+    if _none_was_used(failure) or failure.got_text.count("None") > failure.wanted_text.count("None"):
+        return bool(lines)
+    return isinstance(parent, ast.If | ast.While | ast.Compare | ast.BoolOp | ast.UnaryOp)
+
+
+def wrong_for_empty(failure: FailedCase) -> Note | None:
+    """The function starts by testing for an empty argument, which this is, and the answer that it gives is wrong."""
+    function = failure.function
+    if not function or not failure.wrong_result:
+        return None
+    passed = failure.passed(function)
+    for statement in function.body:
+        match statement:
+            case ast.If(test, [ast.Return(value) as answer]) if name := _found_empty(test, passed):
+                if value is None or is_value(value, failure.outcome.value):
+                    message = f"you deal with an empty `{name}`, but {quote(answer)} is not the answer for it."
+                    return function.file.on_line("wrong_for_empty", answer, message)
+        if not does_nothing(statement):
+            break
+    return None
+
+
+def _found_empty(test: ast.expr, passed: dict[str, Value]) -> str:
+    """The argument that makes this test true by being empty; or nothing."""
+    match test:
+        case ast.BoolOp(ast.Or(), parts):
+            return next(filter(None, (_found_empty(part, passed) for part in parts)), "")
+        case ast.Compare(ast.Name(name), [ast.Eq()], [value]) if name in passed and is_value(value, passed[name]):
+            return name * (length(passed[name]) == 0)
+        case ast.UnaryOp(ast.Not(), ast.Name(name)) | ast.Compare(
+            ast.Call(ast.Name("len"), [ast.Name(name)]), [ast.Eq()], [ast.Constant(0)]
+        ):
+            return name * (length(passed.get(name)) == 0)
+    return ""
 
 
 def method_returned_none(failure: FailedCase) -> Note | None:
@@ -93,15 +190,20 @@ def returned_none(failure: FailedCase) -> Note | None:
         return None
     suspects = [node for node in function.all(ast.Return) if _may_be_none(node.value, function)]
     if can_finish(function.body):
-        return None if suspects else _missing_return(function)
+        return None if function.all(ast.Return) else _missing_return(function)
     return _none_in_return(function, suspects[0]) if len(suspects) == 1 else None
 
 
-def _does_nothing(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
-            return True
-    return False
+def missed_every_return(failure: FailedCase) -> Note | None:
+    """The function gave None, which none of its `return`s can."""
+    function = failure.function
+    if not function or not _none_was_used(failure) or not can_finish(function.body):
+        return None
+    return (
+        None
+        if any(_may_be_none(node.value, function) for node in function.all(ast.Return))
+        else _missing_return(function)
+    )
 
 
 def _text(value: Value) -> str:
@@ -157,7 +259,7 @@ def _may_be_none(value: ast.expr | None, function: Block, seen: frozenset[str] =
 def _missing_return(function: Block) -> Note:
     file, name = function.file, function.name
     for statement in _last_statements(function.body):
-        if isinstance(statement, ast.Expr) and statement.value in function.calls(name):
+        if isinstance(statement, ast.Expr) and _gives_a_result(function, statement.value):
             message = f"the result of {quote(statement)} is thrown away. Put `return` in front of the call."
             return file.on_line("missing_return", statement, message)
     match function.body:
@@ -180,6 +282,14 @@ def _missing_return(function: Block) -> Note:
     return file.note("missing_return", last, message)
 
 
+def _gives_a_result(function: Block, call: ast.expr) -> bool:
+    """Whether it calls the function itself, or another of the student's that returns a value."""
+    name = call.func.id if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) else ""
+    inner = [function.file.block(each) for each in function.all(ast.FunctionDef) if each.name == name]
+    helper = inner[-1] if inner else function.file.function(name)
+    return helper is function or (helper is not None and not all(map(does_nothing, helper.all(ast.Return))))
+
+
 def _last_statements(body: list[ast.stmt]) -> list[ast.stmt]:
     match body:
         case [*_, ast.If(_, first, second)]:
@@ -188,7 +298,7 @@ def _last_statements(body: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _none_in_return(function: Block, statement: ast.Return) -> Note | None:
-    if _does_nothing(statement):
+    if does_nothing(statement):
         message = f"{quote(statement)} ends the function and gives None. Put the answer after `return`."
         return function.file.on_line("missing_return", statement, message)
     if isinstance(statement.value, ast.Name):

@@ -99,6 +99,11 @@ _BY_MESSAGE = (
         "indentation",
         "`{word}` is not inside a loop. Check its indentation.",
     ),
+    (
+        r"no binding for nonlocal '(?P<word>\w+)'",
+        "syntax",
+        "`nonlocal` needs a function around this one that has a `{word}`. For one at the left margin, use `global`.",
+    ),
     (r"leading zeros", "syntax", "a whole number can't start with 0. Remove the zero, or put the digits in quotes."),
 )
 
