@@ -50,7 +50,17 @@ def _check_uses(task: Task, names: Names, main: Module) -> Iterator[Note]:
     for alternatives in task.rules.require:
         if not any(uses_of(rule, uses, name) for rule in alternatives):
             redefined = [rule for rule in alternatives if is_pythons(rule) and (Spelling.OWN, rule) in uses]
-            yield _lacking(task, alternatives, redefined)
+            called = (rule for rule in alternatives if is_pythons(rule) and (Spelling.CALLED, rule) in uses)
+            hidden = [rule for rule in called if _is_variable(rule, main)]
+            yield _lacking(task, alternatives, redefined, hidden)
+
+
+def _is_variable(name: str, module: Module) -> bool:
+    return any(
+        (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name)
+        or (isinstance(node, ast.arg) and node.arg == name)
+        for node in ast.walk(module.tree)
+    )
 
 
 def _forbidden(task: Task, rule: str, use: Use, main: Source) -> Note:
@@ -63,7 +73,7 @@ def _forbidden(task: Task, rule: str, use: Use, main: Source) -> Note:
     return Note("rule", f"{start}, but {place} uses it.", Location(use.source.name, use.line))
 
 
-def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str]) -> Note:
+def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str], hidden: list[str]) -> Note:
     wanted = " or ".join(map(rule_text, alternatives))
     where = f"`{task.function}` or the functions that it calls" if task.function else "your file"
     if task.rules.scope == "function":
@@ -71,4 +81,7 @@ def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str]) ->
     message = f"This task asks you to use {wanted}. There is none in {where}."
     if redefined:
         message += f" The `{redefined[0]}` that you wrote doesn't count: the task means the one that Python has."
+    elif hidden:
+        message = f"This task asks you to use {wanted}, but a variable of yours called `{hidden[0]}` hides it."
+        message += " Rename the variable."
     return Note("rule", message)
