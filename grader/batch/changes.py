@@ -46,6 +46,13 @@ def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     return Change(row.id, row.name, last.mark or last.status, row.mark or row.status, tuple(causes))
 
 
+def groups_left(last: LedgerRow | None, row: LedgerRow) -> tuple[str, ...]:
+    """The groups whose comments no longer reach a student who has handed in nothing new."""
+    if last is None or last.digest != row.digest:
+        return ()
+    return tuple(sorted(set(last.groups) - set(row.groups)))
+
+
 def changes_csv(changes: Iterable[Change]) -> str:
     rows = ([as_text(each.id), as_text(each.name), each.before, each.after, each.why] for each in changes)
     return csv_text(["id", "name", "before", "after", "why"], rows)

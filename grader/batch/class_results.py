@@ -21,6 +21,8 @@ class Done:
     change: Change | None = None
     kept: bool = False
     """--student passed over them, so their last results stand, whatever has changed."""
+    left_groups: tuple[str, ...] = ()
+    """Those whose comments reached this same submission last time, and don't now."""
 
 
 @dataclass
@@ -33,7 +35,10 @@ class ClassResults:
     pages: dict[str, int] = field(default_factory=dict)
     """Checksums, by path."""
     contents: set[str] = field(default_factory=set)
-    groups: set[str] = field(default_factory=set)
+    groups: Counter[str] = field(default_factory=Counter)
+    """How many students each group's comments reached."""
+    left_groups: dict[str, list[str]] = field(default_factory=dict)
+    """The students who left each."""
     changes: list[Change] = field(default_factory=list)
     untimed: list[str] = field(default_factory=list)
     bases: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -48,7 +53,9 @@ class ClassResults:
         self.ledger.write(done.line.sealed())
         self.pages |= row.pages
         self.contents.update(row.contents)
-        self.groups.update(row.groups)
+        self.groups.update(set(row.groups))
+        for group in done.left_groups:
+            self.left_groups.setdefault(group, []).append(row.id)
         self.bases[row.basis["spec"], row.basis["reference"]] += 1
         if done.kept:
             self.kept += 1

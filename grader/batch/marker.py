@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from zlib import crc32
 
 from grader.batch.assignment import Assignment
-from grader.batch.changes import change_between, check_overrides
+from grader.batch.changes import change_between, check_overrides, groups_left
 from grader.batch.class_results import Done
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.cache import has_grader_error
@@ -19,6 +19,7 @@ from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
 from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, grade_tasks, student_result, unmarked_tasks
+from grader.report.former_groups import former_group_id
 from grader.report.groups import group_id
 from grader.report.json_results import submission_json
 from grader.report.names import page_name
@@ -33,6 +34,7 @@ class Marker:
         self._assignment = assignment
         self._stack = stack
         self._ran = False
+        self._tasks = {each.task.id: each.task for each in assignment.key.tasks}
 
     @cached_property
     def _sandbox(self) -> Sandbox:
@@ -81,11 +83,11 @@ class Marker:
             untimed=spec.deadline is not None and result.submitted_at is None and result.status is Status.GRADED,
         )
         line = Line.of(row, summarise(result), submission_json(result, assignment.run))
-        return Done(line, self._ran, change_between(last, row))
+        return Done(line, self._ran, change_between(last, row), left_groups=groups_left(last, row))
 
     def _group_comments(self, task: TaskResult) -> list[Override]:
-        group = group_id(task)
-        return [each for each in self._assignment.group_comments if each.group == group]
+        ids = group_id(task), former_group_id(task, self._tasks[task.id])
+        return [each for each in self._assignment.group_comments if each.group in ids]
 
     def _write_pages(self, result: SubmissionResult) -> dict[str, int]:
         run, name = self._assignment.run, page_name(result.id)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.class_results import ClassResults
 from grader.formats.tables import heading_key
-from grader.formats.text import plural
+from grader.formats.text import names_of, plural
 from grader.intake.dates import zone_of
 from grader.model.overrides import LmsDeadline
 from grader.report.class_page import Notice
@@ -29,12 +29,14 @@ def notices_of(
         ("Students' files that are not saved as UTF-8", guessed),
         ("Handed in, but not on the roster", [f"{entry.id} {entry.name}".strip() for entry in roster.unlisted]),
         ("Overrides that reached nobody", _unused_overrides(assignment, results)),
+        ("Group comments that no longer reach some students", _lost_comments(assignment, results)),
         ("Graded last time, and no longer among the submissions", sorted(gone)),
         ("Untimed hand-ins count as on time", _untimed(batch, results)),
         ("Marked by an earlier spec", _behind(assignment, results)),
     )
     deadlines = Notice("Own deadlines in Moodle", tuple(_lms_deadlines(assignment)), urgent=False)
-    every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines)
+    former = Notice("Comments for groups of an earlier release", tuple(_former_groups(batch, results)), urgent=False)
+    every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines, former)
     return tuple(notice for notice in every if notice.lines)
 
 
@@ -95,7 +97,28 @@ def _unused_overrides(assignment: Assignment, results: ClassResults) -> Iterator
         yield f"{assignment.overrides[student][0].place}: {unknown_student(student, known)}"
     for comment in assignment.group_comments:
         if comment.group not in results.groups:
-            yield f"{comment.place}: nobody is in group {comment.group}. Its id changes when its task's cases do."
+            yield (
+                f"{comment.place}: nobody is in group {comment.group}. Its id can change with its task's cases, "
+                "the grader's diagnoses or the version of Python. The class page has the present ids."
+            )
+
+
+def _lost_comments(assignment: Assignment, results: ClassResults) -> Iterator[str]:
+    for comment in assignment.group_comments:
+        if students := results.left_groups.get(comment.group):
+            who = names_of(sorted(students))
+            yield f"{comment.place}: last time, group {comment.group} also held {who}, whose work has not changed."
+
+
+def _former_groups(batch: Batch, results: ClassResults) -> Iterator[str]:
+    """A line for each comment that reaches students by an id that the class page no longer shows."""
+    comments = [each for each in batch.assignment.group_comments if results.groups[each.group]]
+    summaries = results.summaries.values() if comments else ()
+    present = {task.fault.group for summary in summaries for task in summary.tasks if task.fault}
+    for comment in comments:
+        if comment.group not in present:
+            reached = plural(results.groups[comment.group], "student")
+            yield f"{comment.place}: groups now go by cause, but this still reaches the {reached} of {comment.group}."
 
 
 def _behind(assignment: Assignment, results: ClassResults) -> Iterator[str]:

@@ -10,7 +10,8 @@ from grader.formats.text import clip, printable
 from grader.model.key import Key
 from grader.model.results import Run, Status
 from grader.model.spec import Case, CaseKind, Task
-from grader.report.analytics import Group, groups_of, marks_of, task_rates
+from grader.report.analytics import marks_of, task_rates
+from grader.report.class_groups import Group, groups_of
 from grader.report.highlight import highlight
 from grader.report.markup import template
 from grader.report.names import page_name
@@ -42,7 +43,7 @@ def class_page(
     rates = task_rates(key, summaries)
     waiting = [summary for summary in summaries if summary.needs_a_person]
     tasks = [task_key.task for task_key in key.tasks]
-    numbers = {group.fault.group: number for number, group in enumerate(groups[:MOST_GROUPS], 1)}
+    numbers = {group.id: number for number, group in enumerate(groups[:MOST_GROUPS], 1)}
     rows = [_row(summary, tasks, numbers) for summary in summaries]
     return template("class.html").render(
         run=run,

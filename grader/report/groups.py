@@ -1,7 +1,6 @@
 """When two students have made the same mistake, and the evidence of it that the class page shows."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,18 +8,22 @@ from grader.formats.outline import outline
 from grader.formats.text import clip
 from grader.formats.tokens import code_tokens
 from grader.model.files import Location, Source
-from grader.model.results import Adjustment, AdjustmentKind, CaseResult, NoteKind, Shown, TaskResult, Verdict
+from grader.model.results import Adjustment, AdjustmentKind, CaseResult, Repair, Shown, TaskResult, Verdict
+from grader.report.causes import Cause, cause_of_case, cause_of_rule, other_task
 from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
 
 _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
 _SAMPLE_CHARACTERS = 1000
-_PLACE = re.compile(r"(cell \d+, )?line \d+( of \S+)?", re.IGNORECASE)
+_EDIT_LINES = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
-    """One student's wrong behaviour on one task, cut down so that a large class fits in memory."""
+    """One student's wrong behaviour on one task, cut down so that a large class fits in memory.
+
+    Ledgers store it, so a new field needs a default and none may be renamed.
+    """
 
     group: str
     verdict: Verdict | None
@@ -29,69 +32,91 @@ class Fault:
     sample: str
     sample_line: int
     """The line of `sample` that is at fault, or 0."""
-    causes: tuple[str, ...] = ()
-    """The kinds of its diagnoses."""
+    causes: Cause = ()
+    """Empty if it is not known."""
     hidden: bool = False
     test: str = ""
     input: str = ""
     sides: tuple[tuple[str, Shown], ...] = ()
     """What was expected and what came, each with its label."""
+    error: str = ""
+    """In Python's words."""
+    edit: str = ""
+    """The subject of the one edit that makes every public case pass."""
+    diff: tuple[str, ...] = ()
+    """That edit's lines, each starting with - or +."""
+    other_task: str = ""
+    """The id of the task whose function may be to blame."""
 
 
 def group_id(task: TaskResult) -> str | None:
     """A short id that is equal for students who got this task wrong in the same way; None if nothing is wrong.
 
-    The same way is the same broken rule, or else the same behaviour and diagnoses on the first case that fails. Asking
-    for the same behaviour on every case would scatter those who share one mistake by whatever second one they made.
-    The id depends on no classmate and on no person's marks, so it holds across regrades.
+    The same way is the same broken rule, or else the same cause on the first case that fails. With no known cause, it
+    is the same behaviour on that case. Asking for more would scatter those who share one mistake by whatever second one
+    they made. The id depends on no classmate, on no person's marks and not on `--brief`, so it holds across regrades.
     """
-    signature: tuple[str, ...]
-    if rule := _broken_rule(task):
-        signature = (rule.code or _PLACE.sub("", rule.message),)
-    elif case := _first_wrong(task):
-        same_case = () if case.verdict in NEVER_STARTED else (case.id, case.behaviour)
-        signature = (case.verdict.value, *same_case, *_causes(case))
-    else:
+    if rule := broken_rule(task):
+        return hashed_id(task.id, "cause", *cause_of_rule(rule))
+    if not (case := first_wrong(task)):
         return None
-    return "g-" + hashlib.sha256(ascii((task.id, *signature)).encode()).hexdigest()[:8]
+    if cause := cause_of_case(case, task):
+        return hashed_id(task.id, "cause", *cause)
+    same_case = () if case.verdict in NEVER_STARTED else (case.id, case.behaviour)
+    return hashed_id(task.id, "behaviour", case.verdict.value, *same_case, case.error_text)
+
+
+def hashed_id(*signature: str) -> str:
+    return "g-" + hashlib.sha256(ascii(signature).encode()).hexdigest()[:8]
 
 
 def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
-    group, rule, case = group_id(task), _broken_rule(task), _first_wrong(task)
+    group, rule, case = group_id(task), broken_rule(task), first_wrong(task)
     source = next((source for source in sources if source.name == task.file), Source("", ""))
     if group and rule:
-        test = task.cases[0].test if task.cases else ""
-        return Fault(group, None, clip_message(rule.message, 400), *_sample(source, test, [rule.location]))
+        sample = _sample(source, task.cases[0].test if task.cases else "", [rule.location])
+        return Fault(group, None, clip_message(rule.message, 400), *sample, cause_of_rule(rule))
     if not (group and case):
         return None
-    sample = _sample(source, case.test, [case.location, *(note.location for note in case.diagnoses)])
+    repair, cause, error = task.repair, cause_of_case(case, task), clip(case.error_text, 200)
+    locations = [repair.location if repair else None, case.location, *(note.location for note in case.diagnoses)]
+    sample = _sample(source, case.test, locations)
     if case.verdict in NEVER_STARTED:
-        return Fault(group, case.verdict, clip_message(case.message, 400), *sample, _causes(case))
+        return Fault(group, case.verdict, clip_message(case.message, 400), *sample, cause, error=error)
     sides = [side for each in case.findings[:1] if each.verdict is not Verdict.PASSED for side in compared(each)]
     return Fault(
         group,
         case.verdict,
         clip_message(explanation(case), 400),
         *sample,
-        _causes(case),
+        cause,
         case.hidden,
         clip(case.test, 300),
         clip("\n".join(case.input), 100),
         tuple((label, _near_difference(shown)) for label, shown in sides),
+        error,
+        repair.subject if repair else "",
+        _diff(repair) if repair else (),
+        other_task(case),
     )
 
 
-def _broken_rule(task: TaskResult) -> Adjustment | None:
+def broken_rule(task: TaskResult) -> Adjustment | None:
     return next((each for each in task.adjustments if each.kind in (AdjustmentKind.RULE, AdjustmentKind.STYLE)), None)
 
 
-def _first_wrong(task: TaskResult) -> CaseResult | None:
-    return next((case for case in task.cases if failed(case) and case.verdict is not Verdict.GRADER_ERROR), None)
+def first_wrong(task: TaskResult) -> CaseResult | None:
+    """The first case that the student failed, as it is with or without `--brief`."""
+    case = next((case for case in task.cases if failed(case) and case.verdict is not Verdict.GRADER_ERROR), None)
+    return case and (case.unshrunk or case)
 
 
-def _causes(case: CaseResult) -> tuple[str, ...]:
-    """The kinds of its diagnoses, but for the one that only puts an exception in plain words."""
-    return tuple(note.kind for note in case.diagnoses if note.kind != NoteKind.EXCEPTION)
+def _diff(repair: Repair) -> tuple[str, ...]:
+    return tuple(
+        f"{sign} {clip(line, 120)}"
+        for sign, lines in (("-", repair.removed), ("+", repair.added))
+        for line in (*lines[:_EDIT_LINES], *["…"][: len(lines) > _EDIT_LINES])
+    )
 
 
 def _near_difference(shown: Shown) -> Shown:

@@ -8,7 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from grader.model.files import Location, Source
-from grader.model.results import Status, Verdict
+from grader.model.results import Repair, Status, Verdict
 from grader.report.class_page import ROWS_AT_ONCE, Notice, class_page
 from grader.report.course_page import course_page, overview
 from grader.report.groups import group_id
@@ -152,6 +152,18 @@ def test_the_table_sorts_searches_and_lists_a_group(visit):
     assert names.all_inner_texts() == ["s9", "s2"]
     page.click("#everyone")
     assert names.count() == 4
+
+
+def test_one_students_explanation_and_edit_stand_under_their_name(visit):
+    def mended(id):
+        result = result_of(replace(value_case("1", "total([1])", "1", "7"), message=f"Only {id}."), id=id)
+        repair = Repair("call", "a call", Location("lists.py", 9), ("old",), (f"<b>{id}</b>",))
+        return replace(result, tasks=(replace(result.tasks[0], repair=repair),))
+
+    page = visit(_class([mended("s01"), mended("s02")]))
+    shared = page.inner_text(".group > summary") + page.inner_text(".shared")
+    assert "total([1])" in shared and "no common cause found" in shared and "s01" not in shared
+    assert all(words in page.inner_text(".example") for words in ("by s01", "Only s01.", "+ <b>s01</b>"))
 
 
 def test_a_large_class_draws_few_rows_and_searches_them_all(visit):

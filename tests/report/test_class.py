@@ -9,7 +9,8 @@ import pytest
 from grader.formats.records import dump_record, load_record
 from grader.model.files import Location, Source
 from grader.model.results import Adjustment, Note, Status, Verdict
-from grader.report.analytics import groups_of, marks_of, task_rates
+from grader.report.analytics import marks_of, task_rates
+from grader.report.class_groups import groups_of
 from grader.report.class_page import MOST_GROUPS, Notice, class_page
 from grader.report.groups import group_id
 from grader.report.markup import percent
@@ -63,7 +64,7 @@ def test_a_groups_id_outlasts_a_persons_word():
 def test_the_same_broken_rule_on_another_line_is_the_same_group():
     def breaking(name, line):
         rule = Adjustment("rule", Fraction(-2), f"Line {line} uses `{name}`.", Location("lists.py", line))
-        return _group(_answers("1"), adjustments=(rule,))
+        return _group(_answers("1"), adjustments=(replace(rule, cause=("forbid", name)),))
 
     assert breaking("sorted", 2) == breaking("sorted", 12) != breaking("while", 2)
 
@@ -77,7 +78,7 @@ def test_groups_come_largest_first_with_their_smallest_input():
     results += [answering("s03", "None", "0", "1"), answering("s04", "None", "2", "1")]
     large, small = groups_of(key_of(results[0]), [summarise(result) for result in results])
     assert (large.size, large.example.id, large.smaller.source) == (3, "s03", "f([1, 2])")
-    assert large.gist == "`f([1, 2, 3])`: expected `1`, got `None`"
+    assert large.headline == "`f([1, 2, 3])`: expected `1`, got `None`"
     assert (small.size, small.fault.test, small.smaller) == (1, "f([1, 2, 3])", None)
 
 
