@@ -33,7 +33,7 @@ def _former_message(rule: Adjustment, result: TaskResult, task: Task) -> str:
             subject = f"`{task.function}` itself must be written" if _own_body(task) else "This task must be solved"
             use = " uses it" if rule.location else "your function is only another name for it"
             return f"{subject} without {rule_text(name)}, but {use}."
-        case ("require", *names):
+        case ("require", *names) | ("hidden", _, *names):
             return _lacking(task, names)
         case ("redefined", own, *names):
             start = f"{_lacking(task, names)} The `{own}` that you wrote doesn't count"
