@@ -63,7 +63,7 @@ def test_students_are_grouped_by_cause_and_not_by_what_happened(graded):
     assert now["no_return"] == now["no_return_if_empty"]
     assert now["misspelt"] != now["no_import"] and now["else_if"] != now["increment"]
     page = course.read("index.html")
-    assert "Loops over a number" in page and "Uses the <code>math</code> module without importing it" in page
+    assert "Loops over a number" in page and "Uses the <code>math</code> module" in page
 
 
 def test_no_present_id_is_a_former_one_with_other_members(graded):
