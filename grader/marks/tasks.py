@@ -60,8 +60,8 @@ def deduct(result: TaskResult, reasons: Sequence[Note], cost: Fraction | None = 
     cost = result.max_mark if cost is None else cost
     taken = min(cost, result.mark)
     adjustments = tuple(
-        Adjustment(AdjustmentKind(reason.kind), _ZERO if at else -taken, reason.message, reason.location)
-        for at, reason in enumerate(reasons)
+        Adjustment(AdjustmentKind(it.kind), _ZERO if at else -taken, it.message, it.location, cause=it.cause)
+        for at, it in enumerate(reasons)
     )
     unchecked = max(_ZERO, result.unchecked_mark - (cost - taken))
     return replace(

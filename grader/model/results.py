@@ -70,6 +70,7 @@ class NoteKind(StrEnum):
     REVIEW = "review"
     EXCEPTION = "exception"
     ONE_EDIT = "one_edit"
+    OTHER_TASK = "other_task"
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,10 @@ class Note:
     kind: str
     message: str
     location: Location | None = None
+    task: str = ""
+    """The id of another task that it points to."""
+    cause: tuple[str, ...] = ()
+    """Which it is, where its kind has several causes. Groups' ids are made of it, so it must not be reworded."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +154,12 @@ class CaseResult:
     """How many generated inputs or repeats the case stands for; 0 for a plain case."""
     behaviour: str = ""
     """On a failed case: equal for two submissions that failed it in the same way."""
+    error_text: str = ""
+    """The exception or syntax error that ended a failed case, in Python's words."""
+    former_kinds: tuple[str, ...] = ()
+    """On a task's first failed case: the kinds of diagnosis in its group's id before groups went by cause."""
+    unshrunk: "CaseResult | None" = None
+    """The case as `--brief` gives it, where only its steps had it shown on a smaller input."""
     files: tuple[tuple[str, str], ...] = ()
     """On a failed case: (name, its text, cut to a readable size) of the data files that it was given."""
     trace: Trace | None = None
@@ -180,6 +191,8 @@ class Adjustment:
     """For style: the code of the rule that is broken."""
     places: tuple[Note, ...] = ()
     """For style: the lines that break it, each with what to say there."""
+    cause: tuple[str, ...] = ()
+    """For a rule: which one, and how it is broken."""
 
 
 @dataclass(frozen=True)

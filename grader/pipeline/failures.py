@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from grader.formats.moments import clock_text
+from grader.judge.comparers import describe_error
 from grader.judge.endings import ending_message, error_location, not_allowed
 from grader.judge.evidence import Evidence
 from grader.judge.judgement import Judgement
@@ -13,7 +14,7 @@ from grader.judge.show import show
 from grader.judge.text import show_file, show_text
 from grader.model.files import Source
 from grader.model.observation import Observation, Outcome
-from grader.model.results import CaseResult, Channel, Finding, Note
+from grader.model.results import CaseResult, Channel, Finding, Note, Verdict
 from grader.pipeline.case_run import CaseRun
 from grader.pipeline.failing_part import FailingPart, failing_part
 from grader.pipeline.prepared import PreparedCase
@@ -25,6 +26,7 @@ from grader.sandbox.session import Session
 from grader.sandbox.steps import Step
 
 _MOST_FILES = 3
+_BY_ERROR = (Verdict.RAISED, Verdict.SYNTAX_ERROR)
 
 
 @dataclass(frozen=True)
@@ -102,18 +104,24 @@ def _hurried(prepared: PreparedCase, value: str) -> Step:
 
 
 def failed_case(
-    prepared: PreparedCase, reading: int, failure: Failure, sources: Sequence[Source], explain: bool
+    prepared: PreparedCase, reading: int, failure: Failure, sources: Sequence[Source], explain: bool, first: bool
 ) -> CaseResult:
-    """The result that tells a student of the failure. The first of the sources is the task's own file."""
+    """The result that tells a student of the failure. The first of the sources is the task's own file.
+
+    Only the task's `first` failed case decides its group.
+    """
     task, judgement = prepared.task, failure.judgement
     test, code, expected, outcome = failure.part(prepared, reading)
     diagnoses: tuple[Note, ...] = ()
+    former: tuple[str, ...] = ()
     if explain:
         from grader.judge.diagnose import diagnose  # Like `shrink`, slow to import, and not needed for right work.
+        from grader.judge.diagnose.former import former_kinds
 
         failures = judgement.failures if judgement.completed else ()
         facts = (expected, outcome, judgement.verdict, failures, failure.passes_alone)
-        diagnoses = diagnose(Evidence(task, prepared.case, code, sources[0], tuple(sources), *facts))
+        evidence = Evidence(task, prepared.case, code, sources[0], tuple(sources), *facts)
+        diagnoses, former = diagnose(evidence), former_kinds(evidence) if first else ()
     if judgement.completed:
         lines = [finding.message for finding in judgement.failures]
     else:
@@ -139,6 +147,8 @@ def failed_case(
         printed="" if shows_printed else show_text(outcome.printed),
         limit=outcome.limit,
         behaviour=_behaviour(test, judgement, outcome),
+        error_text=describe_error(outcome.error) if outcome.error and judgement.verdict in _BY_ERROR else "",
+        former_kinds=former,
         files=tuple((file.name, show_file(file.data)) for file in used[:_MOST_FILES]),
     )
 

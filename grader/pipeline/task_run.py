@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.formats.syntax_trees import parse
 from grader.judge.stubs import is_stub
@@ -13,7 +13,7 @@ from grader.model.spec import CaseKind, Rules
 from grader.pipeline.case_run import CaseRun
 from grader.pipeline.constant_answer import passes_by_chance
 from grader.pipeline.failures import FailedRun, Failure, clearest_failure, failed_case, first_failure
-from grader.pipeline.prepared import PreparedTask
+from grader.pipeline.prepared import PreparedCase, PreparedTask
 from grader.pipeline.scope import Scope
 from grader.pipeline.student_file import StudentFile, replacement_notes
 from grader.pipeline.top_level import with_cause
@@ -32,6 +32,7 @@ class TaskRun:
         wanted = sorted(filter(scope.runs, prepared.cases), key=lambda each: each.case.hidden)
         self.runs = [CaseRun(each, file.program_for(each.case)) for each in wanted]
         self._shrunk: dict[CaseRun, Failure] = {}
+        self._unshrunk: dict[CaseRun, Failure] = {}
         self._close_calls: list[CloseCall] = []
 
     def look_for_variation(self, public: Session, hidden: Session) -> None:
@@ -55,8 +56,10 @@ class TaskRun:
         failed = self._failed(hidden=False)
         all_generated = all(run.prepared.key.inputs for run in failed)
         for run in (run for run in failed if run.prepared.key.inputs):
-            smaller = all_generated or (run is failed[0] and self.task.show_steps)
-            self._shrunk[run] = clearest_failure(run, self._reading, session, checkers, sandbox, smaller=smaller)
+            clearest = partial(clearest_failure, run, self._reading, session, checkers, sandbox)
+            self._shrunk[run] = clearest(smaller=all_generated)
+            if not all_generated and run is failed[0] and self.task.show_steps:
+                self._unshrunk[run], self._shrunk[run] = self._shrunk[run], clearest(smaller=True)
 
     def result(self, sandbox: Sandbox) -> TaskResult:
         """The task's mark and feedback. One that was not asked for is not held to its rules."""
@@ -97,6 +100,13 @@ class TaskRun:
         readings = range(len(self.prepared.key.readings))
         return max(readings, key=self._score) if len(readings) > 1 else 0
 
+    @cached_property
+    def _first_wrong(self) -> PreparedCase | None:
+        """The first case in the spec's order that the student failed."""
+        decisions = ((run.prepared, run.decisions[self._reading]) for run in self.runs)
+        wrong = {case for case, decision in decisions if not decision.fault and not decision.judgement.passed}
+        return next((case for case in self.prepared.cases if case in wrong), None)
+
     def _score(self, reading: int) -> tuple[Fraction, int]:
         cases = [run.prepared.result(run.decisions[reading].judgement.verdict) for run in self.runs]
         return earned(self.task, cases)[0], sum(case.verdict is Verdict.PASSED and not case.hidden for case in cases)
@@ -107,9 +117,15 @@ class TaskRun:
             return prepared.result(Verdict.GRADER_ERROR, f"The grader could not mark this, as {decision.fault}")
         if decision.judgement.passed:
             return prepared.passed(decision.judgement)
-        failure = self._failure(run)
-        whole, mended = self.file.whole, self.file.mended
-        result = failed_case(prepared, self._reading, failure, (whole.main, *whole.modules), self._scope.explain)
+        result = self._failed_result(run, self._failure(run))
+        if unshrunk := self._unshrunk.get(run):
+            return replace(result, unshrunk=self._failed_result(run, self._blame_syntax(run, unshrunk)))
+        return result
+
+    def _failed_result(self, run: CaseRun, failure: Failure) -> CaseResult:
+        prepared, whole, mended = run.prepared, self.file.whole, self.file.mended
+        sources, first = (whole.main, *whole.modules), prepared is self._first_wrong
+        result = failed_case(prepared, self._reading, failure, sources, self._scope.explain, first)
         loaded = None if run.case.kind is CaseKind.PROGRAM else self.file.loaded
         if loaded is None or not loaded.abandoned:
             return result

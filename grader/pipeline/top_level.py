@@ -57,6 +57,7 @@ def with_cause(
         Verdict.OUT_OF_MEMORY if statement.kind == "memory_mb" else _VERDICTS.get(statement.reason, result.verdict)
     )
     limit = statement.kind if statement.reason is SkipReason.OVERRAN else ""
+    result = replace(result, former_kinds=())
     return replace(
         result, verdict=verdict, message=cause, findings=(), diagnoses=(), location=statement.location, limit=limit
     )

@@ -58,9 +58,9 @@ def _forbidden(task: Task, rule: str, use: Use, main: Source) -> Note:
     if task.rules.scope == "function":
         start = f"`{task.function}` itself must be written without {rule_text(rule)}"
     if not use.line:
-        return Note("rule", f"{start}, but your function is only another name for it.")
+        return Note("rule", f"{start}, but your function is only another name for it.", cause=("forbid", rule))
     place = line_name(use.source, use.line) + ("" if use.source == main else f" of {use.source.name}")
-    return Note("rule", f"{start}, but {place} uses it.", Location(use.source.name, use.line))
+    return Note("rule", f"{start}, but {place} uses it.", Location(use.source.name, use.line), cause=("forbid", rule))
 
 
 def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str]) -> Note:
@@ -71,4 +71,5 @@ def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str]) ->
     message = f"This task asks you to use {wanted}. There is none in {where}."
     if redefined:
         message += f" The `{redefined[0]}` that you wrote doesn't count: the task means the one that Python has."
-    return Note("rule", message)
+    fault = ("redefined", redefined[0]) if redefined else ("require",)
+    return Note("rule", message, cause=(*fault, *alternatives))

@@ -17,20 +17,23 @@ def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:
     for statement in wanted:
         shape = tuple(form_of(statement, _is_docstring))
         if shape not in shapes[position:]:
-            problem = "is out of order" if shape in shapes[:position] else "is missing or changed"
-            return _note(given, statement, problem, main, written[position - 1] if position else None)
+            return _note(
+                given, statement, shape in shapes[:position], main, written[position - 1] if position else None
+            )
         position = shapes.index(shape, position) + 1
     return None
 
 
-def _note(given: Source, statement: ast.stmt, problem: str, main: Source, previous: ast.stmt | None) -> Note:
+def _note(given: Source, statement: ast.stmt, moved: bool, main: Source, previous: ast.stmt | None) -> Note:
     first = clip(line_text(given, statement.lineno).strip(), 100)
     part = f"`{first}`" if statement.end_lineno == statement.lineno else f"The part that starts `{first}`"
+    problem = "is out of order" if moved else "is missing or changed"
+    cause = ("moved" if moved else "missing", first, "line" if statement.end_lineno == statement.lineno else "block")
     message = f"The given code must stay as it is. {part} {problem}."
     if not previous:
-        return Note("rule", f"{message} Copy it back from the task.")
+        return Note("rule", f"{message} Copy it back from the task.", cause=cause)
     line = previous.end_lineno or previous.lineno
-    return Note("rule", f"{message} It belongs after {line_name(main, line)}.", Location(main.name, line))
+    return Note("rule", f"{message} It belongs after {line_name(main, line)}.", Location(main.name, line), cause=cause)
 
 
 def _statements(body: list[ast.stmt]) -> list[ast.stmt]:
