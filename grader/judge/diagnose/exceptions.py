@@ -256,9 +256,9 @@ def _iterated_number(raised: Raised) -> Note | None:
     for loop in raised.nodes(ast.For):
         if isinstance(loop.iter, ast.Name) or is_call(loop.iter, "len"):
             words = f"{quote(loop.iter)} is a number, and `for` can't go through one. To count, put it in `range(…)`."
-            return raised.note(NoteKind.EXCEPTION, words)
+            return raised.note(NoteKind.EXCEPTION, words, "loop_over_number")
     for update in raised.nodes(ast.AugAssign):
         if not any(isinstance(node, ast.Call | ast.comprehension) for node in ast.walk(update)):
             words = f"`+=` on a list needs another list, but {quote(update.value)} is a number. Use `.append(…)`."
-            return raised.note(NoteKind.EXCEPTION, words)
+            return raised.note(NoteKind.EXCEPTION, words, "adds_number_to_list")
     return None

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from grader.formats.syntax_trees import statements_of
@@ -42,8 +42,8 @@ class Raised:
         """Whether the line is such as `a; b`, so that it is not known which statement failed."""
         return sum(not hasattr(each, "body") for each in self.nodes(ast.stmt)) > 1
 
-    def note(self, kind: str, message: str) -> Note:
-        return self.block.file.on_line(kind, self.line, message)
+    def note(self, kind: str, message: str, *cause: str) -> Note:
+        return replace(self.block.file.on_line(kind, self.line, message), cause=cause)
 
     @property
     def type(self) -> str:

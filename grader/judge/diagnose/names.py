@@ -4,6 +4,7 @@ import ast
 import builtins
 import math
 import re
+from functools import partial
 from itertools import islice
 
 from grader.formats.syntax_trees import parse
@@ -60,14 +61,14 @@ def undefined_name(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or raised.type != "NameError" or not (name := unknown_name(raised.error)):
         return None
-    return raised.note("undefined_name", _why_undefined(failure, raised, name))
+    return _why_undefined(failure, raised, name)
 
 
 def unset_variable(failure: FailedCase) -> Note | None:
     raised = failure.raised
     if not raised or raised.type != "UnboundLocalError" or not (name := unknown_name(raised.error)):
         return None
-    return raised.note("unset_variable", _why_unset(failure, raised, name))
+    return _why_unset(failure, raised, name)
 
 
 def no_such_attribute(failure: FailedCase) -> Note | None:
@@ -156,39 +157,50 @@ def _method_without_self(failure: FailedCase, owner: str, name: str) -> Note | N
     return None
 
 
-def _why_undefined(failure: FailedCase, raised: Raised, name: str) -> str:
-    block, file = raised.block, raised.block.file
+def _why_undefined(failure: FailedCase, raised: Raised, name: str) -> Note:
+    block, file, note = raised.block, raised.block.file, partial(raised.note, "undefined_name")
     start = f"Python doesn't know the name `{name}`."
     if name in block.declared and (outer := next((each for each in block.outer[:-1] if name in each.bound), None)):
-        return (
-            f"`global` looks for `{name}` outside every function, but it is in `{outer.name}`. Use `nonlocal {name}`."
+        return note(
+            f"`global` looks for `{name}` outside every function, but it is in `{outer.name}`. Use `nonlocal {name}`.",
+            "nonlocal",
         )
     if name in file.top.bound:
-        return _why_not_set_at_top(file, name)
+        return note(_why_not_set_at_top(file, name))
     called = any(is_name(call.func, name) for call in raised.nodes(ast.Call))
     dotted = any(is_name(node.value, name) for node in raised.nodes(ast.Attribute))
     if dotted and name in _COMMON_MODULES:
-        return f"you use the `{name}` module without importing it. Put `import {name}` at the top of your file."
+        return note(
+            f"you use the `{name}` module without importing it. Put `import {name}` at the top of your file.",
+            "import",
+            name,
+        )
     if meant := member_meant(block, name):
-        return f"{start} Did you mean `{meant}`?"
+        return note(f"{start} Did you mean `{meant}`?", "member")
     known = {*file.definitions, *_BUILT_IN} - {block.name} if called else {*block.bound, "True", "False", "None"}
     if meant := near_miss(name, known if called else known | file.top.bound):
-        return f"{start} Did you mean `{meant}`?"
+        return note(f"{start} Did you mean `{meant}`?", "near_miss")
     if name in _IN_MATH and (called or name == "pi"):
-        return (
-            f"`{name}` belongs to the `math` module. Write `math.{name}`, with `import math` at the top of your file."
+        return note(
+            f"`{name}` belongs to the `math` module. Write `math.{name}`, with `import math` at the top of your file.",
+            "import",
+            "math",
         )
     if called and name in _METHODS:
-        return f"{start} There is a method of that name, which goes after a value and a dot: `….{name}(…)`."
+        return note(
+            f"{start} There is a method of that name, which goes after a value and a dot: `….{name}(…)`.", "method"
+        )
     if called:
-        return f"you call `{name}`, but your file neither defines nor imports it."
+        return note(f"you call `{name}`, but your file neither defines nor imports it.", "call")
     other = next((each for each in failure.reached if each.name and each.assignments(name)), None)
     if other and block.calls(other.name):
-        return f"{start} The `{name}` in `{other.name}` is gone when that ends. Return it, and store the result."
+        return note(
+            f"{start} The `{name}` in `{other.name}` is gone when that ends. Return it, and store the result.", "local"
+        )
     if len(name) > 1 and name in failure.wanted_text.replace("\0", " ").split():
-        return f"{start} If it is meant as text, put quotes round it."
+        return note(f"{start} If it is meant as text, put quotes round it.", "text")
     where = "this function" if block.name else "your file, outside its functions,"
-    return f"{start} Nothing in {where} gives it a value. Check its spelling, or set it first."
+    return note(f"{start} Nothing in {where} gives it a value. Check its spelling, or set it first.", "variable")
 
 
 def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
@@ -200,8 +212,8 @@ def _why_not_set_at_top(file: ParsedFile, name: str) -> str:
     return f"`{name}` is used before its definition has run. Move the definition above the code that uses it."
 
 
-def _why_unset(failure: FailedCase, raised: Raised, name: str) -> str:
-    block, file = raised.block, raised.block.file
+def _why_unset(failure: FailedCase, raised: Raised, name: str) -> Note:
+    block, file, note = raised.block, raised.block.file, partial(raised.note, "unset_variable")
     updates = [node.target for node in block.all(ast.AugAssign)]
     stores = [node for node in block.stores.get(name, ()) if node not in updates and node.lineno != raised.line]
     outer = next((each for each in block.outer if name in each.stores or name in each.parameters), None)
@@ -212,20 +224,29 @@ def _why_unset(failure: FailedCase, raised: Raised, name: str) -> str:
             f"`{name}` of {file.place(outer.stores.get(name, [outer.node])[0])}."
         )
         if outer.name:
-            return f"{start} To change that one, put `nonlocal {name}` at the start of `{block.name}`."
+            return note(f"{start} To change that one, put `nonlocal {name}` at the start of `{block.name}`.", "global")
         keeps = f" Or, if it must last from one call to the next, put `global {name}` at the start of `{block.name}`."
         keeps *= "global" not in failure.evidence.task.rules.forbid
-        return f"{start} Give it a first value inside the function.{keeps}"
+        return note(f"{start} Give it a first value inside the function.{keeps}", "global")
     if not stores:
         meant = member_meant(block, name) or near_miss(name, block.bound)
-        return f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
+        return note(
+            f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
+        )
     if len(stores) == 1 and (loop := _loop_of(block, stores[0])):
         if raised.line > (loop.end_lineno or 0):
-            return f"`{name}` has no value, because the loop {file.on_place(loop)} that sets it didn't run even once."
-        return f"`{name}` belongs to the loop {file.on_place(loop)}, which has not started. Did you mean another name?"
+            return note(
+                f"`{name}` has no value, because the loop {file.on_place(loop)} that sets it didn't run even once.",
+                "empty_loop",
+            )
+        return note(
+            f"`{name}` belongs to the loop {file.on_place(loop)}, which has not started. Did you mean another name?"
+        )
     if len(stores) == 1:
-        return f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
-    return f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value."
+        return note(
+            f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
+        )
+    return note(f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value.")
 
 
 def _loop_of(block: Block, variable: ast.Name) -> ast.For | None:

@@ -3,6 +3,7 @@
 import keyword
 import re
 import unicodedata
+from dataclasses import replace
 from itertools import takewhile
 
 from grader.formats.tokens import TokenKind
@@ -14,7 +15,7 @@ _CURLY_QUOTES = "‘’“”„‚"
 _TYPED_AS = {"–": "-", "—": "-", "−": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
 _KEYWORDS = "|".join(word for word in keyword.kwlist if word.islower())
 
-# (a pattern for the line's tokens as `_code_on` spells them, the kind, the words)
+# (a pattern for the line's tokens as `_code_on` spells them, the kind with any `Note.cause`, the words)
 _BY_LINE = (
     (
         r"\s*(>>>|\.\.\. +\S|In \[\d*\]:)",
@@ -34,11 +35,11 @@ _BY_LINE = (
         "python2_print",
         "`print` needs brackets, as in `print('hello')`. Without them it is Python 2.",
     ),
-    (r"\s*(else +if|elseif|elsif)\b", "syntax", "Python spells this `elif`."),
-    (r"\s*else +[^:\s].*:\s*$", "syntax", "`else` takes no condition. For another test, use `elif`."),
-    (r".*(&&|\|\|)", "syntax", "Python writes `and` for `&&`, and `or` for `||`."),
-    (r".*\w(\+\+|--)\s*;?\s*$", "syntax", "Python has no `++` or `--`. Write `+= 1` or `-= 1`."),
-    (r".*(=<|=>|=!|<>)", "syntax", "the comparisons are written `<=`, `>=` and `!=`."),
+    (r"\s*(else +if|elseif|elsif)\b", "syntax else_if", "Python spells this `elif`."),
+    (r"\s*else +[^:\s].*:\s*$", "syntax else_condition", "`else` takes no condition. For another test, use `elif`."),
+    (r".*(&&|\|\|)", "syntax and_or", "Python writes `and` for `&&`, and `or` for `||`."),
+    (r".*\w(\+\+|--)\s*;?\s*$", "syntax increment", "Python has no `++` or `--`. Write `+= 1` or `-= 1`."),
+    (r".*(=<|=>|=!|<>)", "syntax comparison", "the comparisons are written `<=`, `>=` and `!=`."),
     (
         r"\s*(if|elif|while)\b(?:[^(:]|\([^()]*\))*?(?<![=!<>:])=(?!=)|\s*(if|elif|while) *\([^(]*?(?<![=!<>:])=(?!=)",
         "equals_for_comparison",
@@ -46,15 +47,19 @@ _BY_LINE = (
     ),
     (
         rf"\s*(?P<word>{_KEYWORDS}) *=(?!=)",
-        "syntax",
+        "syntax keyword",
         "`{word}` is one of Python's own words, so it can't be a variable. Choose another name.",
     ),
     (
         r"\s*(?P<word>Def|If|Elif|Else|For|While|Return|Import|Class)\b *[\w:]",
-        "syntax",
+        "syntax capital",
         "`{word}` must be in small letters.",
     ),
-    (r"\s*def +\w+ *:", "syntax", "a `def` needs brackets after the function's name, even with no parameters."),
+    (
+        r"\s*def +\w+ *:",
+        "syntax def_brackets",
+        "a `def` needs brackets after the function's name, even with no parameters.",
+    ),
 )
 # (a pattern for Python's message, the kind, the words)
 _BY_MESSAGE = (
@@ -101,10 +106,14 @@ _BY_MESSAGE = (
     ),
     (
         r"no binding for nonlocal '(?P<word>\w+)'",
-        "syntax",
+        "syntax nonlocal",
         "`nonlocal` needs a function around this one that has a `{word}`. For one at the left margin, use `global`.",
     ),
-    (r"leading zeros", "syntax", "a whole number can't start with 0. Remove the zero, or put the digits in quotes."),
+    (
+        r"leading zeros",
+        "syntax leading_zero",
+        "a whole number can't start with 0. Remove the zero, or put the digits in quotes.",
+    ),
 )
 
 
@@ -120,7 +129,12 @@ def syntax_error(failure: FailedCase) -> Note | None:
     cause = _odd_character(error.message) or _first_match(_BY_MESSAGE, error.message) or _first_match(_BY_LINE, code)
     if not cause and error.message == "expected ':'" and not code.endswith(":"):
         cause = "missing_colon", "the line starts a block, so it must end with a colon, `:`."
-    return _empty_block(file, error.message) or (file.on_line(cause[0], line, cause[1]) if cause else None)
+    return _empty_block(file, error.message) or (_note(file, line, *cause) if cause else None)
+
+
+def _note(file: ParsedFile, line: int, kind_and_cause: str, words: str) -> Note:
+    kind, *cause = kind_and_cause.split()
+    return replace(file.on_line(kind, line, words), cause=tuple(cause))
 
 
 def _code_on(file: ParsedFile, line: int) -> str:

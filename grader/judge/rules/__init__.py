@@ -68,9 +68,9 @@ def _forbidden(task: Task, rule: str, use: Use, main: Source) -> Note:
     if task.rules.scope == "function":
         start = f"`{task.function}` itself must be written without {rule_text(rule)}"
     if not use.line:
-        return Note("rule", f"{start}, but your function is only another name for it.")
+        return Note("rule", f"{start}, but your function is only another name for it.", cause=("forbid", rule))
     place = line_name(use.source, use.line) + ("" if use.source == main else f" of {use.source.name}")
-    return Note("rule", f"{start}, but {place} uses it.", Location(use.source.name, use.line))
+    return Note("rule", f"{start}, but {place} uses it.", Location(use.source.name, use.line), cause=("forbid", rule))
 
 
 def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str], hidden: list[str]) -> Note:
@@ -84,4 +84,5 @@ def _lacking(task: Task, alternatives: tuple[str, ...], redefined: list[str], hi
     elif hidden:
         message = f"This task asks you to use {wanted}, but a variable of yours called `{hidden[0]}` hides it."
         message += " Rename the variable."
-    return Note("rule", message)
+    fault = ("redefined", redefined[0]) if redefined else ("hidden", hidden[0]) if hidden else ("require",)
+    return Note("rule", message, cause=(*fault, *alternatives))
