@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from grader.model.key import Key
 
 _COMMAND = "grader check"
+_CHANGES = "--update, --update-into and --restore"
 _WORK = (".py", ".ipynb", ".zip")
 
 
@@ -71,6 +73,9 @@ class _Command(click.Command):
 @click.option("--html", type=_OUTPUT, callback=_output, help="Also write the report as a page.")
 @click.option("--json", type=_OUTPUT, callback=_output, help="Also write the results as JSON.")
 @click.option("--classroom50", type=_OUTPUT, callback=_output, help="Also write Classroom 50's result.json.")
+@click.option("--update", metavar="NEW", type=PATH, help="Update from a new zip or folder, keeping your work.")
+@click.option("--update-into", metavar="FOLDER", type=PATH, help="Update the folder that has your work from this one.")
+@click.option("--restore", is_flag=True, help="Get back work that a new copy of the assignment has replaced.")
 @brief_option
 @python_option
 def command(
@@ -80,6 +85,9 @@ def command(
     cases: tuple[str, ...],
     verbose: bool,
     watch: bool,
+    update: Path | None,
+    update_into: Path | None,
+    restore: bool,
     brief: bool,
     python: str | None,
     **outputs: Path | None,
@@ -93,10 +101,19 @@ def command(
     Examples:
       grader check
       grader check --task remove_triplets --watch
+      grader check --update ../Downloads/lists.zip
       grader check specs/lists.yaml submissions/lists/s01 --html report.html
     """
-    source, work = _locate(source, path)
     wanted = {kind: file for kind, file in outputs.items() if file}
+    if changes := [each for each in (update, update_into, restore) if each]:
+        if path or tasks or cases or watch or wanted or len(changes) > 1:
+            raise click.UsageError(f"{_CHANGES} each go alone. If a name has spaces in it, put it in quotes.")
+        _change_folder(source, update, update_into)
+        return
+    source, work = _locate(source, path)
+    # The launcher names a page where there is no terminal.
+    if not wanted and (page := os.environ.get("GRADER_CHECK_PAGE")):
+        wanted["page"] = Path(page)
     with Sandbox(python, confined=can_confine()) as sandbox:
         from grader.pipeline.scope import briefly
         from grader.selfcheck.check import open_key
@@ -106,7 +123,7 @@ def command(
         key = briefly(key) if brief else key
         if not work.exists() and any(each.task.id == str(work) for each in key.tasks):
             raise InputError.at(work, f"there is no such file or folder. To check that task, write: --task {work}")
-        check = partial(_check, key, work, sandbox, select(key, tasks, cases), verbose, wanted)
+        check = partial(_check, key, source, work, sandbox, select(key, tasks, cases), verbose, wanted)
         code = _watch(check, work, list(wanted.values())) if watch else check()
     sys.exit(code)
 
@@ -130,16 +147,48 @@ def _locate(source: Path | None, path: Path | None) -> tuple[Path, Path]:
     return bundle, source or bundle
 
 
+def _change_folder(source: Path | None, new: Path | None, old: Path | None) -> None:
+    """Update the bundle from `new`, or `old` from the bundle, or with neither restore the bundle's work."""
+    from grader.key.key_file import read_key
+    from grader.report.log_text import log_safe
+    from grader.selfcheck.bundle_folder import KEY_FILE
+    from grader.selfcheck.copies import Copies
+    from grader.selfcheck.update import update
+
+    bundle = source or bundle_around(Path())
+    if not (bundle and bundle.is_dir() and is_bundle(bundle)):
+        remedy = f"Use `cd` to go to the one that has {LAUNCHER}. If a name has spaces in it, put it in quotes."
+        raise InputError.at(source or "", f"{_CHANGES} need an assignment's folder. {remedy}")
+    if new or old:
+        lines = update(old or bundle, new or bundle)
+    elif copies := Copies.of(bundle, read_key(bundle / KEY_FILE)):
+        lines = copies.restore()
+    else:
+        raise InputError.at(bundle, "no copies are kept of the work in this folder.")
+    for line in lines:
+        click.echo(log_safe(line))
+
+
 def _check(
-    key: Key, work: Path, sandbox: Sandbox, only: set[tuple[str, str]] | None, verbose: bool, wanted: dict[str, Path]
+    key: Key,
+    source: Path,
+    work: Path,
+    sandbox: Sandbox,
+    only: set[tuple[str, str]] | None,
+    verbose: bool,
+    wanted: dict[str, Path],
 ) -> int:
     from grader.intake.submission import read_submission
     from grader.pipeline.provenance import run_of
     from grader.report.terminal import print_check
     from grader.selfcheck.check import exit_code, self_check
+    from grader.selfcheck.folder_notes import look_after
 
     submission = read_submission(work, key.spec)
+    is_in_bundle = source.samefile(work if work.is_dir() else work.parent)
+    notes = look_after(source, key, submission, _typed()) if is_in_bundle else []
     view = self_check(key, submission, sandbox, only)
+    view = replace(view, notes=(*notes, *view.notes))
     run = run_of(key, sandbox)
     print_check(run, view, verbose=verbose, command=_typed())
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):

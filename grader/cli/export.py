@@ -44,7 +44,9 @@ def student(spec: Path, out: Path, python: str | None) -> None:
     public = export_bundle(*_key(spec, python), out, _warn)
     withheld = [each.withheld for task in public.tasks for each in task.cases]
     counts = f"{plural(withheld.count(False), 'case')} to check, and {withheld.count(True):,} kept back"
-    click.echo(printable(f"Wrote {out}: {counts}.\nIn that folder, students run: python {LAUNCHER}"))
+    click.echo(printable(f"Wrote {out}: {counts}.\nRevision {public.revision}."))
+    click.echo(f"In that folder, students run: python {LAUNCHER}")
+    click.echo(f"Those who have an earlier revision keep their work with: python {LAUNCHER} --update NEW_ZIP_OR_FOLDER")
 
 
 @command.command()

@@ -5,6 +5,8 @@ is of the key's canonical JSON and not of the file's bytes, because git and edit
 It finds accidents. It is no signature: whoever can edit the key can compute a new one.
 
 From format 2, `files` holds each data file once, compressed and in base64, under the digest by which the key names it.
+From format 3, a bundle's key has its `revision` and `starters`. A release refuses a field that it doesn't know, so a
+new field needs a new format.
 """
 
 import binascii
@@ -23,8 +25,12 @@ from grader.model.spec import Task
 from grader.model.values import exactly
 from grader.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 MOST_BYTES = 256 * 2**20
+
+
+class TooNew(InputError):
+    """A key that is whole, but that only a later release can read."""
 
 
 def data_files(tasks: Iterable[Task]) -> Contents:
@@ -48,10 +54,20 @@ def dump_key(key: Key, python: str) -> bytes:
 
 
 def read_key(path: Path) -> Key:
-    match _read_document(path):
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise _damaged(path, f"it is larger than {MOST_BYTES // 2**20} MB")
+        return load_key(path.read_bytes(), path)
+    except OSError as error:
+        raise _damaged(path, f"it can't be read: {error.strerror}") from None
+
+
+def load_key(stored: bytes, path: Path) -> Key:
+    """The key that a file holds. `path` is what errors name."""
+    match _document(stored, path):
         case {"format": int(number)} if number > FORMAT:
             raise _too_new(path, f"it has format {number}, and grader {__version__} reads up to format {FORMAT}")
-        case {"format": 1 | 2, "grader": str(writer), "sha256": str(checksum), "key": dict(record), **others}:
+        case {"format": 1 | 2 | 3, "grader": str(writer), "sha256": str(checksum), "key": dict(record), **others}:
             data, contents = _canonical(record), _unpacked(path, others.get("files", {}))
         case _:
             raise _damaged(path, "parts of it are missing")
@@ -59,19 +75,14 @@ def read_key(path: Path) -> Key:
         raise _damaged(path, "it has changed since it was made")
     try:
         return _with_repeats(load_record(Key, data, contents))
-    except ValueError as error:
-        if writer != __version__:
-            raise _too_new(path, f"grader {writer} made it, with something that {__version__} doesn't know") from None
-        raise _damaged(path, str(error)) from None
+    except ValueError:
+        # Its checksum is right, so this is no accident. Two installs from git can differ under one version number.
+        raise _too_new(path, f"grader {writer} made it, with something that this one doesn't know") from None
 
 
-def _read_document(path: Path) -> object:
+def _document(stored: bytes, path: Path) -> object:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise _damaged(path, f"it is larger than {MOST_BYTES // 2**20} MB")
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise _damaged(path, f"it can't be read: {error.strerror}") from None
+        return json.loads(stored)
     except (ValueError, RecursionError):
         raise _damaged(path, "it is cut short, or is not JSON") from None
 
@@ -113,4 +124,4 @@ def _damaged(path: Path, cause: str) -> InputError:
 
 def _too_new(path: Path, cause: str) -> InputError:
     remedy = "Run `python selfcheck.py` in the assignment's folder, which uses the newer grader that came with it."
-    return InputError.at(path, f"this bundle is too new ({cause}). {remedy}")
+    return TooNew.at(path, f"this bundle is too new ({cause}). {remedy}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from grader.model.files import Source
 from grader.model.observation import Observation
+from grader.model.revision import Revision
 from grader.model.spec import Case, Spec, Task
 
 
@@ -80,3 +81,7 @@ class Key:
     spec: Spec
     tasks: tuple[TaskKey, ...]
     reference_digest: str = ""
+    revision: Revision | None = None
+    """Only in a bundle, from format 3."""
+    starters: tuple[tuple[str, str], ...] = ()
+    """Likewise: (name, digest as handed out) of the files that students write in. The others are the staff's."""

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from grader.model.errors import InputError
@@ -11,9 +12,15 @@ from grader.report.view import StudentView
 
 
 def write_check_files(run: Run, view: StudentView, wanted: Mapping[str, Path]) -> None:
-    """Write each file that was asked for. `wanted` maps `html`, `json` or `classroom50` to a path."""
+    """Write each file that was asked for. `wanted` maps `html`, `json` or `classroom50` to a path.
+
+    `page` is the same as `html`, but nobody asked for it, so a failure to write it doesn't fail the check.
+    """
     for kind, path in wanted.items():
-        if (text := _render(kind, run, view)) is not None:
+        if kind == "page":
+            with suppress(InputError):
+                write_check_files(run, view, {"html": path})
+        elif (text := _render(kind, run, view)) is not None:
             write_output(path, text)
 
 

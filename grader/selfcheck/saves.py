@@ -3,8 +3,11 @@
 import os
 import time
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
+
+from grader.intake.bundle_files import PAGES
 
 _PAUSE = 0.25
 _MOST_FILES = 5000
@@ -48,4 +51,4 @@ def _files(root: str) -> Iterator[str]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
         # A log of the check's own output would start it again for ever.
         kept = (name for name in names if not name.startswith(".") and not name.endswith(("~", ".log")))
-        yield from (os.path.join(folder, name) for name in kept)
+        yield from (os.path.join(folder, name) for name in kept if not fnmatchcase(name, PAGES))

@@ -56,7 +56,8 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
     """A new field stays out of bundles. If marking needs it, add it in public_key.py; then list it here."""
     judged = {
         Task: "id marks file title description references function parameters arguments result cases setup files "
-        "limits echo all_or_nothing manual rules starter pytest own_tests place checks now lint libraries packages",
+        "limits echo all_or_nothing manual rules starter pytest own_tests place checks now lint libraries packages "
+        "show_steps find_line",
         Case: "id kind source input argv hidden weight hint compare stated generate check repeat files writes place "
         "reply varies draws now",
         CaseKey: "case answers stated inputs withheld own_names iterator_items",

@@ -10,6 +10,14 @@ from tests.helpers.bundles import REFERENCE, SPEC
 from tests.helpers.commands import grader, lay
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_copies():
+    """Checks would otherwise keep copies of the tests' work in the developer's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADER_COPIES", "")
+        yield
+
+
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
     """A folder with `sums.yaml`, and its `bundle` as the real command exports it. Tests don't change it."""

@@ -19,7 +19,7 @@ def with_a_new_field(data):
     document = json.loads(data)
     document["key"]["tasks"][0]["task"]["bonus"] = 1
     canonical = json.dumps(document["key"], sort_keys=True, separators=(",", ":"))
-    return json.dumps(document | {"grader": "99.0", "sha256": hashlib.sha256(canonical.encode()).hexdigest()}).encode()
+    return json.dumps(document | {"sha256": hashlib.sha256(canonical.encode()).hexdigest()}).encode()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_saving_it_another_way_is_no_damage(bundle, saved):
         (lambda data: b"[" * 100_000, "damaged"),
         (lambda data: b'{"format": 1}', "damaged"),
         (lambda data: data.replace(b"double(5)", b"double(6)"), "changed since it was made"),
-        (lambda data: b'{"format": 3}', "too new"),
+        (lambda data: b'{"format": 4}', "too new"),
         (with_a_new_field, "too new"),
     ],
 )
@@ -87,7 +87,7 @@ def test_no_changed_byte_gives_another_key(bundle):
         ),
     ],
 )
-@pytest.mark.parametrize("released", [FORMAT_1, FORMAT_1.with_name("format_2")])
+@pytest.mark.parametrize("released", [FORMAT_1, *map(FORMAT_1.with_name, ("format_2", "format_3"))])
 def test_a_released_bundle_is_still_marked_as_it_was(tmp_path, check, released, mistakes, mark, expected):
     source = (FORMAT_1 / "solution.py").read_text("utf-8")
     for right, wrong in mistakes.items():

@@ -1,45 +1,74 @@
 """Writes a bundle's folder. Exporting again updates it, and never replaces a file that a person has changed."""
 
-import hashlib
-import json
 import re
 from collections.abc import Container, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from grader.export.bundle.public_key import Warn, public_key
+from grader.export.bundle.revision import revision_of
 from grader.export.bundle.starters import file_names, starter_files
 from grader.export.bundle.task_text import task_text
 from grader.export.packages import install_command, readme_section
 from grader.export.template import template
 from grader.export.wheel import own_wheel, supported_python
 from grader.formats.markdown import escaped
-from grader.key.key_file import dump_key
+from grader.intake.bundle_files import PAGES
+from grader.key.key_file import dump_key, read_key
 from grader.model.errors import InputError
 from grader.model.key import Key
-from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, MANIFEST, OTHER_FILES, OWN_FOLDER, is_bundle
+from grader.model.revision import Revision
+from grader.selfcheck.bundle_folder import (
+    KEY_FILE,
+    LAUNCHER,
+    MANIFEST,
+    OTHER_FILES,
+    OWN_FOLDER,
+    is_bundle,
+    is_own,
+    stays_inside,
+)
+from grader.selfcheck.manifest import digest, digest_at, dump_manifest, put, read_manifest, remove
+
+_README = "README.md"
+_UNSTAMPED = b"@REVISION@"
+"""Stands in the README for the revision, which is made from the README too."""
 
 
 def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
     """Write the bundle, and return its public key. `python` is the version that ran the reference."""
     public = public_key(key, warn)
     files = _own_files(public, python)
-    for file in starter_files(key, public):
-        if file.name in files or not _stays_inside(file.name):
+    starters = starter_files(key, public)
+    for file in starters:
+        if file.name in files or is_own(file.name) or not stays_inside(file.name):
             raise InputError.at(key.spec.path, f"a bundle can't hold a student's file named {file.name}. Rename it.")
         files[file.name] = file.data
     files = _data_files(public, files) | files
     _refuse_wrong_folder(folder, Path(key.spec.path), files)
-    _update(folder, files, warn)
+    previous, edited = _revision_in(folder), _edited(folder, files)
+    if previous and _README in edited:
+        edited[_README] = edited[_README].replace(str(previous).encode(), _UNSTAMPED)
+    given = files | edited
+    revision = revision_of(public, given, previous)
+    public = replace(public, revision=revision, starters=tuple((it.name, digest(given[it.name])) for it in starters))
+    files[_README] = files[_README].replace(_UNSTAMPED, str(revision).encode())
+    _update(folder, files | {KEY_FILE: dump_key(public, python)}, edited, warn)
+    if _UNSTAMPED in edited.get(_README, b""):
+        # The one change to an edited file: left alone, it would name a revision that the bundle no longer has.
+        put(folder, _README, edited[_README].replace(_UNSTAMPED, str(revision).encode()))
     return public
 
 
 def _own_files(public: Key, python: str) -> dict[str, bytes]:
+    """The staff's files but for the key and the data. An update takes this list from the manifest."""
     wheel = own_wheel(public.spec)
     version = ".".join(python.split(".")[:2])
     names = ", ".join(f"`{name}`" for name in dict.fromkeys(file_names(public).values())) or "your files"
     return {
-        "README.md": template(
-            "README.md",
+        _README: template(
+            _README,
+            revision=_UNSTAMPED.decode(),
             python=version,
             wheel=wheel.name,
             files=names,
@@ -55,7 +84,6 @@ def _own_files(public: Key, python: str) -> dict[str, bytes]:
         f"{OWN_FOLDER}/launch.py": template("launch.py", wheel=wheel.name),
         f"{OWN_FOLDER}/autograder.py": template("autograder.py"),
         f"{OWN_FOLDER}/{wheel.name}": wheel.data,
-        KEY_FILE: dump_key(public, python),
     }
 
 
@@ -67,9 +95,9 @@ def _data_files(public: Key, taken: Container[str]) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for owner, file in owned:
         name = file.name
-        if name in taken or files.get(name, file.data) != file.data or _clashes(name, files):
+        if name in taken or is_own(name) or files.get(name, file.data) != file.data or _clashes(name, files):
             name = f"{OTHER_FILES}/{re.sub(r'[^A-Za-z0-9_-]+', '-', owner)[:80]}/{name}"
-        if _stays_inside(name):
+        if stays_inside(name):
             files[name] = file.data
     return files
 
@@ -77,10 +105,6 @@ def _data_files(public: Key, taken: Container[str]) -> dict[str, bytes]:
 def _clashes(name: str, others: Iterable[str]) -> bool:
     """Whether one name would be a file where another needs a folder."""
     return any(other.startswith(f"{name}/") or name.startswith(f"{other}/") for other in others)
-
-
-def _stays_inside(name: str) -> bool:
-    return not {"", "..", ".git"} & set(name.replace("\\", "/").split("/")) and ":" not in name
 
 
 def _refuse_wrong_folder(folder: Path, spec: Path, files: dict[str, bytes]) -> None:
@@ -93,40 +117,35 @@ def _refuse_wrong_folder(folder: Path, spec: Path, files: dict[str, bytes]) -> N
         raise InputError.at(folder, f"this folder is not a bundle, and already has {', '.join(taken)}. {remedy}")
 
 
-def _update(folder: Path, files: dict[str, bytes], warn: Warn) -> None:
-    exported = _read_manifest(folder)
+def _revision_in(folder: Path) -> Revision | None:
+    try:
+        return read_key(folder / KEY_FILE).revision
+    except InputError:
+        return None
+
+
+def _edited(folder: Path, files: dict[str, bytes]) -> dict[str, bytes]:
+    """The contents of those of the files that a person has changed in the folder."""
+    exported = read_manifest(folder)
+    return {
+        name: (folder / name).read_bytes()
+        for name, data in files.items()
+        if not is_own(name) and digest_at(folder / name) not in ("", exported.get(name), digest(data))
+    }
+
+
+def _update(folder: Path, files: dict[str, bytes], edited: Container[str], warn: Warn) -> None:
+    exported = read_manifest(folder)
     for name in exported.keys() - files.keys():
-        if _digest_at(folder / name) == exported[name]:
-            (folder / name).unlink()
+        if digest_at(folder / name) == exported[name]:
+            remove(folder, name)
         elif (folder / name).exists():
             warn(f"{name} is no longer part of the bundle, but it has been edited, so it is kept.")
-    digests = {name: _digest(data) for name, data in files.items()}
     for name, data in files.items():
-        if name.startswith(OWN_FOLDER) or _digest_at(folder / name) in ("", exported.get(name), digests[name]):
-            _write(folder / name, data)
-        else:
+        if name in edited:
             warn(f"{name} has been edited, so it is kept. To get a new one, delete it and export again.")
-    _write(folder / MANIFEST, json.dumps(digests, indent=1).encode() + b"\n")
-
-
-def _read_manifest(folder: Path) -> dict[str, str]:
-    """The digest of each file as it was exported. Without it, every file counts as somebody's work."""
-    try:
-        digests = json.loads((folder / MANIFEST).read_bytes()).items()
-        return {name: digest for name, digest in digests if digest and _stays_inside(name)}
-    except (OSError, ValueError, AttributeError):
-        return {}
-
-
-def _digest_at(path: Path) -> str:
-    return _digest(path.read_bytes()) if path.is_file() else ""
-
-
-def _digest(data: bytes) -> str:
-    # Git's conversion of line endings is not an edit.
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
-
-
-def _write(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+        else:
+            put(folder, name, data)
+    put(folder, MANIFEST, dump_manifest(files))
+    for page in folder.glob(PAGES):
+        warn(f"{page.name} shows the code that was last checked in this folder. Delete it before you hand this out.")

@@ -99,6 +99,8 @@ def _data(text: str) -> str:
 
 def _summary(run: Run, view: StudentView, remarks: list[_Remark]) -> Iterator[str]:
     yield f"## {escaped(run.title or run.name)}"
+    if run.revision:
+        yield f"Revision {escaped(str(run.revision))}"
     yield f"**{wording.total_text(view)}** {wording.unchecked_text(view)}".strip()
     header = ["| Task | Result | Cases passed | Marks | Not checked |", "|---|---|---|---|---|"]
     yield "\n".join([*header, *map(_row, view.tasks)])

@@ -1,0 +1,19 @@
+"""The files in a student's folder that the self-check put there. None is an answer, even if it is handed in."""
+
+import re
+
+BEFORE_THE_UPDATE = "before the update"
+"""Tags the student's own version of a given file that had to be replaced."""
+FROM_THE_BUNDLE = "from the bundle"
+"""Tags the staff's version of a file that is the student's to keep."""
+PAGES = "selfcheck-report*.html"
+"""What the launcher leaves where there is no terminal."""
+
+_NAMES = frozenset({"selfcheck.py", "TASKS.md", "report.html", "result.json"})
+_NUMBERED = re.compile(
+    rf"selfcheck-report(-\d+)?\.html|.* \(({BEFORE_THE_UPDATE}|{FROM_THE_BUNDLE})( \d+)?\)(\.[^.]*)?"
+)
+
+
+def is_from_the_selfcheck(base: str) -> bool:
+    return base in _NAMES or _NUMBERED.fullmatch(base) is not None
