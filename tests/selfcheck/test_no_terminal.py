@@ -14,9 +14,10 @@ from tests.helpers.commands import environment, execute, lay
 from tests.helpers.platforms import commit_all
 
 PAGE = "selfcheck-report.html"
-# As under pythonw, and as in IDLE.
+# As under pythonw.
 NO_STREAMS = "sys.stdin = sys.stdout = sys.stderr = sys.__stdout__ = sys.__stderr__ = None"
-EDITOR = "sys.stdout = sys.stderr = open('shell.txt', 'w', encoding='utf-8')"
+IDLE = "sys.stdout = sys.stderr = open('shell.txt', 'w', encoding='utf-8')"
+THONNY = f"{IDLE}; import codecs; sys.stdout = sys.__stdout__ = codecs.getwriter('utf-8')(sys.stdout.buffer)"
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +80,13 @@ def test_with_no_streams_it_opens_the_page(bundle, env):
     assert "Add it to itself." in (bundle / PAGE).read_text("utf-8")
 
 
-def test_an_editors_shell_gets_the_text_and_keeps_its_python_as_it_was(bundle, env):
+@pytest.mark.parametrize("editor", [IDLE, THONNY], ids=["idle", "thonny"])
+def test_an_editors_shell_gets_the_text_and_keeps_its_python_as_it_was(bundle, env, editor):
     lay(bundle, {"sums.py": WRONG, "subprocess.py": "raise SystemExit(9)"})
     watching = (
         "path = sys.path[:]; import atexit; atexit.register(lambda: print(path == sys.path, 'grader' in sys.modules))"
     )
-    done = launch(bundle, env, first=f"{EDITOR}; sys.path.insert(0, {str(bundle)!r}); {watching}")
+    done = launch(bundle, env, first=f"{editor}; sys.path.insert(0, {str(bundle)!r}); {watching}")
     shown = (bundle.parent / "shell.txt").read_text("utf-8")
     assert (done.returncode, opened(bundle), shown.splitlines()[-1]) == (1, [], "True False")
     assert all(part in shown for part in ("Ünïcode 学生", "double(5)", str(bundle / PAGE)))

@@ -1,5 +1,6 @@
 """A new revision reaches a student who has already started: by `--update`, or copied over their folder."""
 
+import ast
 import json
 import os
 import shutil
@@ -24,12 +25,12 @@ KEY = ".grader/bundle.json"
 FIRST = """format: 1
 title: Week 1
 reference: reference.py
-files: [words.txt, same.txt, old/gone.txt, notes.txt]
+files: {words.txt: words.txt, same.txt: same.txt, old/gone.txt: old/gone.txt, notes.txt: notes.txt}
 tasks:
   - {id: double, marks: 1, file: work.py, function: double, cases: [{call: double(2)}, {call: double(3)}]}
   - {id: half, marks: 1, file: halves.py, function: half, cases: [{call: half(2)}, {call: half(4)}]}
 """
-SECOND = FIRST.replace(", old/gone.txt, notes.txt", "") + (
+SECOND = FIRST.replace(", old/gone.txt: old/gone.txt, notes.txt: notes.txt", "") + (
     "  - {id: triple, marks: 1, file: work.py, function: triple, cases: [{call: triple(2)}]}\n"
     "  - {id: third, marks: 1, file: halves.py, function: third, cases: [{call: third(3)}]}\n"
     "  - {id: same, marks: 1, file: more.py, function: same, cases: [{call: same(2)}]}\n"
@@ -101,7 +102,7 @@ def test_it_replaces_the_staffs_files_and_keeps_the_students(mine, new, check, r
     assert (code, contents(mine)) == (0, as_updated(new))
     assert not (mine / "old").exists()
     told = ("Added more.py", "Replaced halves.py", "Kept your work.py", "Kept your notes.txt", "Removed old/gone.txt")
-    assert all(part in said for part in (*told, "words (before the update).txt", "New tasks: triple, third"))
+    assert all(part in said for part in (*told, "words (before the update).txt", "New tasks: triple, third and same"))
     assert "You already have" in check("--update", new, cwd=mine)[1]
     assert contents(mine) == as_updated(new)
 
@@ -145,6 +146,13 @@ def test_a_released_bundle_is_updated_from_the_new_folder(tmp_path, sandbox, che
     assert (read_key(old / KEY), (old / "work.py").read_text("utf-8")) == (read_key(tmp_path / "new" / KEY), WORK)
 
 
+def test_a_formatter_in_the_staffs_repository_does_no_damage(mine, new):
+    for name in ("selfcheck.py", ".grader/launch.py"):
+        (new / name).write_text(ast.unparse(ast.parse((new / name).read_bytes())), "utf-8")
+    list(update(mine, new))
+    assert (mine / "selfcheck.py").read_bytes() == (new / "selfcheck.py").read_bytes()
+
+
 def test_it_mends_a_damaged_checker(mine, new):
     (mine / KEY).write_bytes(b"{")
     list(update(mine, new))
@@ -182,7 +190,7 @@ def cut_short(new, exports):
         (changed(".grader/exported.json", lambda data: data[:40]), "damaged"),
         (changed(".grader/*.whl", lambda data: data.replace(b"\r\n", b"\n")), "damaged"),
         (changed(".grader/launch.py", None), "damaged"),
-        (changed("selfcheck.py", lambda data: data[:300]), "damaged"),
+        (changed("selfcheck.py", lambda data: data[: data.index(b"def show")]), "damaged"),
         (changed("words.txt", lambda data: b""), "damaged"),
     ],
 )
