@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from grader.formats.text import names_of
 from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
+from grader.intake.bundle_files import is_from_the_selfcheck
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
@@ -19,7 +20,6 @@ from grader.model.submission import Submission
 
 _ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
 _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})
-_FROM_THE_BUNDLE = frozenset({"selfcheck.py", "TASKS.md", "report.html", "result.json"})
 _MOST_REASONS = 8
 
 
@@ -31,7 +31,7 @@ def assemble(
     if listing.refused or not wanted:
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     reader = Reader(max(want.source_kb for want in wanted))
-    items = _distinctly_named([item for item in listing.items if item.base not in _FROM_THE_BUNDLE])
+    items = _distinctly_named([item for item in listing.items if not is_from_the_selfcheck(item.base)])
     given = {file.name for want in wanted for task in want.tasks for file in task.files}
     given -= {want.pattern for want in wanted}
     written = written_files(items, wanted, reader)

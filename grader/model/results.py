@@ -8,6 +8,7 @@ from fractions import Fraction
 from grader.model.files import Location, Source
 from grader.model.grids import Grid
 from grader.model.pictures import Picture
+from grader.model.revision import Revision
 from grader.model.traces import Trace
 
 
@@ -253,3 +254,5 @@ class Run:
     spec_digest: str
     reference_digest: str
     hidden_released: bool = False
+    revision: Revision | None = None
+    """That of the bundle which was checked against."""

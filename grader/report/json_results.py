@@ -31,6 +31,8 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 def write_results(stream: TextIO, run: Run, submissions: Iterable[str]) -> None:
     about = {"name": run.name, "title": run.title, "hidden_released": run.hidden_released, **_provenance(run)}
+    if run.revision:
+        about["revision"] = {"code": run.revision.code, "made": _time(run.revision.made)}
     stream.write(f'{{"format": {FORMAT}, "run": {_encode(about)}, "submissions": [')
     for number, submission in enumerate(submissions):
         stream.write(",\n" if number else "\n")

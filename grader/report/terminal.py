@@ -61,6 +61,7 @@ class _Printer:
 
     def check(self, run: Run, view: StudentView, verbose: bool, command: str) -> Iterator[str]:
         yield from self._say(run.title or run.name, bold=True)
+        yield from self._say(f"Revision {run.revision}") if run.revision else ()
         yield from self.remarks(view, "")
         yield ""
         failures = _distinct([(task, case) for task in view.tasks for case in wording.failures(task.cases)])
