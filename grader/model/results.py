@@ -158,7 +158,7 @@ class CaseResult:
     error_text: str = ""
     """The exception or syntax error that ended a failed case, in Python's words."""
     former_kinds: tuple[str, ...] = ()
-    """On a task's first failed case: the kinds of diagnosis in its group's id before groups went by cause."""
+    """On a failed case: the kinds of diagnosis in its group's id before groups went by cause."""
     unshrunk: "CaseResult | None" = None
     """The case as `--brief` gives it, where only its steps had it shown on a smaller input."""
     files: tuple[tuple[str, str], ...] = ()

@@ -104,24 +104,20 @@ def _hurried(prepared: PreparedCase, value: str) -> Step:
 
 
 def failed_case(
-    prepared: PreparedCase, reading: int, failure: Failure, sources: Sequence[Source], explain: bool, first: bool
+    prepared: PreparedCase, reading: int, failure: Failure, sources: Sequence[Source], explain: bool
 ) -> CaseResult:
-    """The result that tells a student of the failure. The first of the sources is the task's own file.
-
-    Only the task's `first` failed case decides its group.
-    """
+    """The result that tells a student of the failure. The first of the sources is the task's own file."""
     task, judgement = prepared.task, failure.judgement
     test, code, expected, outcome = failure.part(prepared, reading)
     diagnoses: tuple[Note, ...] = ()
     former: tuple[str, ...] = ()
     if explain:
         from grader.judge.diagnose import diagnose  # Like `shrink`, slow to import, and not needed for right work.
-        from grader.judge.diagnose.former import former_kinds
 
         failures = judgement.failures if judgement.completed else ()
         facts = (expected, outcome, judgement.verdict, failures, failure.passes_alone)
         evidence = Evidence(task, prepared.case, code, sources[0], tuple(sources), *facts)
-        diagnoses, former = diagnose(evidence), former_kinds(evidence) if first else ()
+        diagnoses, former = diagnose(evidence)
     if judgement.completed:
         lines = [finding.message for finding in judgement.failures]
     else:

@@ -13,7 +13,7 @@ from grader.model.spec import CaseKind, Rules
 from grader.pipeline.case_run import CaseRun
 from grader.pipeline.constant_answer import passes_by_chance
 from grader.pipeline.failures import FailedRun, Failure, clearest_failure, failed_case, first_failure
-from grader.pipeline.prepared import PreparedCase, PreparedTask
+from grader.pipeline.prepared import PreparedTask
 from grader.pipeline.scope import Scope
 from grader.pipeline.student_file import StudentFile, replacement_notes
 from grader.pipeline.top_level import with_cause
@@ -100,13 +100,6 @@ class TaskRun:
         readings = range(len(self.prepared.key.readings))
         return max(readings, key=self._score) if len(readings) > 1 else 0
 
-    @cached_property
-    def _first_wrong(self) -> PreparedCase | None:
-        """The first case in the spec's order that the student failed."""
-        decisions = ((run.prepared, run.decisions[self._reading]) for run in self.runs)
-        wrong = {case for case, decision in decisions if not decision.fault and not decision.judgement.passed}
-        return next((case for case in self.prepared.cases if case in wrong), None)
-
     def _score(self, reading: int) -> tuple[Fraction, int]:
         cases = [run.prepared.result(run.decisions[reading].judgement.verdict) for run in self.runs]
         return earned(self.task, cases)[0], sum(case.verdict is Verdict.PASSED and not case.hidden for case in cases)
@@ -124,8 +117,7 @@ class TaskRun:
 
     def _failed_result(self, run: CaseRun, failure: Failure) -> CaseResult:
         prepared, whole, mended = run.prepared, self.file.whole, self.file.mended
-        sources, first = (whole.main, *whole.modules), prepared is self._first_wrong
-        result = failed_case(prepared, self._reading, failure, sources, self._scope.explain, first)
+        result = failed_case(prepared, self._reading, failure, (whole.main, *whole.modules), self._scope.explain)
         loaded = None if run.case.kind is CaseKind.PROGRAM else self.file.loaded
         if loaded is None or not loaded.abandoned:
             return result

@@ -5,6 +5,7 @@ source that does just that. They are tried from the most specific down, and only
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from grader.judge.diagnose import (
     classes,
@@ -31,7 +32,7 @@ from grader.judge.diagnose import (
 from grader.judge.diagnose.failure import FailedCase
 from grader.judge.evidence import Evidence
 from grader.model.observation import Ending
-from grader.model.results import Note
+from grader.model.results import Note, NoteKind
 
 _ENDLESS = (
     slips.reversed_sign,
@@ -122,21 +123,46 @@ _DIAGNOSES: dict[Ending, tuple[Callable[[FailedCase], Note | None], ...]] = {
         redefinitions.rewritten,
     ),
 }
+_BEFORE_CAUSES = frozenset(
+    {
+        *(classes.missing_member, classes.hidden_method, classes.object_as_text, classes.shared_by_class),
+        *(classes.forgotten_self, data_frames.none_from_inplace, data_frames.whole_column_as_condition),
+        *(data_frames.changed_table, data_frames.dropped_table, exceptions.called_exit, exceptions.in_plain_words),
+        *(indexes.bad_index, loops.loop_that_stalls, loops.grew_while_iterating, loops.endless_recursion),
+        *(loops.removed_while_iterating, loops.returned_too_early, mutation.changed_argument, mutation.left_argument),
+        *(names.missing_name, names.wrong_parameters, names.undefined_name, names.unset_variable),
+        *(names.no_such_attribute, near_values.wrong_type, near_values.nearly_the_text, near_values.opposite_order),
+        *(programs.out_of_input, programs.never_called, returns.unwritten, returns.printed_not_returned),
+        *(returns.returned_not_printed, returns.returned_none, returns.method_returned_none, state.kept_state),
+        returns.missed_every_return,
+        *(slips.exception_not_raised, slips.line_without_effect, state.shared_rows, syntax.syntax_error),
+    }
+)
+"""Those whose kinds were part of a group's id before groups went by cause. Overrides files hold such ids."""
 
 
-def diagnose(evidence: Evidence) -> tuple[Note, ...]:
+class Diagnosis(NamedTuple):
+    notes: tuple[Note, ...] = ()
+    former_kinds: tuple[str, ...] = ()
+
+
+def diagnose(evidence: Evidence) -> Diagnosis:
     try:
         return first_diagnosis(evidence)
     except Exception:
         # The mark is already known. Code nested too deeply to reason about, or a fault here, must not cost it.
-        return ()
+        return Diagnosis()
 
 
-def first_diagnosis(evidence: Evidence) -> tuple[Note, ...]:
+def first_diagnosis(evidence: Evidence) -> Diagnosis:
     if evidence.outcome.finished_late:
-        return ()
+        return Diagnosis()
     failure = FailedCase(evidence)
+    notes: tuple[Note, ...] = ()
     for diagnosis in _DIAGNOSES.get(evidence.outcome.ending, ()):
-        if note := diagnosis(failure):
-            return (note,)
-    return ()
+        is_former = diagnosis in _BEFORE_CAUSES
+        if (is_former or not notes) and (note := diagnosis(failure)):
+            notes = notes or (note,)
+            if is_former:
+                return Diagnosis(notes, () if note.kind == NoteKind.EXCEPTION else (note.kind,))
+    return Diagnosis(notes)
