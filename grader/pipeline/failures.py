@@ -137,6 +137,8 @@ def failed_case(
         location=error_location(outcome) or next((note.location for note in diagnoses if note.location), None),
         traceback=outcome.error.traceback if outcome.error else (),
         printed="" if shows_printed else show_text(outcome.printed),
+        error=outcome.error.types[0] if outcome.error else "",
+        missing_name=outcome.error.name if outcome.error else "",
         limit=outcome.limit,
         behaviour=_behaviour(test, judgement, outcome),
         files=tuple((file.name, show_file(file.data)) for file in used[:_MOST_FILES]),

@@ -151,12 +151,14 @@ class _Suite:
         if test.outcome is TestOutcome.ASSERTED and location is None:
             return prepared.failed(Verdict.WRONG_VALUE, f"This test failed: {test.message}")
         where = f" on {place_name(location, sources)}" if location else ""
-        message = f"Your code raised an error{where}. {test.message}"
+        message = f"Your code stopped with an error{where}. {test.message}"
         if test.outcome is TestOutcome.PROMPTED:
             message = f"Your code asked for input{where}, but this test types none."
         elif test.outcome is TestOutcome.REFUSED:
             message = f"{message}\n{not_allowed(outcome)}".rstrip()
-        return prepared.failed(Verdict.RAISED, message, location)
+        # pytest gives an exception as "Class: message", and nothing more.
+        error = test.message.partition(":")[0]
+        return replace(prepared.failed(Verdict.RAISED, message, location), error=error if error.isidentifier() else "")
 
 
 class _OwnTests:

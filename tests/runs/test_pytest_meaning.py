@@ -137,6 +137,6 @@ def test_only_the_test_that_was_refused_something_is_told_so(make_key, grade):
         grade(key, f"def f(): {body}").tasks[0].cases[1].message
         for body in ("{}[1]", "input()", "import os; os.fork()")
     ]
-    assert said[0] == "Your code raised an error on line 1. KeyError: 1"
+    assert said[0] == "Your code stopped with an error on line 1. KeyError: 1"
     assert said[1] == "Your code asked for input on line 1, but this test types none."
     assert "start other programs" in said[2]
