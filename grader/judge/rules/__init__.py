@@ -7,7 +7,7 @@ import ast
 import posixpath
 from collections.abc import Iterator, Sequence
 
-from grader.judge.rules.entry import find_uses
+from grader.judge.rules.entry import find_parts, find_uses
 from grader.judge.rules.fixed import check_fixed
 from grader.judge.rules.graph import Use
 from grader.judge.rules.names import Names
@@ -21,7 +21,7 @@ from grader.model.spec import Task
 def check_rules(task: Task, main: Source, sources: Sequence[Source]) -> tuple[Note, ...]:
     """One note for each broken rule. A file that doesn't parse, or lacks the function, breaks none: its cases fail."""
     rules = task.rules
-    names = Names(main, _without_given(task, main, sources), posixpath.basename(task.file).replace("*", ""))
+    names = _names(task, main, sources)
     module = names.module(main.name)
     if not module:
         return ()
@@ -29,6 +29,18 @@ def check_rules(task: Task, main: Source, sources: Sequence[Source]) -> tuple[No
     if rules.fixed and (note := check_fixed(rules.fixed, main, module.tree)):
         notes.append(note)
     return tuple(notes)
+
+
+def reached_code(task: Task, main: Source, sources: Sequence[Source]) -> set[Location]:
+    """Where each of the student's functions, classes and values starts that the task's `function` certainly reaches."""
+    names = _names(task, main, sources)
+    module = names.module(main.name)
+    parts = find_parts(task, names, module) if module else []
+    return {Location(part.module.source.name, getattr(part.node, "lineno", 0)) for part in parts}
+
+
+def _names(task: Task, main: Source, sources: Sequence[Source]) -> Names:
+    return Names(main, _without_given(task, main, sources), posixpath.basename(task.file).replace("*", ""))
 
 
 def _without_given(task: Task, main: Source, sources: Sequence[Source]) -> list[Source]:

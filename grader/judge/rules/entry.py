@@ -26,6 +26,13 @@ def find_uses(task: Task, names: Names, main: Module) -> dict[Used, list[Use]]:
     return reach.uses(_within(task.function, names, main) if is_narrow else None)
 
 
+def find_parts(task: Task, names: Names, main: Module) -> list[Code]:
+    """The student's code that the task's `function` certainly reaches."""
+    reach = Reach(names)
+    _enter_function(reach, task, names, main)
+    return reach.sure_parts()
+
+
 def _within(function: str, names: Names, main: Module) -> Callable[[Use], bool]:
     """A test of whether a use lies in the function's own definition, wherever that is written."""
     meanings = names.meanings(main, ast.Name(function))

@@ -70,6 +70,11 @@ class Reach:
         self.methods.settle_attributes(self._attributes)
         return self._trail.uses(counts)
 
+    def sure_parts(self) -> list[Code]:
+        """The code that is certainly reached from where it was entered."""
+        self.uses()
+        return [part for part in self._trail.graph.surely_reached() if isinstance(part, Code)]
+
     def _read(self, part: Code) -> None:
         if is_class(part):
             self.methods.meet(part)
