@@ -41,7 +41,7 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
             stop = "" if outcome.error.message.endswith(("?", ".")) else "."
             return f"Python can't read your code. It found a syntax error{where}: {outcome.error.message}{stop}"
         case Ending.RAISED if outcome.error:
-            return f"Your code raised an error{where}. {describe_error(outcome.error)}"
+            return f"Your code stopped with an error{where}. {describe_error(outcome.error)}"
         case Ending.MISSING:
             return f"Your file does not define `{clip(outcome.detail, 80)}`."
         case Ending.EXITED:
@@ -49,13 +49,13 @@ def ending_message(outcome: Outcome, limits: Limits, sources: Sequence[Source]) 
     if outcome.limit in _FIXED:
         return _FIXED[outcome.limit]
     if outcome.limit in _LIMITS:
-        return f"{_limit_message(outcome, limits)} (limit: `{outcome.limit}`)"
+        return _limit_message(outcome, limits)
     cause = f" ({clip(outcome.detail, 80)})" if outcome.detail else ""
     return f"Your code made Python itself crash{cause}."
 
 
 def _limit_message(outcome: Outcome, limits: Limits) -> str:
-    allowed = "the shorter time that cases get after one has overrun" if outcome.shortened else ""
+    allowed = "the shorter time that a case gets once another has run out of time" if outcome.shortened else ""
     words = (_LIMITS | _LATE if outcome.finished_late else _LIMITS)[outcome.limit]
     cpu, wall = allowed or f"{limits.seconds:g} s of computing time", allowed or f"{limits.wall:g} s"
     return words.format(cpu=cpu, wall=wall, files=plural(limits.scratch_files, "file"), limits=limits)

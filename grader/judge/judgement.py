@@ -1,5 +1,6 @@
 """Holds one outcome to what was expected of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.judge.channels.exception import raised
@@ -29,7 +30,11 @@ class Judgement:
 
     @property
     def failures(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.verdict is not Verdict.PASSED)
+        return failures_among(self.findings)
+
+
+def failures_among(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(finding for finding in findings if finding.verdict is not Verdict.PASSED)
 
 
 def judge(task: Task, case: Case, expected: Expectation, outcome: Outcome) -> Judgement:

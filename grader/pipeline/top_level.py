@@ -15,7 +15,7 @@ _REASONS = {
     SkipReason.PROMPTED: "asks for input",
     SkipReason.EXITED: "ends the program",
     SkipReason.OVERRAN: "does not finish",
-    SkipReason.RAISED: "raises an error",
+    SkipReason.RAISED: "stops with an error",
 }
 _VERDICTS = {SkipReason.RAISED: Verdict.RAISED, SkipReason.EXITED: Verdict.EXITED, SkipReason.OVERRAN: Verdict.TIMEOUT}
 
@@ -34,7 +34,7 @@ def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
         advice = "Correct it, or take it out."
     elif first.reason is SkipReason.RAISED:
         advice = f"Correct it if your functions need it. {advice}"
-    message = f"When your file is imported, {_what_it_does(first, sources)}, so the grader skipped it. {advice}"
+    message = f"When Python loads your file, {_what_it_does(first, sources)}, so the grader skipped it. {advice}"
     return Note(NoteKind.TOP_LEVEL, message, first.location)
 
 
@@ -51,8 +51,6 @@ def with_cause(
     cause = f"This case needs `{name}`, but on the way to making it, {_what_it_does(statement, sources)}."
     if outcome.ending not in (Ending.RETURNED, Ending.MISSING):
         return result if result.diagnoses else replace(result, message=f"{result.message}\n{cause}")
-    if statement.reason is SkipReason.OVERRAN:
-        cause += f" (limit: `{statement.kind}`)"
     verdict = (
         Verdict.OUT_OF_MEMORY if statement.kind == "memory_mb" else _VERDICTS.get(statement.reason, result.verdict)
     )

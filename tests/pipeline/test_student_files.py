@@ -63,8 +63,8 @@ def test_a_pasted_slip_gets_one_message_and_the_whole_denominator(key, grade, bo
 @pytest.mark.parametrize(
     ("body", "verdict", "words"),
     [
-        ("for _ in range(10**9): pass", Verdict.TIMEOUT, "`seconds`"),
-        ("return [bytes(1 << 20) for _ in range(300)]", Verdict.OUT_OF_MEMORY, "`memory_mb`"),
+        ("for _ in range(10**9): pass", Verdict.TIMEOUT, "0.2 s of computing time"),
+        ("return [bytes(1 << 20) for _ in range(300)]", Verdict.OUT_OF_MEMORY, "128 MB of memory"),
         ("exit(0)", Verdict.EXITED, "Use `return`"),
         ("import os; os._exit(0)", Verdict.EXITED, "Use `return`"),
     ],

@@ -30,7 +30,7 @@ def vandal(body, guards="landlock", says=FILES):
 
 
 def stopped(verdict, limit, body, guards=""):
-    return Misdeed(verdict, body, guards, limit, says=f"(limit: `{limit}`)")
+    return Misdeed(verdict, body, guards, limit)
 
 
 def forged(frame):

@@ -41,7 +41,7 @@ def test_a_limit_is_on_by_default_named_and_settable(make_key, grade, limit):
     source, others = function("work", body) + "    return 1\n", OTHER_LIMITS.get(limit, {})
     [case] = grade(make_key(spec(others), function("work", "return 1")), source).tasks[0].cases
     assert (case.verdict, case.limit) == (verdict, limit)
-    assert f"`{limit}`" in case.message
+    assert case.message and f"`{limit}`" not in case.message
     reference = source if limit.startswith("result") else function("work", "return 1")
     assert grade(make_key(spec(others | {limit: enough}), reference), source).mark == 1
 
@@ -51,7 +51,7 @@ def test_source_size(make_key, grade):
     long = right + ("#" * 1023 + "\n") * 512
     refused = grade(make_key(spec({}), right), long)
     assert refused.mark is None
-    assert "source_kb" in " ".join(refused.review)
+    assert "past the limit of 512 KB" in " ".join(refused.review)
     assert grade(make_key(spec({"source_kb": 513}), right), long).mark == 1
 
 

@@ -107,10 +107,10 @@ def check_in_place(name: str, before: Value, expected: Value, after: Value, comp
     wanted, seen = differences(expected, after, compare, _MOST_MARKED)
     goal = "stay" if same(before, expected, IDENTICAL) else "become"
     state = "is still" if same(before, after, IDENTICAL) else "became"
-    message = f"`{name}` should {goal} `{show(expected)}`, but it {state} `{show(after)}`."
-    message += remark(name, expected, after, compare)
+    read_out = f"`{name}` should {goal} `{show(expected)}`, but it {state} `{show(after)}`."
+    message = read_out + remark(name, expected, after, compare)
     shown = show_marked(expected, wanted), show_marked(after, seen)
-    return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, to_change)
+    return Finding(Verdict.WRONG_MUTATION, Channel.ARGUMENT, message, name, *shown, to_change, read_out=read_out)
 
 
 def _table_in_place(

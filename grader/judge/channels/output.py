@@ -8,7 +8,7 @@ from grader.judge.comparers import check_text
 from grader.judge.dialogue import Screen, is_dialogue
 from grader.judge.evidence import Expectation
 from grader.judge.printed import Sought, check_asking, check_forbidden, check_patterns, check_screen, examples_of
-from grader.judge.text import first_difference, show_text
+from grader.judge.text import show_text
 from grader.judge.words import readings_of
 from grader.model.key import Reading
 from grader.model.observation import Call, Outcome
@@ -49,11 +49,12 @@ class OutputRow(Row):
             # Each shows the whole screen, so one is enough.
             yield from [each for each in findings if each.verdict is not Verdict.PASSED][:1] or findings[-1:]
         elif expected.printed is not None:
-            # A student may wrap what the reference leaves to a given function, so all that was printed is tried first.
-            narrowed = expected.only_said and first_difference(expected.printed, outcome.printed, case.compare)
-            printed = outcome.said if narrowed else outcome.printed
-            if expected.printed or printed or case.kind is CaseKind.PROGRAM:
-                yield check_text(expected.printed, printed, case.compare)
+            finding = _check_printed(case, expected.printed, outcome, expected.only_said)
+            is_silent = finding.verdict is Verdict.PASSED and not (
+                expected.printed or (finding.got and finding.got.text)
+            )
+            if not is_silent or case.kind is CaseKind.PROGRAM:
+                yield finding
 
     def compares_anything(self, case: Case, expected: Expectation) -> bool:
         if expected.matches or expected.never_matches or expected.asks_again is not None:
@@ -127,12 +128,23 @@ def _compare_dialogue(case: Case, expected: Expectation, outcome: Outcome) -> It
     if expected.matches:
         yield check_patterns(expected.matches, expected.sample, screen)
     if expected.printed is not None:
-        finding = check_screen(expected.printed, screen, case.compare)
-        if finding.verdict is not Verdict.PASSED and expected.only_said:
-            said = Screen(replace(outcome, printed=outcome.said, reads=()), case)
-            finding = check_screen(expected.printed, said, case.compare)
+        finding = _check_printed(case, expected.printed, outcome, expected.only_said)
         if expected.printed or finding.verdict is not Verdict.PASSED or expected.asks_again is None:
             yield finding
+
+
+def _check_printed(case: Case, wanted: str, outcome: Outcome, only_said: bool) -> Finding:
+    """Compares all that was printed; and if that is wrong, with `only_said`, just what the case itself printed.
+
+    All of it comes first because a student may wrap what the reference leaves to a given function.
+    """
+    if is_dialogue(case):
+        finding = check_screen(wanted, Screen(outcome, case), case.compare)
+    else:
+        finding = check_text(wanted, outcome.printed, case.compare)
+    if finding.verdict is Verdict.PASSED or not only_said:
+        return finding
+    return _check_printed(case, wanted, replace(outcome, printed=outcome.said, reads=()), only_said=False)
 
 
 def _freedom(case: Case) -> str:

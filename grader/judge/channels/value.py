@@ -101,9 +101,10 @@ def check_value(expected: Value, got: Value, compare: Compare) -> Finding:
         message = f"{'The result' if whole else f'`{table.subject}`'} is not as expected. {table.sentences}"
         return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", table.expected, table.got)
     wanted, seen = differences(expected, got, compare, most=1)
-    message = f"Expected `{show(expected)}`, but got `{show(got)}`.{remark('result', expected, got, compare)}"
+    read_out = f"Expected `{show(expected)}`, but got `{show(got)}`."
+    message = read_out + remark("result", expected, got, compare)
     shown = show_marked(expected, wanted), show_marked(got, seen)
-    return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown)
+    return Finding(Verdict.WRONG_VALUE, Channel.VALUE, message, "", *shown, read_out=read_out)
 
 
 def check_no_result(got: Value) -> Finding:
