@@ -1,8 +1,10 @@
 """Repeated attempts, under CodeRunner's penalty regime."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
+from grader.model.results import SubmissionResult, TaskResult, Verdict
 from grader.model.spec import PenaltyRegime
 from grader.model.submission import Submission
 
@@ -28,3 +30,15 @@ def attempt_penalty(regime: PenaltyRegime | None, number: int) -> Fraction:
     if beyond > 0 and regime.continues:
         percent += beyond * (percents[-1] - (percents[-2] if len(percents) > 1 else 0))
     return min(max(percent, Fraction(0)), Fraction(100))
+
+
+def abridged(result: SubmissionResult) -> SubmissionResult:
+    """The marks of an attempt, and the first thing that went wrong in each task."""
+    return replace(result, sources=(), tasks=tuple(map(_first_failure, result.tasks)))
+
+
+def _first_failure(task: TaskResult) -> TaskResult:
+    failed = [case for case in task.cases if case.verdict not in (Verdict.PASSED, Verdict.NOT_RUN)]
+    first = sorted(failed, key=lambda case: case.hidden)[:1]
+    cases = (replace(case, findings=(), traceback=(), printed="", files=(), trace=None) for case in first)
+    return replace(task, cases=tuple(cases), repair=None)

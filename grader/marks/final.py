@@ -10,7 +10,7 @@ from datetime import timedelta
 from fractions import Fraction
 
 from grader.formats.rounding import show_mark
-from grader.marks.attempts import attempt_penalty
+from grader.marks.attempts import abridged, attempt_penalty
 from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own_deadline, show_lateness
 from grader.marks.overrides import known_mark, override_task, override_total
 from grader.marks.tasks import total
@@ -77,15 +77,10 @@ def final_result(
     counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
 
     result = replace(counted.result, tasks=tuple(override_task(task, overrides) for task in counted.result.tasks))
-    result = total(result)
-    if counted.penalty or (spec.penalty_regime and this_attempt is not None):
-        cause = f"This {'was' if this_attempt is None else 'is'} attempt {counted.number}"
-        result = _penalise(result, AdjustmentKind.PENALTY, counted.penalty, cause)
-    if counted.late:
-        cause = f"Handed in {show_lateness(counted.late)} late"
-        result = _penalise(result, AdjustmentKind.LATE, counted.late_penalty, cause)
+    result = _with_penalties(total(result), counted, announce=bool(spec.penalty_regime) and this_attempt is not None)
     if len(graded) > 1:
-        result = replace(result, attempts=tuple(_attempt(each, each is counted) for each in graded))
+        listed = (_attempt(each, counted=each is counted, latest=each is graded[-1]) for each in graded)
+        result = replace(result, attempts=tuple(listed))
     untimed_and_late = attempts[counted.number - first][0].flagged_late and result.submitted_at is None
     if untimed_and_late and deadline and deadline.penalty_percent:
         result = _hold(result, _HOW_LATE)
@@ -100,6 +95,17 @@ def _weigh(spec: Spec, deadline: Deadline | None, number: int, result: Submissio
     return _Weighed(number, result, attempt_penalty(spec.penalty_regime, number), late, lost)
 
 
+def _with_penalties(result: SubmissionResult, attempt: _Weighed, *, announce: bool = False) -> SubmissionResult:
+    """Take off what the attempt's number and lateness cost. `announce` tells its number, as it was just handed in."""
+    if attempt.penalty or announce:
+        cause = f"This {'is' if announce else 'was'} attempt {attempt.number}"
+        result = _penalise(result, AdjustmentKind.PENALTY, attempt.penalty, cause)
+    if attempt.late:
+        cause = f"Handed in {show_lateness(attempt.late)} late"
+        result = _penalise(result, AdjustmentKind.LATE, attempt.late_penalty, cause)
+    return result
+
+
 def _penalise(result: SubmissionResult, kind: AdjustmentKind, percent: Fraction, cause: str) -> SubmissionResult:
     """Take a percentage off the mark. A cause that costs nothing is told in a note of the same kind."""
     if not percent:
@@ -109,10 +115,15 @@ def _penalise(result: SubmissionResult, kind: AdjustmentKind, percent: Fraction,
     return total(replace(result, adjustments=(*result.adjustments, adjustment)))
 
 
-def _attempt(graded: _Weighed, counted: bool) -> Attempt:
+def _attempt(graded: _Weighed, *, counted: bool, latest: bool) -> Attempt:
+    """Its row in the list. Of those that don't count only the latest is kept whole, since there may be very many."""
     raw = graded.raw_mark
     mark = None if raw is None else raw * graded.multiplier
-    return Attempt(graded.number, raw, graded.multiplier, mark, counted, graded.result.submitted_at)
+    attempt = Attempt(graded.number, raw, graded.multiplier, mark, counted, graded.result.submitted_at)
+    if counted:
+        return attempt
+    result = _with_penalties(graded.result, graded)
+    return replace(attempt, result=result if latest else abridged(result), abridged=not latest)
 
 
 def _hold(result: SubmissionResult, question: str) -> SubmissionResult:

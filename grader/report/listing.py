@@ -20,18 +20,24 @@ MOST_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
+class _Uncounted(Source):
+    """A source of an attempt that doesn't count. The one that counts is on the page too, with the same name."""
+
+
+@dataclass(frozen=True)
 class CodeListing:
     name: str
     lines: Markup
     left_out: bool
 
 
-def listed_sources(result: SubmissionResult) -> tuple[Source, ...]:
-    """The sources that a page lists, with those that were graded first."""
-    if len(result.sources) < 2:
-        return result.sources
+def listed_sources(result: SubmissionResult, *, counts: bool = True) -> tuple[Source, ...]:
+    """The sources that a page lists, with those that were graded first. Links to them stay within their attempt."""
+    sources = result.sources if counts else tuple(_Uncounted(**vars(source)) for source in result.sources)
+    if len(sources) < 2:
+        return sources
     graded = {task.file for task in result.tasks}
-    return tuple(sorted(result.sources, key=lambda source: source.name not in graded)[:MOST_FILES])
+    return tuple(sorted(sources, key=lambda source: source.name not in graded)[:MOST_FILES])
 
 
 def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[CodeListing]:
@@ -50,14 +56,14 @@ def link(location: Location | None, sources: Sequence[Source]) -> Markup:
     source = wording.source_of(location, sources)
     if source is None or not 0 < location.line <= len(_rows(source)):
         return Markup(f'<span class="place">{name}</span>')
-    return Markup(f'<a class="place" href="#{_anchor(source.name)}{location.line}">{name}</a>')
+    return Markup(f'<a class="place" href="#{_anchor(source)}{location.line}">{name}</a>')
 
 
 def _flagged(result: SubmissionResult) -> Iterator[tuple[Location | None, str]]:
     for task in result.tasks:
         for case in task.cases:
             if case.diagnoses or case.location:
-                yield from ((note.location, note.message) for note in case.diagnoses)
+                yield from ((note.location, note.message) for note in case.diagnoses if not note.task)
                 yield case.location, case.message
         yield from ((it.location, it.message) for each in task.adjustments for it in each.places or [each])
     yield from ((each.location, each.message) for each in result.adjustments)
@@ -77,7 +83,7 @@ def _listing(source: Source, flags: Mapping[int, str]) -> CodeListing:
 @by_identity(2 * MOST_FILES)
 def _rows(source: Source) -> list[str]:
     lines = source.text[:MOST_CHARACTERS].removesuffix("\n").split("\n", MOST_LINES)[:MOST_LINES]
-    anchor, starts = _anchor(source.name), dict(source.cells)
+    anchor, starts = _anchor(source), dict(source.cells)
     rows, first = [], 1
     for number, line in enumerate(highlight("\n".join(lines)), 1):
         heading = ""
@@ -88,6 +94,19 @@ def _rows(source: Source) -> list[str]:
     return rows
 
 
+def task_anchor(task: str, sources: Sequence[Source]) -> str:
+    """The id of a task's card, in the attempt that has these sources."""
+    return f"{_attempt_prefix(sources[0]) if sources else ''}task:{_quoted(task)}"
+
+
+def _anchor(source: Source) -> str:
+    return f"{_attempt_prefix(source)}{_quoted(source.name)}-L"
+
+
+def _attempt_prefix(source: Source) -> str:
+    return "latest:" if isinstance(source, _Uncounted) else ""
+
+
 @lru_cache(maxsize=256)
-def _anchor(name: str) -> str:
-    return quote(name, safe="", errors="surrogatepass").replace("%", "~") + "-L"
+def _quoted(name: str) -> str:
+    return quote(name, safe="", errors="surrogatepass").replace("%", "~")

@@ -16,6 +16,7 @@ from markupsafe import Markup
 from grader.formats.text import plural, printable
 from grader.model.results import Run, Shown
 from grader.report import wording
+from grader.report.attempts import why_uncounted
 from grader.report.grids import grids_html
 from grader.report.names import page_link
 from grader.report.pictures import picture_svg
@@ -41,8 +42,10 @@ def bar(filled: int, unchecked: int = 0) -> Markup:
 
 
 @lru_cache(maxsize=8)
-def provenance(run: Run) -> Markup:
+def provenance(run: Run, for_staff: bool = True) -> Markup:
     said = f"Marked by grader {run.grader_version} on Python {run.python}"
+    if not for_staff:
+        return inline(f"{said}.")
     said += "." if run.confined else ", without confinement."
     for name, digest in (("Spec", run.spec_digest), ("Reference", run.reference_digest)):
         said += f" {name} `{digest[:12]}`." if digest else ""
@@ -144,6 +147,7 @@ def _environment() -> Environment:
     environment.filters.update(
         amount=wording.amount_text,
         bar=bar,
+        case_label=wording.case_label,
         case_name=wording.case_name,
         head=_head,
         inline=inline,
@@ -153,6 +157,7 @@ def _environment() -> Environment:
         mark=wording.mark_text,
         mark_so_far=wording.mark_so_far,
         marks=wording.marks_text,
+        named_sides=wording.named_sides,
         page_link=page_link,
         percent=percent,
         plural=plural,
@@ -163,6 +168,8 @@ def _environment() -> Environment:
         time=_time,
         value=value,
         verdict=wording.verdict_label,
+        weight=wording.weight_text,
+        why_uncounted=why_uncounted,
         without_gaps=wording.without_gaps,
     )
     return environment

@@ -1,6 +1,6 @@
 """One student's page, and the staff's view of the same."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
@@ -10,8 +10,10 @@ from grader.formats.identity_cache import by_identity
 from grader.model.files import Source
 from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
+from grader.report.attempts import attempt_rows
 from grader.report.groups import group_id
 from grader.report.markup import bar, macros, percent, prose, template
+from grader.report.repairs import diff_lines
 from grader.report.summary import review_reasons
 from grader.report.view import StudentView, require_view
 
@@ -47,6 +49,18 @@ class _Section:
         return Markup(macros("task.html").card(self, partial(listing.link, sources=self.sources)))
 
 
+@dataclass(frozen=True)
+class _Work:
+    """One attempt in full."""
+
+    sections: list[_Section]
+    anchors: list[str]
+    """By which one task links to another."""
+    remarks: str
+    listings: list[listing.CodeListing]
+    unlisted: int
+
+
 def student_page(run: Run, view: StudentView) -> str:
     require_view(view)
     return _page(run, view, staff=False)
@@ -58,25 +72,38 @@ def staff_page(run: Run, result: SubmissionResult) -> str:
 
 
 def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
-    sources = listing.listed_sources(result)
-    # All who pass a task alike share its section, which points at nothing in their source.
-    all_well = not any(wording.failed(case) for task in result.tasks for case in task.cases)
-    sections = [
-        _section(task, sources, staff, all_well) if _may_point(task) else _shared_section(task, (), staff, all_well)
-        for task in result.tasks
-    ]
-    has_remarks = result.comments or result.adjustments or result.notes
+    work = _work(result, staff=staff, counts=True)
+    latest = result.attempts[-1] if result.attempts else None
     return template("student.html").render(
         run=run,
         result=result,
         staff=staff,
         review=review_reasons(result) if staff else (),
-        sections=sections,
-        passed=sum(section.passed for section in sections),
-        failed=sum(section.failed for section in sections),
+        work=work,
+        passed=sum(section.passed for section in work.sections),
+        failed=sum(section.failed for section in work.sections),
         unchecked=wording.unchecked_text(result),
-        listings=listing.listings(result, sources),
+        attempts=attempt_rows(result),
+        latest=_work(latest.result, staff=staff, counts=False) if latest and latest.result else None,
+    )
+
+
+def _work(result: SubmissionResult, *, staff: bool, counts: bool) -> _Work:
+    sources = listing.listed_sources(result, counts=counts)
+    # All who pass a task alike share its section, which points at nothing in their source.
+    all_well = not any(wording.failed(case) for task in result.tasks for case in task.cases)
+    sections = [
+        _section(task, sources, staff, all_well) if _may_point(task) else _shared_section(task, (), staff, all_well)
+        for task in result.tasks
+        if counts or not task.manual
+    ]
+    has_remarks = result.comments or result.adjustments or result.notes
+    return _Work(
+        sections=sections if counts else [replace(section, group=None) for section in sections],
+        anchors=[listing.task_anchor(section.task.id, sources) if sources else "" for section in sections],
         remarks=macros("task.html").remarks(result, partial(listing.link, sources=sources)) if has_remarks else "",
+        listings=listing.listings(result, sources),
+        unlisted=len(result.sources) - len(sources),
     )
 
 
@@ -86,19 +113,22 @@ def _may_point(task: TaskResult) -> bool:
 
 def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_well: bool) -> _Section:
     failures = wording.failures(task.cases)
+    if not (staff or task.lacks_package):
+        failures = list(map(wording.for_a_student, failures))
     passes = [_passed_row(case) for case in task.cases if case.verdict is Verdict.PASSED]
     stopped = bool(failures) and not passes and _one_fault(failures)
+    for_staff = _for_staff(task, sources) if staff else {}
     return _Section(
         task=task,
         sign=_SIGNS[wording.standing(task)],
         mark=f"{wording.mark_text(task.mark, task.max_mark) or '–'} / {wording.mark_text(task.max_mark)}",
         bar=_bar(task),
-        failures=Markup("" if stopped else _failed_rows(failures, sources)),
+        failures=Markup("" if stopped else _failed_rows(failures, sources, for_staff)),
         passes=Markup("".join(passes)),
         failed=len(failures),
         passed=len(passes),
         not_run=len(task.cases) - len(failures) - len(passes),
-        stopped=Markup(_explanation(failures[0], sources) + _hint(wording.hint_of(failures[0])) if stopped else ""),
+        stopped=Markup(_explanation(failures[0], sources) + for_staff.get(failures[0].id, "") if stopped else ""),
         group=group_id(task) if staff else None,
         sources=sources,
         all_well=all_well,
@@ -121,7 +151,17 @@ def _one_fault(failures: Sequence[CaseResult]) -> bool:
     )
 
 
-def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) -> str:
+def _for_staff(task: TaskResult, sources: tuple[Source, ...]) -> dict[str, str]:
+    """By a case's id, what only the staff see under it: the spec's key for its limit, and the edit that mends it."""
+    rows, failures = macros("cases.html"), wording.failures(task.cases)
+    extras = {case.id: str(rows.limit(case.limit)) for case in failures if case.limit}
+    if task.repair and failures:
+        edit = rows.repair(task.repair, listing.link(task.repair.location, sources), *diff_lines(task.repair))
+        extras[failures[0].id] = extras.get(failures[0].id, "") + str(edit)
+    return extras
+
+
+def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...], for_staff: Mapping[str, str]) -> str:
     """One mistake often fails many cases. Explaining it once is easier to read."""
     rows = []
     first_with: dict[str, CaseResult] = {}
@@ -132,8 +172,9 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
         if first is not case and (case.diagnoses or case.traceback):
             why = str(macros("cases.html").same_as(first.id, first.hidden))
         if case.hint != hint:
-            why += _hint(wording.hint_of(case))
+            why += _hint(case.hint)
         hint = case.hint
+        why += for_staff.get(case.id, "")
         below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
         rows.append(f'<tbody class="bad">{_row(_as_classmates_have_it(case))}{below}</tbody>\n')
     return "".join(rows)
@@ -141,7 +182,7 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
 
 def _as_classmates_have_it(case: CaseResult) -> CaseResult:
     """A failed case without what is about the student's own code, so that all who failed it alike share its row."""
-    findings = wording.failed_findings(case)
+    findings, case = wording.failed_findings(case), replace(case, missing_name="")
     return replace(case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="")
 
 
@@ -159,6 +200,7 @@ _passed_row = by_identity(1024)(_row)
 def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
     locations = dict.fromkeys(filter(None, (case.location, *(note.location for note in case.diagnoses))))
     links = [listing.link(location, sources) for location in locations]
+    links += [_task_link(note.task, sources) for note in wording.other_task_notes([case])]
     message = wording.explanation(case)
     if not (links or case.traceback or case.printed):
         return str(prose(message))
@@ -167,6 +209,10 @@ def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
         for frame in case.traceback
     ]
     return str(macros("cases.html").explanation(message, links, frames, case.printed, bool(case.input)))
+
+
+def _task_link(task: str, sources: tuple[Source, ...]) -> Markup:
+    return Markup('<a href="#{}">that task</a>').format(listing.task_anchor(task, sources))
 
 
 def _hint(hint: str) -> str:

@@ -3,16 +3,18 @@
 A new field of a result stays with the staff until it is listed here. Public cases, notes and adjustments pass whole.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from grader.model.results import CaseResult, SubmissionResult, TaskResult, Verdict
+from grader.model.results import Attempt, CaseResult, SubmissionResult, TaskResult, Verdict
 
 _HIDDEN_MESSAGES = {
     Verdict.PASSED: "",
     Verdict.WRONG_VALUE: "Your code gave the wrong value on this hidden case.",
     Verdict.WRONG_OUTPUT: "Your code printed, wrote or drew the wrong thing on this hidden case.",
-    Verdict.WRONG_MUTATION: "An argument did not end as it should on this hidden case.",
-    Verdict.RAISED: "Your code raised an exception on this hidden case.",
+    Verdict.WRONG_MUTATION: (
+        "On this hidden case, your function changed data that it should leave alone, or did not change it as asked."
+    ),
+    Verdict.RAISED: "Your code stopped with an error on this hidden case.",
     Verdict.EXITED: "Your code ended the program before it finished this hidden case.",
     Verdict.TIMEOUT: "Your code ran out of time on this hidden case.",
     Verdict.OUT_OF_MEMORY: "Your code ran out of memory on this hidden case.",
@@ -43,7 +45,7 @@ def student_view(result: SubmissionResult, *, release_hidden: bool = False) -> S
         sources=result.sources,
         notes=result.notes,
         comments=result.comments,
-        attempts=result.attempts,
+        attempts=tuple(_attempt_view(attempt, release_hidden) for attempt in result.attempts),
         submitted_at=result.submitted_at,
         digest=result.digest,
     )
@@ -53,6 +55,10 @@ def require_view(view: StudentView) -> None:
     """Refuses anything but a view, for callers that no type checker has seen: a leak can't be taken back."""
     if not isinstance(view, StudentView):
         raise TypeError("What renders for a student takes student_view(result), not the result itself.")
+
+
+def _attempt_view(attempt: Attempt, release_hidden: bool) -> Attempt:
+    return replace(attempt, result=attempt.result and student_view(attempt.result, release_hidden=release_hidden))
 
 
 def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:

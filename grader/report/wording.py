@@ -9,13 +9,14 @@ from grader.formats.rounding import show_mark
 from grader.formats.syntax_trees import line_text
 from grader.formats.text import clip, plural
 from grader.judge.channels.table import ROW_OF
+from grader.judge.judgement import failures_among
 from grader.model.files import Location, Source, line_name
 from grader.model.results import (
     Adjustment,
     AdjustmentKind,
     CaseResult,
-    Channel,
     Finding,
+    Note,
     NoteKind,
     Shown,
     Status,
@@ -28,9 +29,9 @@ _VERDICT_LABELS = {
     Verdict.PASSED: "Passed",
     Verdict.WRONG_VALUE: "Wrong value",
     Verdict.WRONG_OUTPUT: "Wrong output",
-    Verdict.WRONG_MUTATION: "Left an argument wrong",
-    Verdict.RAISED: "Raised an exception",
-    Verdict.EXITED: "Exited early",
+    Verdict.WRONG_MUTATION: "Left the data wrong",
+    Verdict.RAISED: "Stopped with an error",
+    Verdict.EXITED: "Ended the program",
     Verdict.TIMEOUT: "Out of time",
     Verdict.OUT_OF_MEMORY: "Out of memory",
     Verdict.OUTPUT_LIMIT: "Too much output",
@@ -43,6 +44,11 @@ _VERDICT_LABELS = {
 _FINISHED = frozenset({Verdict.PASSED, Verdict.WRONG_VALUE, Verdict.WRONG_OUTPUT, Verdict.WRONG_MUTATION})
 _DRAWN = {" ": "·", "\t": "→", "\n": "↵"}
 _DRAWN_NAMES = {" ": "a space", "\t": "a tab", "\n": "the end of a line"}
+_KIND_LABELS = {
+    AdjustmentKind.CONSTANT: "Always the same",
+    AdjustmentKind.OVERRIDE: "Staff's mark",
+    AdjustmentKind.MANUAL: "Staff's mark",
+}
 _FAULTS = (AdjustmentKind.RULE, AdjustmentKind.STYLE, AdjustmentKind.CONSTANT)
 
 NEVER_STARTED = frozenset({Verdict.SYNTAX_ERROR, Verdict.MISSING})
@@ -51,6 +57,19 @@ NEVER_STARTED = frozenset({Verdict.SYNTAX_ERROR, Verdict.MISSING})
 
 def verdict_label(verdict: Verdict) -> str:
     return _VERDICT_LABELS[verdict]
+
+
+def case_label(case: CaseResult) -> str:
+    """The label of its verdict; or, where the case shows it, what the function did to a value that it was given."""
+    finding = next((each for each in case.findings if each.verdict is Verdict.WRONG_MUTATION), None)
+    if finding is None or finding.before is None:
+        return verdict_label(case.verdict)
+    match finding.is_as_before(finding.expected), finding.is_as_before(finding.got):
+        case True, False:
+            return f"Your function changed `{finding.name}`"
+        case False, True:
+            return f"Your function did not change `{finding.name}`"
+    return f"Your function left `{finding.name}` wrong"
 
 
 def failed(case: CaseResult) -> bool:
@@ -63,12 +82,25 @@ def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
 
 
 def failed_findings(case: CaseResult) -> tuple[Finding, ...]:
-    return tuple(finding for finding in case.findings if finding.verdict is not Verdict.PASSED)
+    return failures_among(case.findings)
 
 
-def hint_of(case: CaseResult) -> str:
-    """The hint to show. There is none where the file can't even be read, as it would mislead."""
-    return "" if case.verdict is Verdict.SYNTAX_ERROR else case.hint
+def for_a_student(case: CaseResult) -> CaseResult:
+    """The case for a student's page. Why the grader failed is in the staff's terms, and only they can act on it."""
+    if case.verdict is not Verdict.GRADER_ERROR:
+        return case
+    return replace(case, message="The grader failed on this case. That is not your fault.")
+
+
+def other_task_notes(cases: Sequence[CaseResult]) -> list[Note]:
+    return [note for case in cases for note in case.diagnoses if note.task]
+
+
+def weight_text(case: CaseResult) -> str:
+    """How much the case counts beside a usual one; empty if the same."""
+    if case.weight == 1:
+        return ""
+    return f"counts {mark_text(case.weight)} times" if case.weight else "carries no marks"
 
 
 def case_name(case: CaseResult) -> str:
@@ -111,18 +143,23 @@ def side_labels(finding: Finding) -> dict[str, str]:
 
 def compared(finding: Finding) -> list[tuple[str, Shown]]:
     """The sides of a comparison with their labels, leaving out a `before` that would only repeat another."""
+    return list(named_sides(finding).values())
+
+
+def named_sides(finding: Finding) -> dict[str, tuple[str, Shown]]:
+    """The same, by the names `before`, `expected` and `got`."""
     repeats = finding.is_as_before(finding.expected) or finding.is_as_before(finding.got)
     sides = (None if repeats else finding.before, without_gaps(finding.expected), finding.got)
-    return [(label, shown) for label, shown in zip(side_labels(finding).values(), sides, strict=True) if shown]
+    labelled = zip(side_labels(finding).items(), sides, strict=True)
+    return {name: (label, shown) for (name, label), shown in labelled if shown}
 
 
 def explanation(case: CaseResult) -> str:
     """The case's message for a reader who sees its findings too: without a sentence that only reads them out."""
     message = case.message
-    for finding in failed_findings(case):
-        if finding.expected and finding.got:
-            sentence = _read_out(finding, finding.expected.text, finding.got.text)
-            message = message.replace(f"{sentence} ", "").replace(sentence, "")
+    for finding in case.findings:
+        if finding.read_out:
+            message = message.replace(finding.message, finding.message[len(finding.read_out) :].lstrip(), 1)
     return "\n".join(filter(None, message.split("\n")))
 
 
@@ -130,14 +167,6 @@ def clip_message(message: str, most: int) -> str:
     """Cut short, with a piece of code that is cut closed again."""
     short = clip(message, most)
     return f"{short}`" if short != message and short.rpartition("\n")[2].count("`") % 2 else short
-
-
-def _read_out(finding: Finding, expected: str, got: str) -> str:
-    if finding.channel is not Channel.ARGUMENT:
-        return f"Expected `{expected}`, but got `{got}`."
-    labels = side_labels(finding)
-    should, did = (labels[side].removeprefix(finding.name) for side in ("expected", "got"))
-    return f"`{finding.name}`{should} `{expected}`, but it{did} `{got}`."
 
 
 def without_gaps(expected: Shown | None) -> Shown | None:
@@ -232,7 +261,7 @@ def marks_text(mark: Fraction) -> str:
 def amount_text(adjustment: Adjustment) -> str:
     """Such as "-2 marks"; or its kind, where there was nothing to give or nothing left to take."""
     if not adjustment.amount:
-        return adjustment.kind.replace("_", " ").capitalize()
+        return _KIND_LABELS.get(adjustment.kind) or adjustment.kind.replace("_", " ").capitalize()
     size = abs(adjustment.amount)
     return ("-" if adjustment.amount < 0 else "+") + marks_text(size).removeprefix("less than ")
 
@@ -280,8 +309,7 @@ def unchecked_text(result: SubmissionResult) -> str:
     reasons = []
     if hidden:
         reasons.append(f"{plural(hidden, 'hidden case runs', 'hidden cases run')} only when your work is marked")
-    # A public case says why it can't run, and has no message if it was only left out.
-    if withheld := sum(bool(case.message) for case in left if not case.hidden):
+    if withheld := sum(not (case.hidden or case.left_out) for case in left):
         reasons.append(f"{plural(withheld, 'public case needs', 'public cases need')} the staff's files")
     if left_out := len(left) - hidden - withheld:
         reasons.append(f"you left out {plural(left_out, 'public case')}")
