@@ -9,7 +9,7 @@ from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
 from grader.intake.items import Item, Listing, Unreadable
-from grader.intake.sources import Reader, check_size
+from grader.intake.sources import Reader, TooLong, check_size
 from grader.intake.wanted import Wanted, looks_like_python, wanted_by
 from grader.intake.written_files import written_files
 from grader.model.files import Location
@@ -38,7 +38,7 @@ def assemble(
     offered = [only, *(it for it in written if it.written_by is only)] if only else items + written
     files = Candidates([item for item in offered if item is only or item.base not in given], wanted, reader)
     choice = Chooser(files, own=own).choose(use)
-    review = choice.review + _drop_unreadable(choice, reader)
+    review = choice.review + _drop_unreadable(choice, reader, own)
     if not use:
         review += _rescuable(choice, files, listing.unread, own)
     gathered = gather(choice.chosen, items + written, reader, named_only=only is not None)
@@ -71,14 +71,15 @@ def _distinctly_named(items: list[Item]) -> list[Item]:
     return named
 
 
-def _drop_unreadable(choice: Choice, reader: Reader) -> list[str]:
+def _drop_unreadable(choice: Choice, reader: Reader, own: bool) -> list[str]:
     reasons = []
     for want, item in list(choice.chosen.items()):
         try:
             source = reader.decoded(item).source
             check_size(item.name, len(source.text.encode()) if source.cells else item.size, want.source_kb)
         except Unreadable as error:
-            reasons.append(str(error))
+            for_staff = " To allow it, raise `limits.source_kb`." if isinstance(error, TooLong) and not own else ""
+            reasons.append(f"{error}{for_staff}")
             del choice.chosen[want]
     return reasons
 

@@ -120,6 +120,10 @@ def _is_notebook_json(text: str) -> bool:
     return has_key and not any(statement.tree and statement.binds for statement in outline(text))
 
 
+class TooLong(Unreadable):
+    """A source is past `limits.source_kb`."""
+
+
 def check_size(name: str, size: int, source_kb: int) -> None:
     if size > source_kb * 1024:
-        raise Unreadable(f"{name} is {-(-size // 1024):,} KB, past the limit of {source_kb:,} KB (limits.source_kb).")
+        raise TooLong(f"{name} is {-(-size // 1024):,} KB, past the limit of {source_kb:,} KB.")

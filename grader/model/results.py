@@ -1,6 +1,6 @@
 """Results: the one model that every output is rendered from. Marks are exact here and rounded when shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
@@ -70,6 +70,7 @@ class NoteKind(StrEnum):
     REVIEW = "review"
     EXCEPTION = "exception"
     ONE_EDIT = "one_edit"
+    OTHER_TASK = "other_task"
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Finding:
     got: Shown | None = None
     before: Shown | None = None
     """An argument as it was passed, marked where it should have changed."""
+    read_out: str = field(default="", kw_only=True)
+    """The start of `message`, if that only reads out `expected` and `got`."""
 
     def is_as_before(self, side: Shown | None) -> bool:
         return self.before is not None and side is not None and self.before.text == side.text
@@ -112,6 +115,8 @@ class Note:
     kind: str
     message: str
     location: Location | None = None
+    task: str = ""
+    """The id of another task that it points to."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +148,12 @@ class CaseResult:
     traceback: tuple[Frame, ...] = ()
     printed: str = ""
     """What a failed case printed, where no finding shows it."""
+    error: str = ""
+    """The class of the exception that ended a failed case."""
+    missing_name: str = ""
+    """The name or attribute that the exception says was not found."""
+    left_out: bool = False
+    """It was not run because it was not asked for."""
     limit: str = ""
     """The key under `limits` that ended the case."""
     inputs: int = 0
@@ -217,6 +228,10 @@ class Attempt:
     mark: Fraction | None
     counted: bool
     submitted_at: datetime | None = None
+    result: "SubmissionResult | None" = None
+    """How it went, if it is not the one that counts."""
+    abridged: bool = False
+    """Its result has no sources, and of each task only the first failed case, with no findings."""
 
 
 @dataclass(frozen=True)

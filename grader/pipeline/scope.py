@@ -25,10 +25,12 @@ class Scope:
 
     def not_run(self, prepared: PreparedCase) -> CaseResult:
         """The result of a case that doesn't run. Nothing is said of one that was not asked for."""
+        if not self.asks_for(prepared):
+            return replace(prepared.result(Verdict.NOT_RUN), left_out=True)
         message = "This case needs the staff's files, so it only runs when your work is marked."
         if prepared.case.hidden:
             message = "This case is hidden, and only runs when your work is marked."
-        return prepared.result(Verdict.NOT_RUN, message if self.asks_for(prepared) else "")
+        return prepared.result(Verdict.NOT_RUN, message)
 
 
 EVERYTHING = Scope()

@@ -22,8 +22,10 @@ from grader.model.results import Adjustment, AdjustmentKind, NoteKind, Status, S
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 from grader.pipeline.case_run import CaseRun
+from grader.pipeline.hints import without_unrelated_hints
 from grader.pipeline.investigation import investigated
 from grader.pipeline.missing_packages import missing_package_message
+from grader.pipeline.other_tasks import with_other_tasks
 from grader.pipeline.prepared import PreparedTask, prepare_task
 from grader.pipeline.scope import EVERYTHING, Scope, Selection
 from grader.pipeline.student_file import shadowing_notes, student_files
@@ -79,6 +81,8 @@ def grade_source(key: Key, source: Source, sandbox: Sandbox, only: Selection | N
 
 def _attempt_result(spec: Spec, submission: Submission, tasks: Sequence[TaskResult]) -> SubmissionResult:
     """Add up one attempt's tasks. A note about a whole file comes with each task that uses it, and is given once."""
+    tasks = [without_unrelated_hints(task, submission.sources) for task in tasks]
+    tasks = with_other_tasks(spec, submission, tasks)
     about_files = dict.fromkeys(note for task in tasks for note in task.notes if note.kind in _ABOUT_A_FILE)
     if about_files:
         tasks = [replace(task, notes=tuple(note for note in task.notes if note not in about_files)) for task in tasks]

@@ -131,7 +131,17 @@ def _attempt(attempt: Attempt, out_of: Fraction) -> _Object:
         "multiplier": _exact(attempt.multiplier),
         "mark": _rounded(attempt.mark, out_of),
         "counted": attempt.counted,
-        **_present(submitted_at=_time(attempt.submitted_at)),
+        **_present(submitted_at=_time(attempt.submitted_at), abridged=attempt.abridged),
+        **(_uncounted(attempt.result) if attempt.result else {}),
+    }
+
+
+def _uncounted(result: SubmissionResult) -> _Object:
+    """How an attempt that doesn't count went. Its tasks belong to no group."""
+    return {
+        "adjustments": list(map(_adjustment, result.adjustments)),
+        **_present(notes=list(map(_note, result.notes)), files=[source.name for source in result.sources]),
+        "tasks": [json.loads(_task_json(task, False)) for task in result.tasks],
     }
 
 
@@ -146,7 +156,7 @@ def _shown(shown: Shown | None) -> _Object | None:
 
 
 def _note(note: Note) -> _Object:
-    return {"kind": note.kind, "message": note.message, **_present(location=_location(note.location))}
+    return {"kind": note.kind, "message": note.message, **_present(location=_location(note.location), task=note.task)}
 
 
 def _location(location: Location | None) -> _Object | None:

@@ -91,8 +91,8 @@ class _Printer:
                 yield from self._say(f"({legend})", indent + "  ")
         yield from self._say(wording.explanation(case) or f"{wording.verdict_label(case.verdict)}.", indent)
         yield from self._traceback(case, indent)
-        if hint := wording.hint_of(case):
-            yield from self._say(f"Hint: {hint}", indent, colour="cyan")
+        if case.hint:
+            yield from self._say(f"Hint: {case.hint}", indent, colour="cyan")
 
     def remarks(self, owner: TaskResult | SubmissionResult, indent: str) -> Iterator[str]:
         for adjustment in owner.adjustments:
@@ -117,6 +117,8 @@ class _Printer:
             yield from self.console.prose(_in_brief(case), "    - ")
         if len(brief) > _MOST_IN_BRIEF:
             yield from self._say(f"and {len(brief) - _MOST_IN_BRIEF:,} more", "    ")
+        for pointer in wording.other_task_notes(brief)[:1]:
+            yield from self._say(pointer.message, "    ")
 
     def _sides(self, case: CaseResult, findings: Sequence[Finding], indent: str) -> Iterator[str]:
         on_screen = any(finding.got and finding.got.typed for finding in findings)
