@@ -141,6 +141,8 @@ def failed_case(
         location=error_location(outcome) or next((note.location for note in diagnoses if note.location), None),
         traceback=outcome.error.traceback if outcome.error else (),
         printed="" if shows_printed else show_text(outcome.printed),
+        error=outcome.error.types[0] if outcome.error else "",
+        missing_name=outcome.error.name if outcome.error else "",
         limit=outcome.limit,
         behaviour=_behaviour(test, judgement, outcome),
         error_text=describe_error(outcome.error) if outcome.error and judgement.verdict in _BY_ERROR else "",
