@@ -9,16 +9,14 @@ import pytest
 from grader.intake.submission import read_submission
 from grader.model.errors import GraderFault, InputError
 from grader.model.key import Key
-from grader.model.spec import Rules
 from grader.pipeline.scope import Selection
-from grader.pytest_plugin.items import CaseItem, CostItem, GraderItem, StyleItem, marks_of
+from grader.pytest_plugin.items import GraderItem, name_of
 from grader.report.log_text import log_safe
 from grader.report.view import StudentView
-from grader.report.wording import total_text, unchecked_text
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.selfcheck.bundle_folder import is_bundle
-from grader.selfcheck.check import all_remarks, open_key, self_check
-from grader.selfcheck.selection import case_ids_of
+from grader.selfcheck.check import open_key, self_check
+from grader.selfcheck.parts import Part, marks_of, parts_of, selection_for, summary_of
 
 
 class Checking:
@@ -42,6 +40,22 @@ class Checking:
             pytest.exit(log_safe(str(error)), returncode=2 if isinstance(error, InputError) else 3)
 
     @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> None:
+        """Takes our own ids out of the arguments, where pytest would look for a file of the assignment's name."""
+        prefix = f"{self.key.spec.name}::"
+        # An editor puts the whole path in front.
+        starts = (prefix, f"{self._config.rootpath / prefix}")
+        ids = [argument for argument in self._config.args if argument.startswith(starts)]
+        self._config.args = [argument for argument in self._config.args if argument not in ids]
+        self.parts: list[Part] = list(parts_of(self.key))
+        asked = {id: id.partition(prefix)[2] for id in ids}
+        found = {id: [it for it in self.parts if name in (name_of(it), it.task)] for id, name in asked.items()}
+        if unknown := [id for id, parts in found.items() if not parts]:
+            raise pytest.UsageError(log_safe(f"There is no test {unknown[0]}. To list them, add --collect-only -q."))
+        if found:
+            self.parts = list(dict.fromkeys(part for parts in found.values() for part in parts))
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport | None:
         """Takes the place of pytest's search for files, which would import a student's test_*.py."""
         if not isinstance(collector, pytest.Session):
@@ -53,8 +67,7 @@ class Checking:
         return pytest.CollectReport(collector.nodeid, "passed", None, [assignment])
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        needed = {case for item in session.items if isinstance(item, GraderItem) for case in item.needs}
-        self._only = None if len(needed) == sum(len(case_ids_of(task)) for task in self.key.tasks) else needed
+        self._only = selection_for(self.key, (item.part for item in session.items if isinstance(item, GraderItem)))
 
     def pytest_runtest_logreport(self) -> None:
         self._has_run = True
@@ -67,8 +80,7 @@ class Checking:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._has_run:
             terminalreporter.section("marks")
-            parts = (all_remarks(self.view), total_text(self.view), unchecked_text(self.view))
-            terminalreporter.line("\n".join(filter(None, parts)))
+            terminalreporter.line(summary_of(self.view))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_runtest_metadata(self, item: pytest.Item, call: pytest.CallInfo[None]) -> dict[str, object]:
@@ -88,17 +100,5 @@ class SpecCollector(pytest.Collector):
         self._checking = checking
 
     def collect(self) -> Iterator[pytest.Item]:
-        key = self._checking.key
-        shared: dict[str, Any] = {"view": lambda: self._checking.view}
-        every = [(each.task.id, id) for each in key.tasks for id in case_ids_of(each)]
-        for task in (each.task for each in key.tasks):
-            own = [pair for pair in every if pair[0] == task.id]
-            if task.lint:
-                yield StyleItem.from_parent(self, name=task.id, task=task.id, needs=own, **shared)
-                continue
-            for pair in own:
-                yield CaseItem.from_parent(self, name=f"{task.id}[{pair[1]}]", task=task.id, needs=[pair], **shared)
-            if task.rules != Rules():
-                yield CostItem.from_parent(self, name=f"{task.id}-rules", task=task.id, needs=own, **shared)
-        if key.spec.syntax_error_cost:
-            yield CostItem.from_parent(self, name="syntax", task="", needs=every, **shared)
+        for part in self._checking.parts:
+            yield GraderItem.from_parent(self, name=name_of(part), part=part, view=lambda: self._checking.view)

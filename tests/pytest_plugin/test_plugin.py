@@ -85,3 +85,12 @@ def test_other_runs_are_as_they_were_even_with_a_grader_py_of_their_own(tmp_path
     done = pytest_in(tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "marks" not in done.stdout
+
+
+def test_the_ids_that_it_prints_can_be_run(bundle):
+    lay(bundle, {"sums.py": WRONG})
+    done = pytest_in(bundle, "--grader-spec", ".", "sums::double[five]", f"{bundle}/sums::total")
+    assert "1 failed, 2 passed in" in done.stdout
+    done = pytest_in(bundle, "--grader-spec", ".", "sums::double[six]")
+    assert done.returncode == 4
+    assert "There is no test sums::double[six]." in done.stderr
