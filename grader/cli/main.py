@@ -7,6 +7,8 @@ import io
 import keyword
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -47,8 +49,15 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    try:
+    with reporting_errors():
         grader(prog_name="grader")
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Ends the program with a message and an exit code, in place of a traceback."""
+    try:
+        yield
     except InputError as error:
         _stop(str(error), 2)
     except (GraderFault, OSError) as error:

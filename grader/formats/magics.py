@@ -11,6 +11,9 @@ from grader.formats.outline import outline
 from grader.formats.relative_paths import is_unsafe
 from grader.formats.tokens import Token, TokenKind, code_tokens, tokens
 
+SELF_CHECK = "selfcheck"
+"""The module of a bundle that checks the work."""
+
 _WRAPPING = frozenset({"time", "timeit", "capture", "prun", "python", "python3"})
 _WRITING = frozenset({"writefile", "file"})
 # Jupyter also runs a magic without its `%`, unless a variable has that name. These are the common ones.
@@ -190,7 +193,8 @@ class _LineMagics:
         end = at + 1
         while end < len(self._lines) and self._lines[end - 1].endswith("\\"):
             end += 1
-        python = self._equivalent(name.removeprefix("%"), arguments)
+        is_check = _starts_a_check(line[column:])
+        python = "pass" if is_check else self._equivalent(name.removeprefix("%"), arguments)
         self._made.left_out |= not python
         code = line.lstrip()
         first, *others = commented([code, *self._lines[at + 1 : end]])
@@ -210,6 +214,12 @@ class _LineMagics:
             return f"from {module} import *"
         names = f"vars(__import__('importlib').import_module({module!r})).items()"
         return f"globals().update({{name: value for name, value in {names} if name[:2] != '__'}})"
+
+
+def _starts_a_check(command: str) -> bool:
+    """Whether it is like `%run selfcheck`, `!python selfcheck.py` or `!grader check`."""
+    words = [word.replace("\\", "/").rpartition("/")[2] for word in _words(command.lstrip("!%"))]
+    return f"{SELF_CHECK}.py" in words or words[:2] in (["run", SELF_CHECK], ["grader", "check"])
 
 
 def _file_to_run(arguments: str) -> str:

@@ -114,7 +114,7 @@ class _Module:
         nodes = [node for each in statements for node in outside_definitions(each) if isinstance(node, ast.stmt)]
         nodes.sort(key=lambda node: (node.lineno, node.col_offset))
         for node in reversed([node for node in nodes if self._is_left_out(node, number)]):
-            _replace_by_pass(lines, node)
+            replace_node(lines, node, "pass")
         self._variables.update(name for each in statements for name in Statement(0, 0, each).binds)
         pairs = enumerate(zip(lines, text.split("\n"), strict=False), above + 1)
         self._rewritten += [at for at, (line, typed) in pairs if not typed.endswith(line)]
@@ -169,13 +169,13 @@ def _what_runs(lines: list[str]) -> tuple[list[ast.stmt], tuple[ast.stmt | None,
     return statements, None
 
 
-def _replace_by_pass(lines: list[str], node: ast.stmt) -> None:
-    """Put `pass` in a statement's place. What shares its first or last line stays there. Columns count bytes."""
+def replace_node(lines: list[str], node: ast.stmt | ast.expr, word: str) -> None:
+    """Put the word in the node's place. What shares its first or last line stays there. Columns count bytes."""
     first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
     before = lines[first].encode()[: node.col_offset].decode()
     after = lines[last].encode()[node.end_col_offset :].decode()
     if after.strip():
-        lines[first : last + 1] = (f"{before}pass" + " \\\n" * (last - first) + after).split("\n")
+        lines[first : last + 1] = (f"{before}{word}" + " \\\n" * (last - first) + after).split("\n")
     else:
         written = commented([line.strip() for line in lines[first : last + 1]])
-        lines[first : last + 1] = [f"{before}pass  {written[0]}", *written[1:]]
+        lines[first : last + 1] = [f"{before}{word}  {written[0]}", *written[1:]]

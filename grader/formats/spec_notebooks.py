@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import Any
 
+from grader.formats.check_calls import without_check_calls
 from grader.formats.decoding import decode_source, decode_text
 from grader.formats.notebooks import NotANotebook, code_cells, read_notebook
 from grader.formats.tokens import code_tokens
@@ -26,7 +27,7 @@ def notebook_source(name: str, text: str) -> Source:
     """The notebook as a module, with the files that it writes beside it. Raises NotANotebook."""
     cells = code_cells(name, text)
     written = tuple(each.source(each.path) for each in files_written(cells))
-    return replace(read_notebook(name, cells).source, beside=written)
+    return replace(without_check_calls(read_notebook(name, cells).source), beside=written)
 
 
 def answering(source: Source, wanted: str) -> Source:

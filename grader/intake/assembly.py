@@ -20,6 +20,8 @@ from grader.model.submission import Submission
 _ARCHIVES = frozenset({".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx", ".zst"})
 _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg", ".ini", ".yml", ".yaml", ".whl", ""})
 _FROM_THE_BUNDLE = frozenset({"selfcheck.py", "TASKS.md", "report.html", "result.json"})
+CASES_FILE = "test_selfcheck.py"
+"""Where pytest finds a bundle's cases. It is nobody's work, unless the spec asks for a file of that name."""
 _MOST_REASONS = 8
 
 
@@ -31,7 +33,8 @@ def assemble(
     if listing.refused or not wanted:
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     reader = Reader(max(want.source_kb for want in wanted))
-    items = _distinctly_named([item for item in listing.items if item.base not in _FROM_THE_BUNDLE])
+    ours = _FROM_THE_BUNDLE | (set() if any(want.is_named(CASES_FILE) for want in wanted) else {CASES_FILE})
+    items = _distinctly_named([item for item in listing.items if item.base not in ours])
     given = {file.name for want in wanted for task in want.tasks for file in task.files}
     given -= {want.pattern for want in wanted}
     written = written_files(items, wanted, reader)

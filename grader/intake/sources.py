@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from grader.formats.check_calls import without_check_calls
 from grader.formats.decoding import decode_source, decode_text
 from grader.formats.notebooks import Cell, Decoded, NotANotebook, code_cells, read_notebook
 from grader.formats.outline import Statement, outline
@@ -36,10 +37,9 @@ class Reader:
         """The file as a module. Raises Unreadable."""
         if item not in self._decoded:
             contents, guessed = self._contents_of(item)
-            if isinstance(contents, str):
-                self._decoded[item] = Decoded(Source(item.name, contents), guessed_encoding=guessed)
-            else:
-                self._decoded[item] = replace(read_notebook(item.name, contents), guessed_encoding=guessed)
+            name = item.name
+            read = Decoded(Source(name, contents)) if isinstance(contents, str) else read_notebook(name, contents)
+            self._decoded[item] = replace(read, source=without_check_calls(read.source), guessed_encoding=guessed)
         return self._decoded[item]
 
     def remember(self, item: Item, source: Source) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
+from grader.formats.check_calls import without_check_calls
 from grader.formats.outline import Statement, outline
 from grader.model.spec import CaseKind, Spec, Task
 
@@ -54,7 +55,7 @@ class Wanted:
 
     @cached_property
     def starter(self) -> tuple[Statement, ...]:
-        texts = dict.fromkeys(task.starter.text for task in self.tasks if task.starter)
+        texts = dict.fromkeys(without_check_calls(task.starter).text for task in self.tasks if task.starter)
         return tuple(statement for text in texts for statement in outline(text))
 
     @cached_property

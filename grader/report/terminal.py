@@ -37,11 +37,16 @@ def print_check(
 
     `command` is what the student typed, for saying how to see more.
     """
-    require_view(view)
     stream = stream or sys.stdout
     console = Console.of(stream)
-    text = "\n".join(_Printer(console, view.sources).check(run, view, verbose, command))
+    text = check_text(run, view, console, verbose, f"To see every failure in full, add --all to `{command}`.")
     click.echo(text, file=stream, color=console.colour)
+
+
+def check_text(run: Run, view: StudentView, console: Console, verbose: bool, see_all: str) -> str:
+    """What `print_check` prints. `see_all` is the sentence that says how to see every failure."""
+    require_view(view)
+    return "\n".join(_Printer(console, view.sources).check(run, view, verbose, see_all))
 
 
 def case_text(case: CaseResult, sources: Sequence[Source] = ()) -> str:
@@ -59,7 +64,7 @@ class _Printer:
         self.console = console
         self.sources = sources
 
-    def check(self, run: Run, view: StudentView, verbose: bool, command: str) -> Iterator[str]:
+    def check(self, run: Run, view: StudentView, verbose: bool, see_all: str) -> Iterator[str]:
         yield from self._say(run.title or run.name, bold=True)
         yield from self.remarks(view, "")
         yield ""
@@ -78,7 +83,7 @@ class _Printer:
             yield from self.case(case, "  ")
         yield ""
         if len(in_full) < len(failures):
-            yield from self._say(f"To see every failure in full, add --all to `{command}`.")
+            yield from self._say(see_all)
         yield from self._total(view)
 
     def case(self, case: CaseResult, indent: str) -> Iterator[str]:

@@ -46,7 +46,16 @@ def test_nothing_of_the_staffs_is_in_it(course):
 def test_it_is_a_template_repo(course):
     folder = course / "bundle"
     names = {path.name for path in folder.iterdir()}
-    assert names == {"README.md", "TASKS.md", "selfcheck.py", "sums.py", ".gitignore", ".github", ".grader"}
+    assert names == {
+        "README.md",
+        "TASKS.md",
+        "selfcheck.py",
+        "test_selfcheck.py",
+        "sums.py",
+        ".gitignore",
+        ".github",
+        ".grader",
+    }
     tasks = (folder / "TASKS.md").read_text("utf-8")
     assert all(part in tasks for part in ("Two small functions.", "double(5)", "`eval`", "Don't change `numbers`"))
     assert "def total(numbers):" in (folder / "sums.py").read_text("utf-8")

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from grader.cli.check import command
 from grader.export.bundle.export import export_bundle
 from grader.model.errors import InputError
-from tests.helpers.bundles import REFERENCE, SPEC
+from tests.helpers.bundles import OFFLINE, REFERENCE, SPEC
 from tests.helpers.commands import grader, lay
 
 
@@ -17,6 +17,12 @@ def course(tmp_path_factory):
     done = grader("export", "student", folder / "sums.yaml", "--out", "bundle", cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder
+
+
+@pytest.fixture(scope="session")
+def offline(tmp_path_factory):
+    """The environment in which bundles install their grader from no index, once for all the tests."""
+    return OFFLINE | {"XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 
+from grader.export.bundle.editor_files import editor_files
 from grader.export.bundle.public_key import Warn, public_key
 from grader.export.bundle.starters import file_names, starter_files
 from grader.export.bundle.task_text import task_text
@@ -28,6 +29,7 @@ def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
             raise InputError.at(key.spec.path, f"a bundle can't hold a student's file named {file.name}. Rename it.")
         files[file.name] = file.data
     files = _data_files(public, files) | files
+    files |= editor_files(public, files, warn)
     _refuse_wrong_folder(folder, Path(key.spec.path), files)
     _update(folder, files, warn)
     return public

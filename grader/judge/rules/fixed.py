@@ -2,6 +2,7 @@
 
 import ast
 
+from grader.formats.check_calls import without_check_calls
 from grader.formats.syntax_trees import form_of, is_main_guard, line_text, parse
 from grader.formats.text import clip
 from grader.model.files import Location, Source, line_name
@@ -9,7 +10,7 @@ from grader.model.results import Note
 
 
 def check_fixed(given: Source, main: Source, tree: ast.Module) -> Note | None:
-    given_tree = parse(given.text)
+    given_tree = parse(without_check_calls(given).text)
     wanted = _statements(given_tree.body) if given_tree else []
     written = _statements(tree.body)
     shapes = [tuple(form_of(statement, _is_docstring)) for statement in written]

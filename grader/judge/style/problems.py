@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from grader.formats import ruff_command
+from grader.formats.check_calls import was_check_import
 from grader.formats.ruff_command import Diagnostic
 from grader.formats.spec_notebooks import with_code_cells
 from grader.formats.tokens import Token, TokenKind, code_tokens, tokens
@@ -101,6 +102,8 @@ def _not_from_magics(source: Source, lines: list[str], problems: list[StyleProbl
             each.line in rewritten
             or (each.code in _ABOUT_USE and each.text in words)
             or (each.code == "F405" and runs_a_file)
+            # Imports that run on into the self-check's are only a part of their block.
+            or (each.code == "I001" and each.last_line + 1 in rewritten and was_check_import(lines[each.last_line]))
             or (each.code == "W391" and bool(source.cells))
         )
         if not (each.code and is_excused):
