@@ -8,6 +8,8 @@ FROM_THE_BUNDLE = "from the bundle"
 """Tags the staff's version of a file that is the student's to keep."""
 PAGES = "selfcheck-report*.html"
 """What the launcher leaves where there is no terminal."""
+CASES_FILE = "test_selfcheck.py"
+"""Where pytest finds a bundle's cases. It is nobody's work, unless the spec asks for a file of that name."""
 
 _NAMES = frozenset({"selfcheck.py", "TASKS.md", "report.html", "result.json"})
 _NUMBERED = re.compile(

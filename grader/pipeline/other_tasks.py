@@ -37,7 +37,7 @@ class _Answer:
     """The student's function for one task, and how it did on that task's public cases."""
 
     def __init__(self, task: Task, result: TaskResult, submission: Submission) -> None:
-        self.task, self.result, self._sources = task, result, submission.sources
+        self.task, self.result, self._submission, self._sources = task, result, submission, submission.sources
         self.name = _function_of(task)
         self.label = f'task "{task.title or task.id}"'
         self.public = [case for case in result.cases if not case.hidden]
@@ -67,6 +67,16 @@ class _Answer:
 
     def uses(self, other: "_Answer") -> bool:
         return any(map(other.holds, self.reached))
+
+    def wrong_helpers(self, others: Sequence["_Answer"]) -> list["_Answer"]:
+        """Those that it uses and that fail cases of their own. Of a chain, the last is the one to mend first."""
+        wrong = [other for other in others if other.failures and self.uses(other) and not other.uses(self)]
+        return sorted(wrong, key=lambda each: len(each.reached))
+
+    def without_edit(self) -> "_Answer":
+        """As if no edit had been found, since one in a right function can make up for a wrong helper."""
+        cases = tuple(map(_without_edit, self.result.cases))
+        return _Answer(self.task, replace(self.result, cases=cases, repair=None), self._submission)
 
     @property
     def often_fails(self) -> bool:
@@ -106,6 +116,8 @@ def _function_of(task: Task) -> str:
 
 def _pointed(own: _Answer, answers: Sequence[_Answer]) -> TaskResult:
     others = [each for each in answers if each.name and each.name != own.name]
+    if own.result.repair and any(each.often_fails for each in own.wrong_helpers(others)):
+        own = own.without_edit()
 
     def pointed(case: CaseResult) -> CaseResult:
         if case.hidden or case.verdict in (*_NOT_WRONG, *_NEVER_STARTED):
@@ -114,9 +126,16 @@ def _pointed(own: _Answer, answers: Sequence[_Answer]) -> TaskResult:
         if note is None:
             return case
         message, diagnoses = f"{case.message}\n{note.message}".lstrip("\n"), (*case.diagnoses, note)
-        return replace(case, message=message, diagnoses=diagnoses)
+        return replace(case, message=message, diagnoses=diagnoses, unshrunk=case.unshrunk and pointed(case.unshrunk))
 
     return replace(own.result, cases=tuple(map(pointed, own.result.cases)))
+
+
+def _without_edit(case: CaseResult) -> CaseResult:
+    if not case.diagnoses or (note := case.diagnoses[-1]).kind != NoteKind.ONE_EDIT:
+        return case
+    message, location = case.message.removesuffix(f"\n{note.message}"), case.location if case.traceback else None
+    return replace(case, message=message, diagnoses=case.diagnoses[:-1], location=location)
 
 
 def _note(other: _Answer, message: str, location: Location | None) -> Note:
@@ -153,9 +172,7 @@ def _wrong_helper(case: CaseResult, own: _Answer, others: Sequence[_Answer]) -> 
 
     The source can't show that this is the cause, and often both are wrong. So the note only says where to start.
     """
-    wrong = [other for other in others if other.often_fails and own.uses(other) and not other.uses(own)]
-    # Of a chain of wrong functions, the last is the one to mend first.
-    for other in sorted(wrong, key=lambda each: len(each.reached)):
+    for other in own.wrong_helpers(others):
         if case.error:
             may_be_cause = case.error in _ERRORS_OF_NONE and other.gives_none
         else:

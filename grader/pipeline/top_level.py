@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.formats.outline import Definition
+from grader.formats.outline import Definition, outline
 from grader.formats.syntax_trees import parse
 from grader.judge.endings import place_name
 from grader.model.files import Source
@@ -84,29 +84,12 @@ def _variables_read(test: str, main: Source) -> set[str]:
 
 def _maker_of(names: set[str], abandoned: Sequence[Abandoned], main: Source) -> tuple[str, Abandoned] | None:
     """The skipped statement that would have made one of the names, or an earlier one for want of which it failed."""
-    tree = parse(main.text)
-    statements = {node.lineno: node for node in tree.body} if tree else {}
+    statements = {each.tree.lineno: each for each in outline(main.text) if each.tree}
     found = None
     for each in reversed([each for each in abandoned if each.location.file == main.name]):
-        node = statements.get(each.location.line)
-        if node and (made := sorted(names & _made_by(node))):
+        statement = statements.get(each.location.line)
+        if statement and (made := sorted(names & statement.makes)):
             found = (found[0] if found else made[0], each)
             if each.kind == "NameError":
-                names = names | {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+                names = names | {inner.id for inner in statement.nodes if isinstance(inner, ast.Name)}
     return found
-
-
-def _made_by(statement: ast.stmt) -> set[str]:
-    """The names that it binds, or whose objects it fills."""
-    if isinstance(statement, Definition):
-        return {statement.name}
-    names = set()
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(name, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-                names.add(name)
-            case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(ast.Name(name), _, ast.Store()):
-                names.add(name)
-            case ast.alias(name, alias):
-                names.add(alias or name.partition(".")[0])
-    return names

@@ -141,7 +141,9 @@ def report_feedback(students, whole):
     failing = [each for each in students if each.failed]
 
     def has_line(case, left_out=()):
-        return any("location" in note and note["kind"] not in left_out for note in case.get("diagnoses", ()))
+        """A pointer to another task names no cause."""
+        notes = case.get("diagnoses", ())
+        return any("location" in note and note["kind"] not in ("other_task", *left_out) for note in notes)
 
     print(f"Submissions with a failed case: {len(failing)}")
     for what, shows, target in (

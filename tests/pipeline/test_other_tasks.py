@@ -57,12 +57,26 @@ def test_a_function_that_is_missing_or_gives_nothing_is_pointed_to(pointers):
     assert pointers("def total(xs):\n    print(sum(xs))\n" + MEAN + REPORT)["mean"].task == "total"
 
 
-def test_a_function_that_fails_only_a_rare_case_is_not_pointed_to(make_key, grade):
-    spec = SPEC.replace('{call: "total([5])"},', "".join(f'{{call: "total([{n}])"}},' for n in range(4)))
-    source = "def total(xs):\n    return sum(xs) or 1\ndef mean(xs):\n    return total(xs)\n" + REPORT
-    total, mean, _ = grade(make_key(spec, TOTAL + MEAN + REPORT), source).tasks
-    assert total.mark < 1 and mean.mark < 1
-    assert not any(note.task for note in mean.cases[0].diagnoses)
+@pytest.mark.parametrize(
+    ("total", "twice", "kind"),
+    [
+        ("sum(xs) + 1", "(total(xs) - 0) * 2", "other_task"),
+        ("sum(xs) or 1", "total(xs) * 3", "one_edit"),
+        ("sum(xs) or 1", "total(xs) * 7", "other_task"),
+    ],
+    ids=["an edit would only make up for it", "it is wrong at an edge, and the line is found", "no line is found"],
+)
+def test_a_line_in_the_function_itself_is_told_only_if_its_helper_mostly_works(make_key, grade, total, twice, kind):
+    lists = ("[1, 2]", "[5]", "[7]", "[4, 4]", "[0]")
+    tasks = [
+        {"function": name, "cases": [{"call": f"{name}({each})"} for each in lists[:count]]}
+        for name, count in (("total", 5), ("twice", 4))
+    ]
+    key = make_key(f"tasks: {json.dumps(tasks)}", TOTAL + "def twice(xs):\n    return 2 * total(xs)\n")
+    task = grade(key, f"def total(xs):\n    return {total}\ndef twice(xs):\n    return {twice}\n").tasks[1]
+    [note] = task.cases[0].diagnoses
+    assert (note.kind, task.repair is not None) == (kind, kind == "one_edit")
+    assert task.cases[0].message.splitlines()[1:] == [note.message]
 
 
 @pytest.mark.parametrize(
