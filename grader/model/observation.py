@@ -156,6 +156,8 @@ class Outcome:
     """It wrote to a disk that had less room than its limit allows."""
     drawing: str = ""
     """What it drew, as JSON that the comparer for its kind reads and checks."""
+    recording: str = ""
+    """Its steps, if they were asked for, as JSON that `read_recording` reads and checks."""
     lines: "tuple[Outcome, ...]" = ()
     """What each line of a `>>>` session did."""
     echoes: tuple[tuple[int, str], ...] = ()
@@ -246,6 +248,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         shortage=Shortage(data["shortage"]) if "shortage" in data else None,
         cramped=exactly(bool, data.get("cramped", False)),
         drawing=exactly(str, data.get("drawing", "")),
+        recording=exactly(str, data.get("recording", "")),
     )
     return _with_lines(outcome, data["lines"]) if "lines" in data else outcome
 

@@ -19,6 +19,7 @@ from grader.model.results import (
     SubmissionResult,
     TaskResult,
 )
+from grader.model.traces import Repetition, Trace, TraceStep, Variable
 from grader.report.groups import group_id
 from grader.report.view import StudentView
 from grader.report.wording import mark_text
@@ -103,8 +104,39 @@ def _case_json(case: CaseResult) -> str:
         printed=case.printed,
         limit=case.limit,
         files=[{"name": name, "text": text} for name, text in case.files],
+        trace=case.trace and _trace(case.trace),
     )
     return _encode(core | extras)
+
+
+def _trace(trace: Trace) -> _Object:
+    core = {"steps": list(map(_step, trace.steps)), "lines_run": trace.lines_run, "cut": trace.cut}
+    return core | _present(repetition=trace.repetition and _repetition(trace.repetition))
+
+
+def _step(step: TraceStep) -> _Object:
+    return {"kind": step.kind, "depth": step.depth} | _present(
+        location=_location(step.location),
+        code=step.code,
+        round=step.round,
+        variables=list(map(_variable, step.variables)),
+        mutated=list(map(_variable, step.mutated)),
+        printed=step.printed,
+        typed=step.typed,
+        result=step.result,
+        value=step.value and _variable(step.value),
+        left_out=step.left_out,
+        unit=step.unit,
+    )
+
+
+def _variable(variable: Variable) -> _Object:
+    return _present(**vars(variable))
+
+
+def _repetition(seen: Repetition) -> _Object:
+    core = {"unit": seen.unit, "location": _location(seen.location), "count": seen.count, "since": seen.since}
+    return core | _present(same=list(map(_variable, seen.same)), changing=seen.changing)
 
 
 def _marks(owner: SubmissionResult | TaskResult) -> _Object:

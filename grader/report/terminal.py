@@ -75,13 +75,13 @@ class _Printer:
             heading = f"Syntax error in {task.file}" if in_file else f"{task.title or task.id}{which}"
             lead = "First failure: " if len(in_full) < len(failures) else ""
             yield from self._say(f"{lead}{heading}", colour="red", bold=True)
-            yield from self.case(case, "  ")
+            yield from self.case(case, "  ", all_steps=verbose)
         yield ""
         if len(in_full) < len(failures):
             yield from self._say(f"To see every failure in full, add --all to `{command}`.")
         yield from self._total(view)
 
-    def case(self, case: CaseResult, indent: str) -> Iterator[str]:
+    def case(self, case: CaseResult, indent: str, *, all_steps: bool = False) -> Iterator[str]:
         if case.verdict not in wording.NEVER_STARTED:
             title = Shown(case.test.rstrip() or wording.case_name(case))
             yield from (self.console.paint(line, bold=True) for line in self.console.value(title, indent, indent))
@@ -93,6 +93,10 @@ class _Printer:
         yield from self._traceback(case, indent)
         if hint := wording.hint_of(case):
             yield from self._say(f"Hint: {hint}", indent, colour="cyan")
+        if case.trace:
+            from grader.report.trace_text import trace_lines  # Right work has no need of it.
+
+            yield from trace_lines(case.trace, self.sources, self.console, indent, whole=all_steps)
 
     def remarks(self, owner: TaskResult | SubmissionResult, indent: str) -> Iterator[str]:
         for adjustment in owner.adjustments:

@@ -29,6 +29,8 @@ class Keyboard(io.TextIOBase):
         self.prompted: Callable[[], None] | None = None
         """Set while a file loads, when there is nobody to ask."""
         self.dialogue: Dialogue | None = None
+        self.reads: list[str] | None = None
+        """Set by whoever wants to know what each read gave."""
 
     def type(self, lines: tuple[str, ...], echo: bool, dialogue: Dialogue | None = None) -> None:
         self._text = io.StringIO("\n".join(lines) + "\n") if lines else None
@@ -44,6 +46,8 @@ class Keyboard(io.TextIOBase):
             if size and not text:
                 self._text = io.StringIO(dialogue.more())
                 text = read(self._text, size)
+        if self.reads is not None:
+            self.reads.append(text)
         if self._echo and text:
             flush()
             os.write(1, text.encode("utf-8", "backslashreplace"))

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import io
 import marshal
-import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -20,12 +19,12 @@ from typing import Any
 from .clock import Clock
 from .data_frames import MISSING, Column, digests, identity, is_pandas, is_table, pandas_value, table_parts
 from .kinds import ARRAY, ATOM, BYTES, DEQUE, DICT, INT, ITERATOR, LIST, NUMBER, OBJECT, RECORD, SET, TUPLE
+from .previews import without_addresses
 from .protocol import MARSHAL_VERSION, Job, OverLimit
 
 _JSON_INT = 1 << 256
 _MOST_REPRS = 20
 _MOST_LINES = 20_000
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _SEQUENCES: tuple[tuple[Any, str], ...] = (
     (list, LIST),
     (tuple, TUPLE),
@@ -58,15 +57,16 @@ def bounded_text(describe: Callable[[Any], str], value: object) -> str:
 
     stdout, sys.stdout = sys.stdout, io.StringIO()
     sys._getframe().f_trace_opcodes = True  # Python 3.12 heeds it only if some frame had it before tracing began.
+    tracer = sys.gettrace()
     sys.settrace(trace)
     try:
         text = describe(value)
     except BaseException:
         text = ""
     finally:
-        sys.settrace(None)
+        sys.settrace(tracer)
         sys.stdout = stdout
-    return _ADDRESS.sub("", str.__str__(text)[:2000])
+    return without_addresses(str.__str__(text)[:2000])
 
 
 class Encoder:

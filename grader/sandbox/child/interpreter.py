@@ -27,6 +27,7 @@ from .library_state import HARMLESS, LibraryState
 from .loader import Loader
 from .protocol import GENERATOR, IMPORTING
 from .touches import Touches
+from .tracer import TRACER
 from .turtle_screen import SCREEN
 from .unimported import Unimported
 
@@ -191,8 +192,8 @@ class Interpreter:
         return module
 
     def _sleep(self, seconds: float) -> None:
-        """Sleep, except while a file loads or a turtle draws: such pauses are for a person who is watching."""
-        if not (SCREEN.watched or (self.loader and self.loader.loading)):
+        """Sleep, except while a file loads, a turtle draws or steps are recorded: no person is watching."""
+        if not (SCREEN.watched or TRACER.is_on or (self.loader and self.loader.loading)):
             self._real_sleep(seconds)
         fixed_time.slept(seconds)
 

@@ -77,7 +77,7 @@ class Loader:
         self.rewind_time = fixed_time.rewind
         """For pytest, whose every test starts at the case's `now`."""
         self._alias = ""
-        self._scratch = scratch
+        self.scratch = scratch
         self._clock = clock
         self._prompts = 0
         self._statements: dict[int, list[Statement]] = {} if main is None else {0: main}
@@ -157,7 +157,7 @@ class Loader:
         return self._spec(name, position)
 
     def _spec(self, name: str, position: int) -> ModuleSpec:
-        file = os.path.join(self._scratch, self.modules[position][0] if position else self._alias)
+        file = os.path.join(self.scratch, self.modules[position][0] if position else self._alias)
         spec = ModuleSpec(name, self, origin=file, loader_state=position)  # type: ignore[arg-type]
         spec.has_location = True
         if file.endswith(os.sep + "__init__.py"):
@@ -249,6 +249,6 @@ class Loader:
             os._exit(FILLED_MEMORY)
         except BaseException as error:
             self.note_error(error)
-            types, message, *_ = describe(error, (), self._scratch)
+            types, message, *_ = describe(error, (), self.scratch)
             return "raised", f"{types[0]}: {message}"[:300], types[0]
         return "", "", ""

@@ -20,7 +20,8 @@ from weakref import ref
 from .clock import Clock
 from .plot_axes import read_figure
 from .plot_history import NOTED, History, drawn_artists, library_frames
-from .protocol import MB, OverLimit
+from .protocol import MB, Job, OverLimit
+from .watcher import Running, Watcher
 
 _MOST_AXES = 200
 _MOST_KEPT = 8
@@ -68,12 +69,10 @@ class _Screen:
         return getattr(self._backend, name)
 
 
-class PlotWatcher:
+class PlotWatcher(Watcher):
     def __init__(self) -> None:
-        self.saved: dict[str, str] = {}
-        """For each real path that the case has saved a figure to, its drawing at that time; empty if it was blank."""
-        self.clock = Clock(-1)
-        """The child's, once the runner has put it here."""
+        self._saved: dict[str, str] = {}
+        self._clock = Clock(-1)
         self._pyplot: Any = None
         self._replaced: list[tuple[Any, str, Any]] = []
         self._from_top_level: list[ref[Any]] = []
@@ -82,9 +81,15 @@ class PlotWatcher:
         self._cleared: list[Any] = []
         self._made = 0
 
-    def begin(self) -> None:
+    def is_wanted(self, job: Job) -> bool:
+        return job.draws == "plot"
+
+    def saved_figures(self) -> dict[str, str]:
+        return self._saved
+
+    def begin(self, running: Running) -> None:
         self._let_go()
-        self.saved, self._made = {}, 0
+        self._saved, self._made, self._clock = {}, 0, running.clock
         try:
             builtins.__import__("matplotlib.backends.backend_agg", fromlist=[])
             self._pyplot = builtins.__import__("matplotlib.pyplot", fromlist=["figure"])
@@ -191,7 +196,7 @@ class PlotWatcher:
             path = os.path.realpath(os.fsdecode(fname if is_path else fname.name))
             if is_path and not (os.path.splitext(path)[1] or named.get("format")):
                 path += ".png"
-            self.saved[path] = self._off_the_clock(self._as_saved, figure)
+            self._saved[path] = self._off_the_clock(self._as_saved, figure)
 
     def _as_saved(self, figure: Any) -> str:
         try:
@@ -227,11 +232,11 @@ class PlotWatcher:
 
     def _off_the_clock(self, work: Callable[..., Any], *positional: Any, **named: Any) -> Any:
         """Rendering takes far longer than plotting, and the reference may do none."""
-        paused = self.clock.pause()
+        paused = self._clock.pause()
         try:
             return work(*positional, **named)
         finally:
-            self.clock.resume(paused)
+            self._clock.resume(paused)
 
 
 def _drawing(read: list[Any]) -> dict[str, Any] | None:

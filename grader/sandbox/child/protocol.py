@@ -67,6 +67,10 @@ SPY = "__grader_spy__"
 LOADER = "__grader_loader__"
 """The name by which a job that runs tests reaches the loader."""
 
+MOST_DETAILED = 1500
+RETURN, YIELD, UNWIND, RAISE, END, FIRST_CALL = range(-1, -7, -1)
+"""A recorded event is one of these, or the number of a line. A call to the nth function is `FIRST_CALL - n`."""
+
 
 class Mode(str, Enum):
     LOAD = "load"
@@ -118,6 +122,10 @@ class Settings:
     """The fixed date and time, in ISO form."""
     session: tuple[str, ...] = ()
     """The source, as it is typed at each prompt of a shell."""
+    traced: int = 0
+    """The most events to record, as `recording`. The case is ended at the next."""
+    detailed: tuple[int, ...] = ()
+    """The events at which to record variables. By default, the first `MOST_DETAILED`."""
     lists_modules: bool = False
     """Whether to report the names in `sys.modules` afterwards, as `modules`."""
     fresh: bool = True

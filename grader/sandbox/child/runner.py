@@ -18,7 +18,6 @@ from .calls import Recorder
 from .case_names import CaseNames
 from .compiling import compile_case
 from .dialogue import Dialogue
-from .drawings import WATCHERS
 from .failures import describe
 from .fixed_time import fixed_time
 from .interpreter import Interpreter
@@ -28,10 +27,15 @@ from .protocol import CASE, IDLE, KB, LOADER, SETUP, SPOILED, SPY, Job, Mode, Ov
 from .rebuild import rebuild
 from .shell import Shell
 from .sweep import sweep
+from .tracer import TRACER
 from .turtle_screen import SCREEN
+from .watcher import Running, Watcher
 from .workspace import Workspace
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+_WATCHERS = (PLOTS, SCREEN, TRACER)
+"""They begin in this order, and finish in the opposite one."""
 
 Answer = tuple[bytes, tuple[float, float], bool]
 """A report as JSON, the case's CPU and wall time, and whether this child is now unfit."""
@@ -40,7 +44,7 @@ Answer = tuple[bytes, tuple[float, float], bool]
 class Runner:
     def __init__(self, interpreter: Interpreter, folder: str) -> None:
         self._interpreter = interpreter
-        self.clock = PLOTS.clock = interpreter.clock
+        self.clock = interpreter.clock
         self.workspace = Workspace(folder)
         self._loader = Loader((), folder, self.clock)
         self._own_data: int | None = None
@@ -50,6 +54,7 @@ class Runner:
         self._arranged_for: str | None = None
         """The `file` of the jobs that the interpreter is set up for."""
         self._used = (0.0, 0.0)
+        self._watchers: list[Watcher] = []
         self.ask_for_line: Callable[[], str] = str
         self.answer: Callable[[Answer], None] = lambda _: None
         """Sends an answer to the parent, and doesn't return if this child is unfit."""
@@ -72,8 +77,8 @@ class Runner:
         self._used = self.clock.used()
         self.answer((*self._answer(job, lambda _: {"end": "returned", "asked": True})[:2], True))
 
-    def _give_up_asking(self) -> None:
-        self.answer((b'{"end":"output_limit","limit":"replies"}', self.clock.used(), True))
+    def _end_with(self, report: dict[str, Any]) -> None:
+        self.answer((_to_json(report).encode(), self.clock.used(), True))
 
     def _answer(self, job: Job, report_on: Callable[[Job], dict[str, Any]]) -> Answer:
         try:
@@ -92,6 +97,7 @@ class Runner:
         """Clear away the last job. If this fails the child dies, and the parent tries the job in a new one."""
         self.clock.begin(IDLE)
         self._used = (0.0, 0.0)
+        self._watchers = [each for each in _WATCHERS if each.is_wanted(job)]
         interpreter = self._interpreter
         if job.dialogue:
             console.watch_prompts()
@@ -127,7 +133,8 @@ class Runner:
 
     def _release(self) -> None:
         self._namespace = None
-        SCREEN.renew()
+        for watcher in _WATCHERS:
+            watcher.renew()
         self._interpreter.aliases.end()
         if isinstance(self._case_names, CaseNames):
             self._case_names.clear()
@@ -192,14 +199,15 @@ class Runner:
         console.keyboard.type(job.input, job.echo, self._dialogue(job) if job.dialogue else None)
         if self._interpreter.reached_out:
             console.reconnect()
-        if job.draws:
-            WATCHERS[job.draws].begin()
+        for watcher in self._watchers:
+            watcher.begin(Running(job, self._loader, self.clock, self._end_with))
         fixed_time.rewind()
         self.clock.begin(CASE)
 
     def _dialogue(self, job: Job) -> Dialogue:
         stop = partial(self._stop_as_it_asks, job) if job.stops_at_end else None
-        return Dialogue(self.ask_for_line if job.replies else None, stop, self._give_up_asking)
+        give_up = partial(self._end_with, {"end": "output_limit", "limit": "replies"})
+        return Dialogue(self.ask_for_line if job.replies else None, stop, give_up)
 
     def _run_program(self, job: Job, setup: Any, report: dict[str, Any]) -> None:
         self._loader.begin(job.file, forgiving=False)
@@ -233,8 +241,8 @@ class Runner:
         namespace = vars(self._loader.load())
         if job.files or job.writes:
             self.workspace.undo_driver(job)
-        if job.draws:
-            SCREEN.undo_driver()
+        for watcher in self._watchers:
+            watcher.undo_driver()
         self._set_up(job, setup, namespace)
         return namespace
 
@@ -281,8 +289,8 @@ class Runner:
         touches, shortage = self._interpreter.touches, self._loader.shortage
         if touches.opened:
             report["opened"] = list(touches.opened)
-        if job.draws and self.clock.phase == CASE:
-            self._collect_drawing(job, report)
+        if self._watchers and self.clock.phase == CASE:
+            self._collect_watched(report)
         if job.writes:
             self._loader.flush_files()
         if job.mode == Mode.PROGRAM:
@@ -300,7 +308,8 @@ class Runner:
         if job.writes:
             self._release()
             paused = self.clock.pause()  # Decoding a picture is not the student's time.
-            self.workspace.report_written(job, PLOTS.saved if job.draws == "plot" else {}, report)
+            figures = {path: plot for each in self._watchers for path, plot in each.saved_figures().items()}
+            self.workspace.report_written(job, figures, report)
             self.clock.resume(paused)
         if self._interpreter.reached_out:
             if self.workspace.inspect(job) or touches.wrote:
@@ -314,11 +323,12 @@ class Runner:
         if shortage:
             report["shortage"] = shortage
 
-    def _collect_drawing(self, job: Job, report: dict[str, Any]) -> None:
+    def _collect_watched(self, report: dict[str, Any]) -> None:
         paused = self.clock.pause()  # Reading it is not the student's time.
         try:
-            if drawing := WATCHERS[job.draws].finish():
-                report["drawing"] = _to_json(drawing)
+            for watcher in reversed(self._watchers):
+                if seen := watcher.finish():
+                    report[watcher.key] = _to_json(seen)
         finally:
             self.clock.resume(paused)
 

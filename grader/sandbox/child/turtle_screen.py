@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from .protocol import Job
 from .tk_colours import rgb
 from .turtle_marks import UnchosenColour, UnchosenWidth, marks_on
+from .watcher import Running, Watcher
 
 _PLACE = ("_position", "_orient", "_drawing")
 _STYLE = ("_pencolor", "_fillcolor", "_pensize")
@@ -14,7 +16,7 @@ _WHITE = 0xFFFFFF
 _Look = dict[str, Any]
 
 
-class Screen:
+class Screen(Watcher):
     def __init__(self) -> None:
         self.turtle: Any = None
         """The module, once it is imported."""
@@ -27,6 +29,9 @@ class Screen:
         self._given_background = "white"
         self._last_seen: list[object] = []
         """The picture, if the window has been closed or left waiting for that."""
+
+    def is_wanted(self, job: Job) -> bool:
+        return job.draws == "turtle"
 
     def renew(self) -> None:
         """Be as if no window had ever been opened."""
@@ -51,7 +56,7 @@ class Screen:
                 if isinstance(style["_pensize"], (int, float)):
                     pen._pensize = UnchosenWidth(style["_pensize"])
 
-    def begin(self) -> None:
+    def begin(self, running: Running) -> None:
         """Wipe the screen. Generated inputs share a module, and each finds its turtles as the first did."""
         turtles, screen = self._turtles(), self._screen()
         if self._starts is None:

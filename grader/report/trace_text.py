@@ -1,0 +1,73 @@
+"""A trace as lines for a terminal: each step's code, and beside it what the step did."""
+
+from collections.abc import Iterator, Sequence
+
+from grader.formats.text import clip, plural
+from grader.model.files import Source
+from grader.model.results import Shown
+from grader.model.traces import StepKind, Trace
+from grader.report.console import Console, columns
+from grader.report.trace_wording import Row, closing, rows_of
+
+_FIRST, _LAST, _MOST_IN_SHORT = 3, 5, 12
+_WIDEST_CODE = 44
+_DEEPEST = 6
+
+
+def trace_lines(
+    trace: Trace, sources: Sequence[Source], console: Console, indent: str, *, whole: bool
+) -> Iterator[str]:
+    """Unless it is `whole`, about a dozen steps: the first, the last, and where the caller's object comes into it."""
+    rows = rows_of(trace, sources)
+    shown = range(len(rows)) if whole or len(rows) <= _MOST_IN_SHORT else _in_short(rows)
+    digits = max(len(row.number) for row in rows)
+    margin = f"{indent}  {'':{digits}} {console.signs['gutter']} "
+    lefts = {at: console.clean(_left(rows[at])) for at in shown}
+    widest = min(_WIDEST_CODE, (console.width - len(margin)) // 2)
+    wide = max((columns(left) for left in lefts.values() if columns(left) <= widest), default=0) + 2
+    yield from console.prose("Step by step:", indent)
+    done = 0
+    for at in shown:
+        row = rows[at]
+        if at > done:
+            yield from console.prose(f"… {plural(at - done, 'more step')}", margin)
+        if place := next((each.place for each in reversed(rows[done : at + 1]) if each.place), ""):
+            yield from console.prose(f"in {place}:", margin)
+        done = at + 1
+        start = f"{indent}  {row.number:>{digits}} {console.signs['gutter']} "
+        left, right = lefts[at], console.clean(_right(row, whole))
+        below = margin + " " * wide
+        if right and columns(left) < wide and columns(below) < console.width:
+            yield from console.value(Shown(left + " " * (wide - columns(left)) + right), start, margin)
+        else:
+            yield from console.value(Shown(left), start, margin)
+            yield from console.value(Shown(right), margin + "    ", margin + "    ") if right else ()
+        for note in row.notes:
+            yield from (console.paint(line, "yellow") for line in console.prose(note, margin + "    "))
+    if said := closing(trace, sources):
+        yield from console.prose(said, indent)
+
+
+def _in_short(rows: Sequence[Row]) -> list[int]:
+    changes = [at for at, row in enumerate(rows) if row.step.mutated]
+    leaves = [at for at, row in enumerate(rows) if any(each.left for each in row.step.variables)]
+    kept = {*range(_FIRST), *changes[:1], *leaves[:1], *range(len(rows) - _LAST, len(rows))}
+    # Saying that one step is left out takes as much room as showing it.
+    return sorted(kept | {at + 1 for at in kept if at + 2 in kept})
+
+
+def _left(row: Row) -> str:
+    step = row.step
+    first, *rest = step.code.split("\n")
+    code = " ".join([first, *map(str.strip, rest)])
+    text = row.words.replace("`", "") or code
+    return "  " * min(step.depth, _DEEPEST) + ("… " if step.kind is StepKind.FOLD else "") + clip(text, 100)
+
+
+def _right(row: Row, whole: bool) -> str:
+    parts = [f"round {row.step.round:,}"] if row.step.round else []
+    for effect in row.effects:
+        value = clip(effect.value.replace("\n", "\\n"), 200 if whole else 60)
+        owner = f"({effect.owner.replace('`', '')})" if effect.owner else ""
+        parts.append(" ".join(filter(None, (effect.words, value, owner))))
+    return "; ".join(parts)
