@@ -39,7 +39,7 @@ class Snapshot(NamedTuple):
     typed: str
     variables: tuple[Binding, ...]
     arguments: tuple[Binding, ...]
-    """Those of the outermost call that can change."""
+    """Those of the outermost call that can change. Their `argument` is a label for that call."""
     value: Binding | None
 
 

@@ -30,18 +30,18 @@ def trace_lines(
     for at in shown:
         row = rows[at]
         if at > done:
-            yield from console.prose(f"… {plural(at - done, 'more step')}", margin)
+            folded = any(each.step.left_out for each in rows[done:at])
+            yield from console.prose("… many more steps" if folded else f"… {plural(at - done, 'more step')}", margin)
         if place := next((each.place for each in reversed(rows[done : at + 1]) if each.place), ""):
             yield from console.prose(f"in {place}:", margin)
         done = at + 1
         start = f"{indent}  {row.number:>{digits}} {console.signs['gutter']} "
-        left, right = lefts[at], console.clean(_right(row, whole))
-        below = margin + " " * wide
-        if right and columns(left) < wide and columns(below) < console.width:
-            yield from console.value(Shown(left + " " * (wide - columns(left)) + right), start, margin)
+        left, right = lefts[at], _right(row, whole)
+        if right and columns(left) < wide:
+            yield from console.prose(right, start + left + " " * (wide - columns(left)), margin + " " * wide)
         else:
             yield from console.value(Shown(left), start, margin)
-            yield from console.value(Shown(right), margin + "    ", margin + "    ") if right else ()
+            yield from console.prose(right, margin + "    ") if right else ()
         for note in row.notes:
             yield from (console.paint(line, "yellow") for line in console.prose(note, margin + "    "))
     if said := closing(trace, sources):

@@ -1,6 +1,6 @@
 """A trace in words, for the page and the terminal alike. What is between backticks is code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -56,9 +56,11 @@ def rows_of(trace: Trace, sources: Sequence[Source]) -> list[Row]:
     arguments = {each.argument for step in trace.steps for each in (*step.variables, *step.mutated)} - {""}
     files = {step.location.file for step in trace.steps if step.location}
     rows, last_place, named = [], "", len(arguments) > 1
+    changed: set[str] = set()
     for step in trace.steps:
         number, place = _numbered(step.location, sources, len(files) > 1) if step.location else ("", last_place)
-        effects, notes = list(_effects(step, named)), list(_notes(step, named))
+        effects, notes = list(_effects(step, named)), list(_notes(step, named, changed))
+        changed.update(each.argument for each in step.mutated)
         rows.append(Row(step, number, "" if place == last_place else place, _words(step, number), effects, notes))
         last_place = place
     return rows
@@ -107,9 +109,9 @@ def _words(step: TraceStep, number: str) -> str:
         case StepKind.END, _:
             return f"`{step.code}` ends" + " without a `return`" * (step.result is Result.NO_RETURN)
         case _, Unit.DEEPER_CALL:
-            return f"{plural(count, 'call')} left out, each inside the one before"
+            return f"{plural(count, 'level')} of calls left out"
         case _, Unit.RETURN:
-            return f"those {plural(count, 'call')} end, and the outermost"
+            return "those calls end, and the outermost"
         case _, Unit() as unit:
             return f"{plural(count, unit.value)} left out"
     return ""
@@ -128,11 +130,13 @@ def _effects(step: TraceStep, named: bool) -> Iterator[Effect]:
         yield Effect(_RESULTS[step.result], value.value if value else "", _owner(value, named) if value else "", tone)
 
 
-def _notes(step: TraceStep, named: bool) -> Iterator[str]:
+def _notes(step: TraceStep, named: bool, changed: Collection[str]) -> Iterator[str]:
+    """A second change to an object needs no sentence, if one of the step's variables shows it."""
     who = "These steps change" if step.kind is StepKind.FOLD else "This changes"
     for each in step.mutated:
         shown = any(it.argument == each.argument and not (it.part or it.left) for it in step.variables)
-        yield f"{who} {_owner(replace(each, name=''), named)}" + ("." if shown else f" to `{each.value}`.")
+        if not (shown and each.argument in changed):
+            yield f"{who} {_owner(replace(each, name=''), named)}" + ("." if shown else f". It is now `{each.value}`.")
     for each in (each for each in step.variables if each.left):
         yield f"`{each.name}` is no longer {_owner(each, named)}."
 
@@ -141,7 +145,6 @@ def _owner(variable: Variable, named: bool) -> str:
     """Such as "the caller's list". It is `named` where there are several."""
     if not variable.argument:
         return ""
-    whole = f"the caller's {_TYPES.get(variable.type, variable.type)}" + f" (given as `{variable.argument}`)" * (
-        named and (variable.name != variable.argument or variable.left)
-    )
+    whole = f"the caller's {_TYPES.get(variable.type, variable.type)}"
+    whole += f", given as `{variable.argument}`" if named and variable.name != variable.argument else ""
     return f"part of {whole}" if variable.part else whole

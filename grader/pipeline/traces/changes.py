@@ -16,8 +16,7 @@ _MOST_TEXT = 300
 def turning_points(tree: Tree, recording: Recording) -> list[int]:
     """The events that start the first line to change the caller's object, and the first to leave it."""
     seen = recording.snapshots
-    inside = (at for call in tree.calls for at in range(call.start, call.end) if at in seen and at + 1 in seen)
-    changes = (at for at in inside if any(_mutated(seen[at], seen[at + 1])))
+    changes = (at for at, now in seen.items() if at + 1 in seen and any(_mutated(now, seen[at + 1])))
     spans = (each for each in tree.lines if each.start in seen and each.end in seen and seen[each.start].arguments)
     leaves = (each.start for each in spans if any(it.left for it in _changed(seen[each.start], seen[each.end], each)))
     return [at for found in (changes, leaves) if (at := next(found, None)) is not None]
@@ -40,14 +39,12 @@ def steps_at(places: Sequence[Place], recording: Recording) -> Iterator[TraceSte
             continue
         # The last event has no variables, since no line was there to have them.
         finished = place.since is not None and recording.path[place.until] != END
-        # Each of the case's own calls has its own arguments.
-        across_calls = place.unit in (Unit.CALL, Unit.STEP) and not place.depth
         printed, typed = _joined(each.printed for each in between), _joined(each.typed for each in between)
         step = TraceStep(
             place.kind,
             place.depth,
             round=place.round,
-            mutated=tuple(_mutated(before, now)) if before and not across_calls else (),
+            mutated=tuple(_mutated(before, now)) if before else (),
             printed=printed.removesuffix(typed) if place.line else printed,
             typed=typed if place.line else "",
             left_out=place.left_out,
@@ -135,7 +132,7 @@ def _leaves(old: Binding, new: Binding, line: Line | None) -> bool:
 
 def _mutated(before: Snapshot, now: Snapshot) -> Iterator[Variable]:
     for old, new in zip(before.arguments, now.arguments, strict=False):
-        if old != new and old.name == new.name:
+        if old != new and old.argument == new.argument:
             yield Variable(new.name, new.text, new.name, new.type)
 
 

@@ -9,7 +9,7 @@ from grader.model.traces import StepKind, Unit
 from grader.pipeline.traces.tree import Call, Line, Loop, Tree
 from grader.sandbox.child.protocol import END, RETURN
 
-_WAYS = ((8, 3, 45), (3, 2, 60), (2, 2, 60), (2, 1, 80))
+_WAYS = ((45, 1, 45), (3, 2, 60), (2, 2, 60), (2, 1, 80))
 """How many first rounds and last rounds to keep, if that makes no more than so many steps."""
 _WAYS_WHEN_CUT = ((2, 2, 60),)
 _MOST_STEPS = 160

@@ -123,7 +123,9 @@ class Settings:
     session: tuple[str, ...] = ()
     """The source, as it is typed at each prompt of a shell."""
     traced: int = 0
-    """The most events to record, as `recording`. The case is ended at the next."""
+    """The most events to record, as `recording`. The case is ended there.
+
+    No more than `MOST_DETAILED` says that it is known to pass a limit, and it is then also ended when it nears one."""
     detailed: tuple[int, ...] = ()
     """The events at which to record variables. By default, the first `MOST_DETAILED`."""
     lists_modules: bool = False

@@ -16,7 +16,7 @@ from typing import Any
 from . import console
 from .loader import module_name
 from .previews import CODE, Previewer, without_addresses
-from .protocol import END, FIRST_CALL, MOST_DETAILED, RAISE, RETURN, UNWIND, YIELD, Job
+from .protocol import END, FIRST_CALL, KB, MOST_DETAILED, RAISE, RETURN, UNWIND, YIELD, Job
 from .watcher import Running, Watcher
 
 _IS_FUNCTION, _HAS_VARARGS, _HAS_KEYWORDS, _CAN_PAUSE = 0x1, 0x4, 0x8, 0x20 | 0x80 | 0x200
@@ -26,7 +26,6 @@ _MOST_VARIABLES = 40
 _MOST_TEXT = 300
 _MOST_READS = 50
 _LARGEST = 1 << 20
-"""These two end a case that is known to pass a limit. A value that doubles would pass it within a few steps."""
 _MOST_UNSEEN = 20
 """For each event that may be recorded, the lines that may run inside comprehensions and imports."""
 
@@ -35,6 +34,7 @@ class _Recording:
     def __init__(self, running: Running) -> None:
         job, loader = running.job, running.loader
         self._loader, self._end, self._most = loader, running.end, job.traced
+        self._most_output = job.limits.output_kb * KB // 2
         self._detailed = frozenset(job.detailed) or range(MOST_DETAILED)
         given = {module_name(file) for file in job.files if file.endswith(".py")}
         self._previewer = Previewer({*loader.own_modules, "__main__"} - given, given)
@@ -48,6 +48,8 @@ class _Recording:
         self._given: dict[str, Any] = {}
         """The arguments of the outermost call that can change, or that hold something that can."""
         self._given_as: list[int] = []
+        self._given_at = ""
+        """The event of that call, which tells its arguments from those of the next."""
         self._owners: dict[int, tuple[str, bool, Any]] = {}
         """By id, each object in them: its argument, whether it is only a part of that, and itself."""
         self._defaults: dict[CodeType, list[Any]] = {}
@@ -108,10 +110,14 @@ class _Recording:
                 self._look(at, frame, value)
             except Exception:  # It must not come up in the student's code, as if from their line.
                 self._end({"end": "returned"})
-            if self._most <= MOST_DETAILED and (self._previewer.largest > _LARGEST or len(self._reads) > _MOST_READS):
+            if self._most <= MOST_DETAILED and self._is_near_a_limit():
                 self._cut()
         if at + 1 >= self._most:
             self._cut()
+
+    def _is_near_a_limit(self) -> bool:
+        """A value that doubles, a flood of text or a loop that keeps asking gets to one within few steps."""
+        return self._previewer.largest > _LARGEST or self._mark[0] > self._most_output or len(self._reads) > _MOST_READS
 
     def _cut(self) -> None:
         del self._path[MOST_DETAILED:]
@@ -129,7 +135,7 @@ class _Recording:
         if code.co_flags & _HAS_VARARGS:
             rest = code.co_varnames[len(named)]
             arguments.update((f"{rest}[{at}]", each) for at, each in enumerate(names[rest][:_MOST_VARIABLES]))
-        self._given, self._given_as = {}, []
+        self._given, self._given_as, self._given_at = {}, [], str(len(self._path))
         for name, value in arguments.items():
             can_change = any(previewer.is_mutable(each) for each, _ in previewer.inside(value))
             if can_change and not any(value is each for each in (*self._given.values(), *self._defaults_of(code))):
@@ -144,7 +150,7 @@ class _Recording:
         return self._defaults[code]
 
     def _look(self, at: int, frame: FrameType, value: Any) -> None:
-        given_as = [self._number(name, each, "", False) for name, each in self._given.items()]
+        given_as = [self._number(name, each, self._given_at, False) for name, each in self._given.items()]
         if given_as != self._given_as:
             self._given_as, self._owners = given_as, {}
             for name, whole in reversed(self._given.items()):
@@ -168,7 +174,8 @@ class _Recording:
             del names["self"]
             names.update((f"self.{name}", each) for name, each in fields.items())
         for name in code.co_names:
-            if name in module and name[:2] != "__" and not issubclass(type(module[name]), CODE):
+            is_global = name in module and name[:2] != "__" and name not in code.co_varnames
+            if is_global and not issubclass(type(module[name]), CODE):
                 names.setdefault(name, module[name])
         return [each for each in names.items() if each[0][:1] != "." and each[0] != "__class__"][:_MOST_VARIABLES]
 
