@@ -24,7 +24,7 @@ from grader.sandbox.session import Session
 from grader.sandbox.steps import Step
 
 _MOST_EVENTS = 100_000
-_SECONDS_AFTER_OVERRUN = 0.5
+_SECONDS_AFTER_OVERRUN = 1.0
 """Enough for `MOST_DETAILED` events many times over. It ends what no count can, such as one huge sum."""
 _LEAST_RESULT_KB = 1024
 _BEHAVIOUR = ("end", "value", "calls", "changes", "printed", "error", "exit_code", "written", "drawing", "asked")

@@ -125,6 +125,13 @@ def test_a_long_run_reaches_its_last_rounds_and_its_return(failed):
     assert set(folds(trace)) == {(156, Unit.ROUND)} and len(trace.steps) < 60
 
 
+def test_a_run_over_large_values_reaches_its_end(failed):
+    source = "def f(grid):\n    for row in grid:\n        row[0] = 1\n    return len(grid)"
+    trace = failed("f([[0] * 500 for _ in range(500)])", source).trace
+    assert story(trace)[-1] == "4 returned 500"
+    assert next(step for step in trace.steps if step.mutated).location.line == 3
+
+
 def test_a_longer_one_is_cut_and_not_called_stuck(failed):
     source = "def f(n):\n    i = 0\n    while i < n:\n        i += 1"
     trace = failed("f(60000)", source).trace

@@ -35,6 +35,8 @@ _HARMLESS_EVENTS = frozenset(
     {"builtins.id", "builtins.input", "builtins.input/result", "code.__new__", "compile", "exec", "marshal.dumps"}
     | {"marshal.loads", "object.__getattr__", "sys._getframe"}
 )
+_TRACER_EVENTS = ("sys.settrace", "gc.get_referrers")
+"""The tracer's own, which need no files and leave nothing to put back."""
 _RECURSION_LIMIT = 1050
 """Python's own 1000, and room for our frames around the student's."""
 
@@ -198,7 +200,7 @@ class Interpreter:
         fixed_time.slept(seconds)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _HARMLESS_EVENTS:
+        if event not in _HARMLESS_EVENTS and not (TRACER.is_on and event in _TRACER_EVENTS):
             self.reach_out()
             if self.clock.phase != IMPORTING:
                 self.touches.note(event, arguments, self._scratch)

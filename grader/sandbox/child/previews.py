@@ -55,6 +55,8 @@ class Previewer:
         self._exact = True
         self.largest = 0
         """The most items, characters or bits that any value has had."""
+        self.work = 0
+        """A measure of the time that it has taken, which is the same on every run."""
 
     def preview(self, value: object) -> tuple[str, int, bool]:
         """Its text, a number that changes when the rest of it does, and whether those two cover all of it."""
@@ -79,7 +81,7 @@ class Previewer:
             parts = self._parts(each, room) if len(met) - len(pending) <= _MOST_CONTAINERS else None
             yield each, parts
             items = parts[4] if parts else []
-            room = max(room - len(items), 0)
+            room, self.work = max(room - len(items), 0), self.work + 20 + len(items)
             for item in () if _SCALARS.issuperset(map(type, items)) else items:
                 if type(item) not in _SCALARS and id(item) not in met:
                     met.add(id(item))
@@ -126,10 +128,11 @@ class Previewer:
 
     def _text(self, value: Any, room: int, around: tuple[int, ...]) -> str:
         kind = type(value)
+        self.work += 8
         if kind in _SCALARS:
             return self._scalar(value)
         if kind not in _SEQUENCES and _origin(kind) in _TABLES and (summary := _table_summary(value)):
-            self._exact = False
+            self._exact, self.work = False, self.work + 2000
             return summary
         parts = self._parts(value, _MOST_SHOWN)
         if parts is None:

@@ -127,7 +127,7 @@ class Settings:
 
     No more than `MOST_DETAILED` says that it is known to pass a limit, and it is then also ended when it nears one."""
     detailed: tuple[int, ...] = ()
-    """The events at which to record variables. By default, the first `MOST_DETAILED`."""
+    """The events at which to record variables. By default, the first `MOST_DETAILED`, or fewer if they are large."""
     lists_modules: bool = False
     """Whether to report the names in `sys.modules` afterwards, as `modules`."""
     fresh: bool = True

@@ -26,6 +26,8 @@ _MOST_VARIABLES = 40
 _MOST_TEXT = 300
 _MOST_READS = 50
 _LARGEST = 1 << 20
+_MOST_WORK = 600_000
+"""On variables, unless the parent has named the events. It is about a tenth of a second."""
 _MOST_UNSEEN = 20
 """For each event that may be recorded, the lines that may run inside comprehensions and imports."""
 
@@ -35,7 +37,8 @@ class _Recording:
         job, loader = running.job, running.loader
         self._loader, self._end, self._most = loader, running.end, job.traced
         self._most_output = job.limits.output_kb * KB // 2
-        self._detailed = frozenset(job.detailed) or range(MOST_DETAILED)
+        self._chosen = frozenset(job.detailed)
+        self._most_detailed = 0 if job.detailed else MOST_DETAILED
         given = {module_name(file) for file in job.files if file.endswith(".py")}
         self._previewer = Previewer({*loader.own_modules, "__main__"} - given, given)
         self._path: list[int] = []
@@ -105,12 +108,14 @@ class _Recording:
     def _note(self, event: int, frame: FrameType, value: Any = None) -> None:
         at = len(self._path)
         self._path.append(event)
-        if at in self._detailed:
+        if at < self._most_detailed or at in self._chosen:
             try:
                 self._look(at, frame, value)
             except Exception:  # It must not come up in the student's code, as if from their line.
                 self._end({"end": "returned"})
-            if self._most <= MOST_DETAILED and self._is_near_a_limit():
+            if self._previewer.work > _MOST_WORK:
+                self._most_detailed = min(self._most_detailed, at + 1)
+            if self._most <= MOST_DETAILED and (at + 1 == self._most_detailed or self._is_near_a_limit()):
                 self._cut()
         if at + 1 >= self._most:
             self._cut()
@@ -120,7 +125,7 @@ class _Recording:
         return self._previewer.largest > _LARGEST or self._mark[0] > self._most_output or len(self._reads) > _MOST_READS
 
     def _cut(self) -> None:
-        del self._path[MOST_DETAILED:]
+        del self._path[self._most_detailed :]
         self._end({"end": "returned", "recording": dumps(self.data(cut=True))})
 
     def data(self, *, cut: bool) -> dict[str, Any]:
@@ -231,6 +236,7 @@ class Tracer(Watcher):
 
     def __init__(self) -> None:
         self._recording: _Recording | None = None
+        self._recursion_limit = 0
 
     @property
     def is_on(self) -> bool:
@@ -240,15 +246,17 @@ class Tracer(Watcher):
         return job.traced > 0
 
     def begin(self, running: Running) -> None:
-        self._recording = _Recording(running)
-        sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
+        self._recording, self._recursion_limit = _Recording(running), sys.getrecursionlimit()
+        sys.setrecursionlimit(self._recursion_limit + _OUR_FRAMES)
         sys.settrace(self._recording.on_call)
 
     def finish(self) -> object:
-        recording, self._recording, console.keyboard.reads = self._recording, None, None
+        recording = self._recording
         # Code that sets a tracer of its own, as a debugger does, ends ours.
         is_whole = recording and sys.gettrace() == recording.on_call
         sys.settrace(None)
+        sys.setrecursionlimit(self._recursion_limit)
+        self._recording = console.keyboard.reads = None
         return recording.data(cut=False) if recording and is_whole else None
 
 
