@@ -9,7 +9,9 @@ from grader.model.traces import StepKind, Trace
 from grader.report.console import Console, columns
 from grader.report.trace_wording import Row, closing, rows_of
 
-_FIRST, _LAST, _MOST_IN_SHORT = 3, 5, 12
+_MOST_IN_SHORT = 12
+_ENDS, _ENDS_WHEN_CUT = (3, 5), (8, 2)
+"""How many first and last steps to keep. Where there is no end, a whole round says most."""
 _WIDEST_CODE = 44
 _DEEPEST = 6
 
@@ -19,7 +21,7 @@ def trace_lines(
 ) -> Iterator[str]:
     """Unless it is `whole`, about a dozen steps: the first, the last, and where the caller's object comes into it."""
     rows = rows_of(trace, sources)
-    shown = range(len(rows)) if whole or len(rows) <= _MOST_IN_SHORT else _in_short(rows)
+    shown = range(len(rows)) if whole or len(rows) <= _MOST_IN_SHORT else _in_short(rows, trace.cut)
     digits = max(len(row.number) for row in rows)
     margin = f"{indent}  {'':{digits}} {console.signs['gutter']} "
     lefts = {at: console.clean(_left(rows[at])) for at in shown}
@@ -48,10 +50,11 @@ def trace_lines(
         yield from console.prose(said, indent)
 
 
-def _in_short(rows: Sequence[Row]) -> list[int]:
+def _in_short(rows: Sequence[Row], cut: bool) -> list[int]:
+    first, last = _ENDS_WHEN_CUT if cut else _ENDS
     changes = [at for at, row in enumerate(rows) if row.step.mutated]
     leaves = [at for at, row in enumerate(rows) if any(each.left for each in row.step.variables)]
-    kept = {*range(_FIRST), *changes[:1], *leaves[:1], *range(len(rows) - _LAST, len(rows))}
+    kept = {*range(first), *changes[:1], *leaves[:1], *range(len(rows) - last, len(rows))}
     # Saying that one step is left out takes as much room as showing it.
     return sorted(kept | {at + 1 for at in kept if at + 2 in kept})
 

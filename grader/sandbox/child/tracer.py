@@ -26,7 +26,7 @@ _MOST_VARIABLES = 40
 _MOST_TEXT = 300
 _MOST_READS = 50
 _LARGEST = 1 << 20
-_MOST_WORK = 600_000
+_MOST_WORK = 250_000
 """On variables, unless the parent has named the events. It is about a tenth of a second."""
 _MOST_UNSEEN = 20
 """For each event that may be recorded, the lines that may run inside comprehensions and imports."""
