@@ -13,6 +13,7 @@ from grader.report import listing, wording
 from grader.report.groups import group_id
 from grader.report.markup import bar, macros, percent, prose, template
 from grader.report.summary import review_reasons
+from grader.report.trace_html import trace_html
 from grader.report.view import StudentView, require_view
 
 _SIGNS = {
@@ -72,6 +73,7 @@ def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
         staff=staff,
         review=review_reasons(result) if staff else (),
         sections=sections,
+        has_steps=any(case.trace for task in result.tasks for case in task.cases),
         passed=sum(section.passed for section in sections),
         failed=sum(section.failed for section in sections),
         unchecked=wording.unchecked_text(result),
@@ -134,6 +136,7 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
         if case.hint != hint:
             why += _hint(wording.hint_of(case))
         hint = case.hint
+        why += trace_html(case.trace, sources) if case.trace else ""
         below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
         rows.append(f'<tbody class="bad">{_row(_as_classmates_have_it(case))}{below}</tbody>\n')
     return "".join(rows)
@@ -142,7 +145,9 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...]) ->
 def _as_classmates_have_it(case: CaseResult) -> CaseResult:
     """A failed case without what is about the student's own code, so that all who failed it alike share its row."""
     findings = wording.failed_findings(case)
-    return replace(case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="")
+    return replace(
+        case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="", trace=None
+    )
 
 
 @lru_cache(maxsize=1024)

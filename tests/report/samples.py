@@ -22,6 +22,7 @@ from grader.model.results import (
     Verdict,
 )
 from grader.model.spec import Case, CaseKind, Spec, Task
+from grader.model.traces import StepKind, Trace, TraceStep
 
 RUN = Run("lists", "Lists and dice", "1.0.0", "3.11.9", True, "ab" * 32, "cd" * 32)
 SECRET = "S3CRET"
@@ -131,6 +132,7 @@ HIDDEN = CaseResult(
     files=((SECRET, SECRET),),
     inputs=77,
     behaviour=SECRET,
+    trace=Trace((TraceStep(StepKind.LINE, 0, Location("lists.py", 8), SECRET, printed=SECRET),), 1),
 )
 _WHEN = datetime(2026, 3, 2, 14, 5, tzinfo=UTC)
 RESULT = SubmissionResult(

@@ -36,7 +36,7 @@ def test_values_are_shown_once_and_not_read_out_again(make_key, grade):
     view = student_view(grade(make_key(SPEC, REFERENCE), REBINDS))
     mutation, value = case_text(view.tasks[0].cases[0], view.sources), case_text(view.tasks[1].cases[1])
     assert mutation.startswith("drop([1, 1, 2])\n  items should become  [2]\n  items is still       [1, 1, 2]\n")
-    assert mutation.count("[2]") == 1 and "line 2" in mutation
+    assert mutation.partition("Step by step")[0].count("[2]") == 1 and "line 2" in mutation
     assert value.startswith("twice(3)\n  expected  6\n  got       5") and "`6`" not in value
     page = student_page(RUN, view)
     assert "[<mark>1, 1</mark>, 2]" in page
