@@ -158,6 +158,8 @@ class Outcome:
     """What it drew, as JSON that the comparer for its kind reads and checks."""
     ran: tuple[tuple[int, int], ...] = ()
     """(a line of the main module, how often it ran), if the step asked for that."""
+    recording: str = ""
+    """Its steps, if they were asked for, as JSON that `read_recording` reads and checks."""
     lines: "tuple[Outcome, ...]" = ()
     """What each line of a `>>>` session did."""
     echoes: tuple[tuple[int, str], ...] = ()
@@ -249,6 +251,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         cramped=exactly(bool, data.get("cramped", False)),
         drawing=exactly(str, data.get("drawing", "")),
         ran=tuple((exactly(int, line), exactly(int, count)) for line, count in data.get("ran", ())),
+        recording=exactly(str, data.get("recording", "")),
     )
     return _with_lines(outcome, data["lines"]) if "lines" in data else outcome
 

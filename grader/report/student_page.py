@@ -15,6 +15,7 @@ from grader.report.groups import group_id
 from grader.report.markup import bar, macros, percent, prose, template
 from grader.report.repairs import diff_lines
 from grader.report.summary import review_reasons
+from grader.report.trace_html import trace_html
 from grader.report.view import StudentView, require_view
 
 _SIGNS = {
@@ -73,18 +74,20 @@ def staff_page(run: Run, result: SubmissionResult) -> str:
 
 def _page(run: Run, result: SubmissionResult, *, staff: bool) -> str:
     work = _work(result, staff=staff, counts=True)
-    latest = result.attempts[-1] if result.attempts else None
+    latest = result.attempts[-1].result if result.attempts else None
+    tasks = (*result.tasks, *(latest.tasks if latest else ()))
     return template("student.html").render(
         run=run,
         result=result,
         staff=staff,
         review=review_reasons(result) if staff else (),
         work=work,
+        has_steps=any(case.trace for task in tasks for case in task.cases),
         passed=sum(section.passed for section in work.sections),
         failed=sum(section.failed for section in work.sections),
         unchecked=wording.unchecked_text(result),
         attempts=attempt_rows(result),
-        latest=_work(latest.result, staff=staff, counts=False) if latest and latest.result else None,
+        latest=_work(latest, staff=staff, counts=False) if latest else None,
     )
 
 
@@ -175,6 +178,7 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...], fo
             why += _hint(case.hint)
         hint = case.hint
         why += for_staff.get(case.id, "")
+        why += trace_html(case.trace, sources) if case.trace else ""
         below = f'<tr class="why"><td colspan="3">{why}</tr>' if why else ""
         rows.append(f'<tbody class="bad">{_row(_as_classmates_have_it(case))}{below}</tbody>\n')
     return "".join(rows)
@@ -182,7 +186,7 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...], fo
 
 def _as_classmates_have_it(case: CaseResult) -> CaseResult:
     """A failed case without what is about the student's own code, so that all who failed it alike share its row."""
-    findings, case = wording.failed_findings(case), replace(case, missing_name="")
+    findings, case = wording.failed_findings(case), replace(case, missing_name="", trace=None, unshrunk=None)
     return replace(case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="")
 
 

@@ -27,6 +27,7 @@ from .library_state import HARMLESS, LibraryState
 from .loader import Loader
 from .protocol import GENERATOR, IMPORTING
 from .touches import Touches
+from .tracer import TRACER
 from .turtle_screen import SCREEN
 from .unimported import Unimported
 
@@ -34,6 +35,8 @@ _HARMLESS_EVENTS = frozenset(
     {"builtins.id", "builtins.input", "builtins.input/result", "code.__new__", "compile", "exec", "marshal.dumps"}
     | {"marshal.loads", "object.__getattr__", "sys._getframe"}
 )
+_TRACER_EVENTS = ("sys.settrace", "gc.get_referrers")
+"""The tracer's own, which need no files and leave nothing to put back."""
 _RECURSION_LIMIT = 1050
 """Python's own 1000, and room for our frames around the student's."""
 
@@ -197,13 +200,13 @@ class Interpreter:
         return module
 
     def _sleep(self, seconds: float) -> None:
-        """Sleep, except while a file loads or a turtle draws: such pauses are for a person who is watching."""
-        if not (SCREEN.watched or (self.loader and self.loader.loading)):
+        """Sleep, except while a file loads, a turtle draws or steps are recorded: no person is watching."""
+        if not (SCREEN.watched or TRACER.is_on or (self.loader and self.loader.loading)):
             self._real_sleep(seconds)
         fixed_time.slept(seconds)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _HARMLESS_EVENTS:
+        if event not in _HARMLESS_EVENTS and not (TRACER.is_on and event in _TRACER_EVENTS):
             self.reach_out()
             if self.clock.phase != IMPORTING:
                 self.touches.note(event, arguments, self._scratch)
