@@ -166,11 +166,14 @@ class _Search:
     def _lines_run(self, program: Program) -> tuple[list[set[int]], list[set[int]]]:
         """The lines that ran for each input that passes, and for each that fails. Those that fail go to the front."""
         ran: dict[bool, list[set[int]]] = {True: [], False: []}
+        most = _MOST_LINES
         for each in list(self._inputs):
-            [got] = self._session.observe(program, [each.step(_MOST_LINES, lists_lines=True)])
+            [got] = self._session.observe(program, [each.step(most, lists_lines=True)])
             counts, passed = Counter(dict(got.outcome.ran)), each.passes(got, self._checkers)
             self._left -= self._cost(got, counts.total())
-            if counts.total() < _MOST_LINES:
+            if counts.total() > most:
+                most = self._most_lines  # It is likely to go on for ever on other inputs too.
+            else:
                 # An edit may need a few times as many. The number is round so that classmates share their steps.
                 self._most_lines = max(self._most_lines, min(1 << (4 * counts.total()).bit_length(), _MOST_LINES))
             if counts:

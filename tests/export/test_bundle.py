@@ -73,7 +73,7 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
         Answer: "runs spare fingerprints procedure",
         Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned "
         "said shortened finished_late changes unseen opened shortage cramped reads asked pictures drawing lines "
-        "echoes worded",
+        "echoes worded ran recording",
         Reading: "reference parameters prints exits quiet varying written",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {

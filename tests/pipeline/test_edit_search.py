@@ -57,16 +57,15 @@ MISTAKES = {
     "a start": (TOTAL, "def total(a):\n    t = 1\n    for x in a:\n        t += x\n    return t", 2, "value"),
     "a name": (
         ABOVE,
-        "def above(a, n):\n    count = 0\n    for x in a:\n        if x > count:\n"
-        "            count += 1\n    return count",
-        4,
+        "def above(a, n):\n    count = 0\n    for x in a:\n        if x > n:\n            count += x\n    return count",
+        5,
         "name",
     ),
-    "a line too deep": (
-        HAS,
-        "def has(a, x):\n    seen = False\n    for y in a:\n        seen = False\n        if y == x:\n"
-        "            seen = True\n    return seen",
-        4,
+    "a line too shallow": (
+        ABOVE,
+        "def above(a, n):\n    count = 0\n    for x in a:\n        if x > n:\n            last = x\n"
+        "        count += 1\n    return count",
+        6,
         "place",
     ),
     "a loop that never ends": (

@@ -135,6 +135,9 @@ HIDDEN = CaseResult(
     files=((SECRET, SECRET),),
     inputs=77,
     behaviour=SECRET,
+    error_text=SECRET,
+    former_kinds=(SECRET,),
+    unshrunk=case(SECRET, Verdict.WRONG_VALUE, message=SECRET),
     trace=Trace((TraceStep(StepKind.LINE, 0, Location("lists.py", 8), SECRET, printed=SECRET),), 1),
 )
 _WHEN = datetime(2026, 3, 2, 14, 5, tzinfo=UTC)

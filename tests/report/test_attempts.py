@@ -93,7 +93,7 @@ def test_hidden_cases_are_sealed_in_every_attempt(attempts):
 @pytest.mark.parametrize("release_hidden", [False, True])
 def test_the_edit_is_for_the_staff_alone(attempts, release_hidden):
     result = attempts(SQUARES, CRASHES, CRASHES + "\n")
-    assert staff_page(RUN, result).count("MENDED") == 4
+    assert staff_page(RUN, result).count("MENDED") == 2  # In two attempts. `quadruple` points to `double` instead.
     view = student_view(result, release_hidden=release_hidden)
     for output in (repr(view), student_page(RUN, view), submission_json(view)):
         assert "MENDED" not in output

@@ -51,7 +51,7 @@ def test_a_fresh_clone_installs_fails_and_passes(clone):
     failed, summary = run_job(clone)
     assert failed.returncode == 1
     assert [line.split("::")[1] for line in commands_in(failed.stdout)] == [
-        "error file=sums.py,line=1,title=double%2C case five%3A wrong value"
+        "error file=sums.py,line=4,title=double%2C case five%3A wrong value"
     ]
     assert all(part in summary for part in ("Mark so far: 4 of 6.", "| double | ❌ Failed | 2 of 3 |", "double(5)"))
     assert len(list(clone.parent.glob("cache/refgrader/installed-*/**/grader/version.py"))) == 1
@@ -116,7 +116,7 @@ def test_a_students_text_issues_no_command_and_stays_text(bundle, check):
 def test_a_wrong_answer_is_annotated_on_its_real_definition(bundle, check):
     source = WRONG.replace("def double(", "def\tdouble (")
     lay(bundle, {"sums.py": f'# Sums\n{source}\nOLD = """\ndef double(value):\n"""\n'})
-    _, log = check(cwd=bundle, env={"GITHUB_ACTIONS": "true"})
+    _, log = check("--brief", cwd=bundle, env={"GITHUB_ACTIONS": "true"})
     assert [line.split(",")[:2] for line in commands_in(log)] == [["::error file=sums.py", "line=2"]]
 
 

@@ -190,7 +190,7 @@ def cut_short(new, exports):
         (changed(".grader/exported.json", lambda data: data[:40]), "damaged"),
         (changed(".grader/*.whl", lambda data: data.replace(b"\r\n", b"\n")), "damaged"),
         (changed(".grader/launch.py", None), "damaged"),
-        (changed("selfcheck.py", lambda data: data[: data.index(b"def show")]), "damaged"),
+        (changed("selfcheck.py", lambda data: data[: data.index(b"def _show")]), "damaged"),
         (changed("words.txt", lambda data: b""), "damaged"),
     ],
 )
