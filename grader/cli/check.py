@@ -8,7 +8,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -187,8 +186,7 @@ def _check(
     submission = read_submission(work, key.spec)
     is_in_bundle = source.samefile(work if work.is_dir() else work.parent)
     notes = look_after(source, key, submission, _typed()) if is_in_bundle else []
-    view = self_check(key, submission, sandbox, only)
-    view = replace(view, notes=(*notes, *view.notes))
+    view = self_check(key, submission, sandbox, only, notes)
     run = run_of(key, sandbox)
     print_check(run, view, verbose=verbose, command=_typed())
     if os.environ.get("GITHUB_ACTIONS") == "true" or os.environ.get("GITHUB_STEP_SUMMARY"):

@@ -9,6 +9,7 @@ from grader.intake.submission import read_submission
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.selfcheck.check import open_key, self_check
+from grader.selfcheck.folder_notes import look_after
 from grader.selfcheck.parts import Part, PartKind, parts_of, result_of, selection_for, summary_of
 
 
@@ -27,5 +28,7 @@ def _for_pytest(folder: Path, parts: list[Part], sandbox: Sandbox) -> dict[str, 
     if not set(parts) <= set(parts_of(key)):
         message = "it lists cases that this assignment no longer has. Replace it with the one in a fresh copy."
         raise InputError.at("test_selfcheck.py", message)
-    view = self_check(key, read_submission(folder, key.spec), sandbox, selection_for(key, parts))
+    submission = read_submission(folder, key.spec)
+    notes = look_after(folder, key, submission)
+    view = self_check(key, submission, sandbox, selection_for(key, parts), notes)
     return {"results": [asdict(result_of(part, view)) for part in parts], "summary": summary_of(view)}

@@ -1,5 +1,6 @@
 """One submission as its student may see it. `grader check`, the pytest plugin and CI all come through here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -35,9 +36,12 @@ def open_key(path: Path, sandbox: Sandbox) -> Key:
     return build_key(load_spec(path), sandbox)
 
 
-def self_check(key: Key, submission: Submission, sandbox: Sandbox, only: Selection | None = None) -> StudentView:
-    result = grade_submission(key, submission, sandbox, hidden=False, only=only)
-    return student_view(with_reasons(result, submission))
+def self_check(
+    key: Key, submission: Submission, sandbox: Sandbox, only: Selection | None = None, notes: Sequence[Note] = ()
+) -> StudentView:
+    """The result on the public cases, with any `notes` about the folder put first."""
+    result = with_reasons(grade_submission(key, submission, sandbox, hidden=False, only=only), submission)
+    return student_view(replace(result, notes=(*notes, *result.notes)))
 
 
 def with_reasons(result: SubmissionResult, submission: Submission) -> SubmissionResult:

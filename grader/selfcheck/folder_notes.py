@@ -6,11 +6,11 @@ from grader.formats.text import names_of
 from grader.model.key import Key
 from grader.model.results import Note
 from grader.model.submission import Submission
-from grader.selfcheck.bundle_folder import UPDATING
+from grader.selfcheck.bundle_folder import LAUNCHER, UPDATING
 from grader.selfcheck.copies import Copies
 
 
-def look_after(folder: Path, key: Key, submission: Submission, command: str) -> list[Note]:
+def look_after(folder: Path, key: Key, submission: Submission, command: str = f"python {LAUNCHER}") -> list[Note]:
     """Keep a copy of the work in a bundle's folder, and say if any has been lost, or an update is half done."""
     messages = []
     if (folder / UPDATING).exists():

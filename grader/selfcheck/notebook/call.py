@@ -13,6 +13,7 @@ from grader.model.submission import Submission
 from grader.pipeline.provenance import run_of
 from grader.sandbox.sandbox import Sandbox
 from grader.selfcheck.check import open_key, self_check
+from grader.selfcheck.folder_notes import look_after
 from grader.selfcheck.notebook.colab import with_open_notebook
 from grader.selfcheck.notebook.output import cell_output
 from grader.selfcheck.notebook.unsaved import unsaved_warning
@@ -41,6 +42,7 @@ def answer(folder: Path, call: Call, sandbox: Sandbox) -> dict[str, Any]:
     asked = {task for task, _ in only} if only else {task.id for task in key.spec.tasks}
     wanted = [want for want in wanted_by(key.spec) if any(task.id in asked for task in want.tasks)]
     submission = read_submission(folder, key.spec)
+    notes = look_after(folder, key, submission)
     memory: dict[str, list[float]] = {}
     if call.colab and (opened := with_open_notebook(folder, key.spec, wanted, submission, call.colab)):
         submission, warning = opened, ""
@@ -52,7 +54,7 @@ def answer(folder: Path, call: Call, sandbox: Sandbox) -> dict[str, Any]:
         settled = min((each[2] for each in memory.values()), default=-1)
         warning = unsaved_warning(call.ran, settled, submission, wanted, on_colab=call.colab is not None)
         checked = f"Checked {names_of([f'{name} (saved {_age(at)})' for name, at in saved.items()])}." if saved else ""
-    view = self_check(key, submission, sandbox, only)
+    view = self_check(key, submission, sandbox, only, notes)
     text, html = cell_output(run_of(key, sandbox), view, warning, checked, verbose=call.all, html=call.html)
     return {"text": text, "html": html, "memory": memory}
 
