@@ -46,9 +46,9 @@ def _with_line(result: TaskResult, failed: FailedRun, spec: Spec, session: Sessi
     case = _case_of(result, failed)
     if any(note.kind != NoteKind.EXCEPTION for note in case.diagnoses):
         return result
-    from grader.pipeline.edit_search import find_repair
+    from grader.pipeline.repairs.search import find_repair
 
-    if not (found := find_repair(failed, spec, session)):
+    if not (found := find_repair(failed, result, spec, session)):
         return result
     repair, note = found
     told = replace(

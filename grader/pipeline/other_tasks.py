@@ -78,12 +78,6 @@ class _Answer:
         cases = tuple(map(_without_edit, self.result.cases))
         return _Answer(self.task, replace(self.result, cases=cases, repair=None), self._submission)
 
-    @property
-    def often_fails(self) -> bool:
-        """One that is wrong only at some edge is seldom why the code that uses it fails."""
-        ran = len(self.failures) + sum(case.verdict is Verdict.PASSED for case in self.public)
-        return 4 * len(self.failures) >= ran > 0
-
     @cached_property
     def blamed(self) -> set[Location]:
         """The lines that its failed cases point to."""
@@ -116,7 +110,7 @@ def _function_of(task: Task) -> str:
 
 def _pointed(own: _Answer, answers: Sequence[_Answer]) -> TaskResult:
     others = [each for each in answers if each.name and each.name != own.name]
-    if own.result.repair and any(each.often_fails for each in own.wrong_helpers(others)):
+    if own.result.repair and own.wrong_helpers(others):
         own = own.without_edit()
 
     def pointed(case: CaseResult) -> CaseResult:

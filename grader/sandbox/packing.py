@@ -36,9 +36,8 @@ _packed: WeakKeyDictionary[Step, bytes] = WeakKeyDictionary()
 def pack_batch(program: Program, skip: Skipped, steps: list[Step]) -> bytes:
     modules = tuple((source.name, source.text) for source in (program.main, *program.modules))
     files = hash(program.files) if program.files else None
-    body = marshal.dumps(
-        (modules, files, skip, _compiled_main(program.main), [_packed.get(step) or _pack(step) for step in steps]), 4
-    )
+    compiled = None if all(step.mode is Mode.PROGRAM for step in steps) else _compiled_main(program.main)
+    body = marshal.dumps((modules, files, skip, compiled, [_packed.get(step) or _pack(step) for step in steps]), 4)
     return BATCH.pack(len(body)) + body
 
 

@@ -127,7 +127,7 @@ APPROACHES = {
 def test_a_straight_earns_full_marks_only_in_the_problem_that_it_follows(keys, grade, task, rest):
     for faces in FACES:
         source = "def isStraight(hand):\n" + textwrap.indent(f"{faces}\n{rest}\n", "    ")
-        result = grade(keys["assignment6"], {f"a6p{number}name.py": source for number in (2, 3, 4)})
+        result = grade(keys["assignment6"], {f"a6p{number}name.py": source for number in (2, 3, 4)}, explain=False)
         assert [each.id for each in result.tasks if each.mark == each.max_mark] == [task], source
 
 

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from grader.model.results import NoteKind
-from grader.pipeline import edit_search
+from grader.pipeline.repairs import trials
 from grader.pipeline.scope import briefly
 
 
@@ -73,6 +73,19 @@ MISTAKES = {
         "def total(a):\n    t = i = 0\n    while i < len(a):\n        t += a[i]\n        i += i\n    return t",
         5,
         "name",
+    ),
+    "a bound, and not a test that would always be true": (
+        (calls("prime", 1, 2, 9, 7, 12), "def prime(n): return n > 1 and all(n % d for d in range(2, n))"),
+        "def prime(n):\n    for d in range(2, int(n ** 0.5)):\n        if n % d == 0:\n            return False\n"
+        "    return n > 1",
+        2,
+        "bound",
+    ),
+    "beside a case that runs too many lines to try": (
+        (calls("evens", 4, 7, 30000, 10), "def evens(n): return n // 2"),
+        "def evens(n):\n    t = 0\n    for i in range(1, n):\n        t += 1 - i % 2\n    return t",
+        3,
+        "bound",
     ),
     "what is compared": (OLDEST, "def oldest(people):\n    return max(people)", 2, "call"),
     "in a helper, beside a driver and a table": (
@@ -189,7 +202,7 @@ def test_a_diagnosis_leaves_no_need_for_it(make_key, grade):
 
 def test_the_budget_ends_the_search(make_key, grade, monkeypatch):
     key = make_key(*TOTAL)
-    monkeypatch.setattr(edit_search, "TRIES", 2)
+    monkeypatch.setattr(trials, "BUDGET", 2)
     assert not found(grade(key, source(SKIPS_FIRST)))
 
 

@@ -61,12 +61,12 @@ def test_a_function_that_is_missing_or_gives_nothing_is_pointed_to(pointers):
     ("total", "twice", "kind"),
     [
         ("sum(xs) + 1", "(total(xs) - 0) * 2", "other_task"),
-        ("sum(xs) or 1", "total(xs) * 3", "one_edit"),
-        ("sum(xs) or 1", "total(xs) * 7", "other_task"),
+        ("sum(xs) or 1", "total(xs) * 3", "other_task"),
+        ("sum(xs)", "total(xs) * 3", "one_edit"),
     ],
-    ids=["an edit would only make up for it", "it is wrong at an edge, and the line is found", "no line is found"],
+    ids=["an edit would only make up for it", "it is wrong only at an edge", "it is right"],
 )
-def test_a_line_in_the_function_itself_is_told_only_if_its_helper_mostly_works(make_key, grade, total, twice, kind):
+def test_a_line_in_the_function_itself_is_told_only_if_its_helper_works(make_key, grade, total, twice, kind):
     lists = ("[1, 2]", "[5]", "[7]", "[4, 4]", "[0]")
     tasks = [
         {"function": name, "cases": [{"call": f"{name}({each})"} for each in lists[:count]]}

@@ -151,7 +151,7 @@ def test_a_page_shows_a_wrong_picture_beside_the_right_one_and_a_passed_one_once
     folder = write({"spec.yaml": spec, "right.py": SQUARE, "class/s01/work.py": three_sides})
     assert run("grade", "spec.yaml", "class", "--out", "out").returncode == 0
     page = (folder / "out/students/s01.html").read_text(encoding="utf-8")
-    assert [page.count(part) for part in ('class="picture"', 'class="pair"', "Pink marks what differs")] == [3, 1, 1]
+    assert [page.count(part) for part in ('class="picture"', 'class="beside', "Pink marks what differs")] == [3, 1, 1]
 
 
 def test_cases_that_draw_share_a_process(make_key, grade):

@@ -95,7 +95,7 @@ def _number(node: ast.AST | None) -> float | None:
 
 def _off_by_one(node: ast.expr) -> Iterator[ast.expr]:
     match node:
-        case ast.Starred() | ast.Tuple() | ast.Constant(str() | bool() | None):
+        case ast.Starred() | ast.Tuple() | ast.Constant(str() | bool() | float() | None):
             pass
         case _ if (number := _number(node)) is not None:
             yield from (_code(repr(number + step)) for step in (-1, 1))
@@ -236,7 +236,8 @@ def results(node: ast.AST, site: Site) -> _Options:
 
 def likely_results(site: Site) -> Iterator[ast.expr]:
     lengths = (f"len({name})" for name in site.parameters)
-    return map(_code, [*site.variables[::-1], *lengths, "False", "True", "0", "-1", "[]", "''", "None"])
+    alone = ["[[]]", *(f"[{name}]" for name in site.parameters)]
+    return map(_code, [*site.variables[::-1], *lengths, "False", "True", "0", "1", "-1", "[]", "''", "None", *alone])
 
 
 @_of_kind(EditKind.NAME)

@@ -8,10 +8,7 @@ from types import FrameType
 from typing import Any
 
 from .interpreter import Interpreter
-
-
-class OutOfLines(BaseException):
-    """Python stops tracing once this is raised, so code that catches it is left to the time limit."""
+from .protocol import OutOfLines
 
 
 @contextmanager

@@ -172,3 +172,7 @@ def largest_report(limits: Any, writes: tuple[str, ...] = ()) -> int:
 
 class OverLimit(BaseException):
     """The job passed the limit named in `args[0]`."""
+
+
+class OutOfLines(BaseException):
+    """The module ran `most_lines`. Python then stops tracing, so code that catches this is left to the time limit."""
