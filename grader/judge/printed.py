@@ -16,6 +16,7 @@ from grader.judge.words import Lines, Number, readings_of, same_number
 from grader.model.results import Channel, Finding, Shown, Verdict
 from grader.model.spec import Compare
 
+_WITHOUT_PROMPTS = "the output (not counting the questions that `input` asks, or their answers)"
 _MOST_SEARCHED = 200
 
 
@@ -45,13 +46,18 @@ def wrong_so_far(expected: str, screen: Screen, compare: Compare) -> str:
     lines = screen.text[: screen.text.rfind("\n") + 1]
     difference = first_difference(expected, lines, compare) if compare.text in ("trimmed", "loose", "exact") else None
     if difference and difference.got_line is not None and difference.got_line < lines.count("\n"):
-        return _check_text(expected, lines, compare).message
+        finding = _check_text(expected, lines, compare)
+        return finding.reworded or finding.message
     return ""
 
 
 def _check_text(expected: str, text: str, compare: Compare) -> Finding:
-    what = "the output, prompts aside," if compare.prompts == "ignored" else "the output"
-    return replace(check_text(expected, text, compare, what=what), name=Sought.TEXT)
+    if compare.prompts != "ignored":
+        return replace(check_text(expected, text, compare), name=Sought.TEXT)
+    # Groups' ids are made of the message, so the plainer words go beside it.
+    finding = check_text(expected, text, compare, what="the output, prompts aside,")
+    plain = finding.message and check_text(expected, text, compare, what=_WITHOUT_PROMPTS).message
+    return replace(finding, name=Sought.TEXT, reworded=plain)
 
 
 def _check_all(expected: str, screen: Screen, compare: Compare) -> Finding:
@@ -64,10 +70,10 @@ def _check_all(expected: str, screen: Screen, compare: Compare) -> Finding:
     start, end = _line_spans(screen.text, compare)[difference.got_line]
     wanted = "" if difference.expected_line is None else lines_of(expected, compare)[difference.expected_line]
     at = start + common_start(wanted, screen.text[start:end])
-    message = finding.message
     if compare.prompts == "ignored" and screen.comes_before_a_bare_read(end + 1):
-        message += ' If that line is your prompt, put it inside the brackets of `input("…")`.'
-    return replace(finding, message=message, got=screen.shown((at, end)))
+        advice = ' If that line is your prompt, put it inside the brackets of `input("…")`.'
+        finding = replace(finding, message=finding.message + advice, reworded=finding.reworded + advice)
+    return replace(finding, got=screen.shown((at, end)))
 
 
 def _line_spans(text: str, compare: Compare) -> list[Span]:

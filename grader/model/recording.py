@@ -30,6 +30,8 @@ class Binding(NamedTuple):
     argument: str
     """If it is an argument of the outermost call, or a part of one: its parameter."""
     part: bool
+    former: int
+    """If it was a part as the call began and has been taken out: a number that only that object has."""
 
 
 class Snapshot(NamedTuple):
@@ -51,6 +53,8 @@ class Recording:
     snapshots: dict[int, Snapshot]
     """By position in `path`."""
     cut: bool
+    long: str | None
+    """The function that had used most of the events when it was cut."""
 
 
 def read_recording(wire: str) -> Recording:
@@ -71,7 +75,8 @@ def read_recording(wire: str) -> Recording:
         if set(map(type, exactly(list, data["path"]))) != {int}:
             raise ValueError("not a list of events")
         functions = tuple(_function(*each) for each in data["functions"])
-        return Recording(data["path"], functions, snapshots, exactly(bool, data["cut"]))
+        long = None if data["long"] is None else _text(data["long"])
+        return Recording(data["path"], functions, snapshots, exactly(bool, data["cut"]), long)
     except (TypeError, LookupError, RecursionError) as error:
         raise ValueError(f"malformed recording: {error}") from None
 
@@ -86,8 +91,7 @@ def _function(file: object, name: object, parameters: list[Any], resumed: object
 
 
 def _binding(
-    name: object, text: object, state: object, whole: object, kind: object, of: object, part: object
+    name: object, text: object, state: object, whole: object, kind: object, of: object, part: object, former: object
 ) -> Binding:
-    return Binding(
-        _text(name, 80), _text(text), exactly(int, state), bool(whole), _text(kind, 80), _text(of, 80), bool(part)
-    )
+    whose = _text(of, 80), bool(part), exactly(int, former)
+    return Binding(_text(name, 80), _text(text), exactly(int, state), bool(whole), _text(kind, 80), *whose)

@@ -55,6 +55,8 @@ class Variable:
     part: bool = False
     left: bool = False
     """It was the caller's until this step, and is no longer."""
+    former: bool = False
+    """It was a part as the call began, and has been taken out."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,13 @@ class TraceStep:
     value: Variable | None = None
     """What was returned, yielded or raised."""
     left_out: int = 0
+    """For a fold, 0 says that they were too many to count."""
     unit: Unit | None = None
+
+    def is_on(self, location: Location) -> bool:
+        """Whether that line is a part of its statement."""
+        own = self.location
+        return own is not None and own.file == location.file and 0 <= location.line - own.line <= self.code.count("\n")
 
 
 @dataclass(frozen=True)
@@ -98,7 +106,7 @@ class Repetition:
 class Trace:
     steps: tuple[TraceStep, ...]
     lines_run: int
-    """With those that are left out."""
+    """With those that are left out, where they were counted."""
     cut: bool = False
-    """The code was still running when the recording ended."""
+    """The recording ended before the code did."""
     repetition: Repetition | None = None

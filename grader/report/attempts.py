@@ -61,6 +61,10 @@ def _reasons(result: SubmissionResult) -> Iterator[Reason]:
         name = clip(task.title or task.id, 80)
         for case in wording.failures(task.cases)[:1]:
             about_file = case.verdict in wording.NEVER_STARTED
-            yield Reason("", "", case.message) if about_file else Reason(name, wording.case_title(case), case.message)
+            yield (
+                Reason("", "", case.message)
+                if about_file
+                else Reason(name, wording.case_title(case), wording.message_of(case))
+            )
         yield from [Reason(name, "", each.message) for each in task.adjustments if wording.is_loss(each)][:1]
     yield from (Reason("", "", each.message) for each in result.adjustments if wording.is_loss(each))

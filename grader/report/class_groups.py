@@ -67,12 +67,21 @@ class Group:
         return self._behaviour or verdict_label(fault.verdict)
 
     @property
+    def lead(self) -> str:
+        """Where no cause was found: the kind of edit that works for most of them, if there is one, with its count."""
+        for subject, count in () if self.has_cause else self._edits[:1]:
+            if count > max(self.size / 2, 1):
+                return f"A lead for {count:,} of {self.size:,}: look at {subject}"
+        return ""
+
+    @property
     def gist(self) -> str:
         """A line to go under the headline."""
         if self._edits:
             subject, count = self._edits[0]
             who = f"For {count:,} of them, one" if count < self.size else "One"
-            return f"{who} edit makes every public case pass. It concerns {subject}."
+            doubt = " An edit can pass by chance, so read a few before you comment." if self.lead else ""
+            return f"{who} edit makes every public case pass. It concerns {subject}.{doubt}"
         if self._behaviour and self.has_cause:
             return self._behaviour
         if self._behaviour == self.headline:

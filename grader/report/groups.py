@@ -10,7 +10,15 @@ from grader.formats.tokens import code_tokens
 from grader.model.files import Location, Source
 from grader.model.results import Adjustment, AdjustmentKind, CaseResult, Repair, Shown, TaskResult, Verdict
 from grader.report.causes import Cause, cause_of_case, cause_of_rule, other_task
-from grader.report.wording import NEVER_STARTED, clip_message, compared, explanation, failed, marked_runs
+from grader.report.wording import (
+    NEVER_STARTED,
+    clip_message,
+    compared,
+    explanation,
+    failed,
+    failed_findings,
+    marked_runs,
+)
 
 _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
@@ -83,7 +91,7 @@ def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
     sample = _sample(source, case.test, locations)
     if case.verdict in NEVER_STARTED:
         return Fault(group, case.verdict, clip_message(case.message, 400), *sample, cause, error=error)
-    sides = [side for each in case.findings[:1] if each.verdict is not Verdict.PASSED for side in compared(each)]
+    sides = [side for each in failed_findings(case)[:1] for side in compared(each)]
     return Fault(
         group,
         case.verdict,

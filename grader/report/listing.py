@@ -64,7 +64,7 @@ def _flagged(result: SubmissionResult) -> Iterator[tuple[Location | None, str]]:
         for case in task.cases:
             if case.diagnoses or case.location:
                 yield from ((note.location, note.message) for note in case.diagnoses if not note.task)
-                yield case.location, case.message
+                yield case.location, wording.message_of(case)
         yield from ((it.location, it.message) for each in task.adjustments for it in each.places or [each])
     yield from ((each.location, each.message) for each in result.adjustments)
 

@@ -202,8 +202,7 @@ _passed_row = by_identity(1024)(_row)
 
 
 def _explanation(case: CaseResult, sources: tuple[Source, ...]) -> str:
-    locations = dict.fromkeys(filter(None, (case.location, *(note.location for note in case.diagnoses))))
-    links = [listing.link(location, sources) for location in locations]
+    links = [listing.link(location, sources) for location in case.blamed]
     links += [_task_link(note.task, sources) for note in wording.other_task_notes([case])]
     message = wording.explanation(case)
     if not (links or case.traceback or case.printed):

@@ -27,6 +27,8 @@ from grader.report.view import StudentView, require_view
 
 _MOST_IN_BRIEF = 5
 """For each task."""
+_LONGEST_IN_BRIEF = 24
+"""Characters of a value."""
 _NAME_THE_FILE = (NoteKind.NOTEBOOK, NoteKind.SHADOWED_MODULE)
 
 
@@ -95,14 +97,14 @@ class _Printer:
             yield from self._sides(case, findings, indent + "  ")
             if legend := wording.blanks_legend(findings, self.console.signs):
                 yield from self._say(f"({legend})", indent + "  ")
-        yield from self._say(wording.explanation(case) or f"{wording.verdict_label(case.verdict)}.", indent)
+        yield from self._say(wording.explanation(case) or f"{wording.case_label(case)}.", indent)
         yield from self._traceback(case, indent)
         if case.hint:
             yield from self._say(f"Hint: {case.hint}", indent, colour="cyan")
         if case.trace:
             from grader.report.trace_text import trace_lines  # Right work has no need of it.
 
-            yield from trace_lines(case.trace, self.sources, self.console, indent, whole=all_steps)
+            yield from trace_lines(case.trace, self.sources, self.console, indent, case.blamed, whole=all_steps)
 
     def remarks(self, owner: TaskResult | SubmissionResult, indent: str) -> Iterator[str]:
         for adjustment in owner.adjustments:
@@ -221,7 +223,8 @@ def _task_line(task: TaskResult, passed: int, failed: int) -> str:
 def _in_brief(case: CaseResult) -> str:
     if case.verdict in wording.NEVER_STARTED:
         return clip(case.message.partition("\n")[0], 200)
-    return f"{clip(wording.case_title(case), 70)}: {_gist(case) or wording.verdict_label(case.verdict).lower()}"
+    label = wording.case_label(case)
+    return f"{clip(wording.case_title(case), 70)}: {_gist(case) or label[0].lower() + label[1:]}"
 
 
 def _gist(case: CaseResult) -> str:
@@ -236,8 +239,9 @@ def _gist(case: CaseResult) -> str:
         return clip(got.text.partition("\n")[0], 60)
     if case.verdict not in (Verdict.WRONG_VALUE, Verdict.WRONG_MUTATION) or not _is_short(expected):
         return ""
-    return f"{should} {expected.text}" + (f", {did} {got.text}" if _is_short(got) and got.text != expected.text else "")
+    start = Shown(clip(got.text, _LONGEST_IN_BRIEF))
+    return f"{should} {expected.text}, {did} {start.text}" if _is_short(start) and start.text != expected.text else ""
 
 
 def _is_short(shown: Shown) -> bool:
-    return 0 < len(shown.text) <= 24 and shown.text.isprintable() and shown.text == shown.text.strip()
+    return 0 < len(shown.text) <= _LONGEST_IN_BRIEF and shown.text.isprintable() and shown.text == shown.text.strip()

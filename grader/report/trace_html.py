@@ -7,7 +7,7 @@ from grader.model.files import Source
 from grader.model.traces import Trace
 from grader.report.highlight import highlight
 from grader.report.markup import macros
-from grader.report.trace_wording import closing, rows_of
+from grader.report.trace_wording import closing, extent, rows_of
 
 _MOST_OPEN = 30
 """Steps. More would push the other failures far down the page."""
@@ -17,4 +17,4 @@ _MOST_OPEN = 30
 def trace_html(trace: Trace, sources: tuple[Source, ...]) -> str:
     rows = rows_of(trace, sources)
     codes = {code: Markup("\n".join(highlight(code))) for code in {row.step.code for row in rows if not row.words}}
-    return str(macros("trace.html").steps(trace, rows, codes, closing(trace, sources), len(rows) <= _MOST_OPEN))
+    return str(macros("trace.html").steps(extent(trace), rows, codes, closing(trace, sources), len(rows) <= _MOST_OPEN))

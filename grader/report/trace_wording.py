@@ -56,14 +56,20 @@ def rows_of(trace: Trace, sources: Sequence[Source]) -> list[Row]:
     arguments = {each.argument for step in trace.steps for each in (*step.variables, *step.mutated)} - {""}
     files = {step.location.file for step in trace.steps if step.location}
     rows, last_place, named = [], "", len(arguments) > 1
-    changed: set[str] = set()
+    changed: set[tuple[str, bool]] = set()
     for step in trace.steps:
         number, place = _numbered(step.location, sources, len(files) > 1) if step.location else ("", last_place)
         effects, notes = list(_effects(step, named)), list(_notes(step, named, changed))
-        changed.update(each.argument for each in step.mutated)
+        changed.update((each.argument, each.former) for each in step.mutated)
         rows.append(Row(step, number, "" if place == last_place else place, _words(step, number), effects, notes))
         last_place = place
     return rows
+
+
+def extent(trace: Trace) -> str:
+    """Such as "12 lines ran"."""
+    uncounted = trace.cut or any(step.kind is StepKind.FOLD and not step.left_out for step in trace.steps)
+    return f"{'at least ' * uncounted}{plural(trace.lines_run, 'line')} ran"
 
 
 def closing(trace: Trace, sources: Sequence[Source]) -> str:
@@ -71,7 +77,7 @@ def closing(trace: Trace, sources: Sequence[Source]) -> str:
     if not trace.cut:
         return ""
     if trace.repetition is None:
-        return f"The steps stop here, after {plural(trace.lines_run, 'line')}. The code was still running."
+        return f"The steps stop here, after {plural(trace.lines_run, 'line')}. The rest is too much to show."
     return " ".join(_repeated(trace.repetition, sources))
 
 
@@ -112,6 +118,10 @@ def _words(step: TraceStep, number: str) -> str:
             return f"{plural(count, 'level')} of calls left out"
         case _, Unit.RETURN:
             return "those calls end, and the outermost"
+        case _, Unit.CALL if step.code:
+            return f"`{step.code}` runs, with its steps left out"
+        case _, Unit.STEP if not count:
+            return "the steps up to the end are left out"
         case _, Unit() as unit:
             return f"{plural(count, unit.value)} left out"
     return ""
@@ -130,15 +140,17 @@ def _effects(step: TraceStep, named: bool) -> Iterator[Effect]:
         yield Effect(_RESULTS[step.result], value.value if value else "", _owner(value, named) if value else "", tone)
 
 
-def _notes(step: TraceStep, named: bool, changed: Collection[str]) -> Iterator[str]:
+def _notes(step: TraceStep, named: bool, changed: Collection[tuple[str, bool]]) -> Iterator[str]:
     """A second change to an object needs no sentence, if one of the step's variables shows it."""
     who = "These steps change" if step.kind is StepKind.FOLD else "This changes"
     for each in step.mutated:
-        shown = any(it.argument == each.argument and not (it.part or it.left) for it in step.variables)
-        if not (shown and each.argument in changed):
-            yield f"{who} {_owner(replace(each, name=''), named)}" + ("." if shown else f". It is now `{each.value}`.")
+        whole = any(it.argument == each.argument and not (it.part or it.left) for it in step.variables)
+        shown = each in step.variables if each.former else whole
+        if not (shown and (each.argument, each.former) in changed):
+            whose = "what " * each.former + _owner(replace(each, name=""), named)
+            yield f"{who} {whose}" + ("." if shown else f". It is now `{each.value}`.")
     for each in (each for each in step.variables if each.left):
-        yield f"`{each.name}` is no longer {_owner(each, named)}."
+        yield f"`{each.name}` is no longer {'what ' * each.former}{_owner(each, named)}."
 
 
 def _owner(variable: Variable, named: bool) -> str:
@@ -147,4 +159,4 @@ def _owner(variable: Variable, named: bool) -> str:
         return ""
     whole = f"the caller's {_TYPES.get(variable.type, variable.type)}"
     whole += f", given as `{variable.argument}`" if named and variable.name != variable.argument else ""
-    return f"part of {whole}" if variable.part else whole
+    return f"{'was ' * variable.former}part of {whole}" if variable.part else whole

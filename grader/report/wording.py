@@ -42,6 +42,23 @@ _VERDICT_LABELS = {
     Verdict.GRADER_ERROR: "Could not be marked",
 }
 _FINISHED = frozenset({Verdict.PASSED, Verdict.WRONG_VALUE, Verdict.WRONG_OUTPUT, Verdict.WRONG_MUTATION})
+_NO_ANSWER = {
+    Verdict.EXITED: "(no answer: your code ended the program)",
+    Verdict.TIMEOUT: "(no answer: your code ran out of time)",
+    Verdict.OUT_OF_MEMORY: "(no answer: your code ran out of memory)",
+    Verdict.OUTPUT_LIMIT: "(no answer: your code printed or wrote too much)",
+    Verdict.CRASHED: "(no answer: Python stopped unexpectedly)",
+    Verdict.MISSING: "(no answer: your code was not found)",
+}
+_BY_LIMIT = {
+    "result_kb": ("Value too large", "(a value that is too large to show)"),
+    "result_depth": ("Value nested too deeply", "(a value that is nested too deeply to show)"),
+    "replies": ("Kept asking for input", "(no answer: your code kept asking for input)"),
+    "drawing": ("Drew too much", "(a drawing that is too large to show)"),
+    "threads": ("Too many threads", "(no answer: your code started too many threads)"),
+    "scratch_files": ("Too many files", "(no answer: your code made too many files or folders)"),
+}
+"""A label, and what stands for the answer, where the verdict's own would mislead."""
 _DRAWN = {" ": "·", "\t": "→", "\n": "↵"}
 _DRAWN_NAMES = {" ": "a space", "\t": "a tab", "\n": "the end of a line"}
 _KIND_LABELS = {
@@ -61,6 +78,8 @@ def verdict_label(verdict: Verdict) -> str:
 
 def case_label(case: CaseResult) -> str:
     """The label of its verdict; or, where the case shows it, what the function did to a value that it was given."""
+    if case.limit in _BY_LIMIT:
+        return _BY_LIMIT[case.limit][0]
     finding = next((each for each in case.findings if each.verdict is Verdict.WRONG_MUTATION), None)
     if finding is None or finding.before is None:
         return verdict_label(case.verdict)
@@ -68,7 +87,7 @@ def case_label(case: CaseResult) -> str:
         case True, False:
             return f"Your function changed `{finding.name}`"
         case False, True:
-            return f"Your function did not change `{finding.name}`"
+            return f"`{finding.name}` is the same as before the call"
     return f"Your function left `{finding.name}` wrong"
 
 
@@ -82,7 +101,12 @@ def failures(cases: Sequence[CaseResult]) -> list[CaseResult]:
 
 
 def failed_findings(case: CaseResult) -> tuple[Finding, ...]:
-    return failures_among(case.findings)
+    """As they are shown. What is stored for a run with no answer is in its group's id, so it is reworded here."""
+    findings = failures_among(case.findings)
+    got = _BY_LIMIT[case.limit][1] if case.limit in _BY_LIMIT else _NO_ANSWER.get(case.verdict)
+    if got is None or case.error:
+        return findings
+    return tuple(replace(each, got=Shown(got)) if each.verdict in _NO_ANSWER else each for each in findings)
 
 
 def for_a_student(case: CaseResult) -> CaseResult:
@@ -154,9 +178,18 @@ def named_sides(finding: Finding) -> dict[str, tuple[str, Shown]]:
     return {name: (label, shown) for (name, label), shown in labelled if shown}
 
 
+def message_of(case: CaseResult) -> str:
+    """The case's message, as it is shown."""
+    message = case.message
+    for finding in case.findings:
+        if finding.reworded:
+            message = message.replace(finding.message, finding.reworded, 1)
+    return message
+
+
 def explanation(case: CaseResult) -> str:
     """The case's message for a reader who sees its findings too: without a sentence that only reads them out."""
-    message = case.message
+    message = message_of(case)
     for finding in case.findings:
         if finding.read_out:
             message = message.replace(finding.message, finding.message[len(finding.read_out) :].lstrip(), 1)

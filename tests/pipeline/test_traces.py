@@ -12,6 +12,7 @@ from grader.formats.records import dump_record, load_record
 from grader.model.observation import Observation
 from grader.model.results import CaseResult, Verdict
 from grader.model.traces import Result, StepKind, Unit
+from grader.pipeline import tracing
 from grader.report.json_results import submission_json
 from grader.report.view import student_view
 from grader.sandbox.session import Session
@@ -132,10 +133,79 @@ def test_a_run_over_large_values_reaches_its_end(failed):
     assert next(step for step in trace.steps if step.mutated).location.line == 3
 
 
-def test_a_longer_one_is_cut_and_not_called_stuck(failed):
-    source = "def f(n):\n    i = 0\n    while i < n:\n        i += 1"
-    trace = failed("f(60000)", source).trace
-    assert trace.cut and trace.repetition is None
+@pytest.mark.parametrize(
+    ("end", "told"),
+    [("return i", "5 returned 3000"), ("pass", "end returned None"), ("[][i]", "5 raised IndexError")],
+)
+def test_one_too_long_to_record_shows_its_first_rounds_and_its_end(failed, monkeypatch, end, told):
+    monkeypatch.setattr(tracing, "_MOST_EVENTS", 2000)
+    trace = failed("f(3000)", f"def f(n):\n    i = 0\n    while i < n:\n        i += 1\n    {end}").trace
+    *start, last = story(trace)
+    assert start == ["call n=3000", "2 i=0", "3 true", "4 i=1", "3 true", "4 i=2", "fold i=3000"]
+    assert last.startswith(told) and not trace.cut
+
+
+LOAD = """
+def load(n):
+    words = []
+    for i in range(n):
+        words.append(same(i))
+    print("loaded")
+    return words[:2]
+def same(i):
+    return i
+"""
+
+
+@pytest.mark.parametrize("size", [2, 1000])
+def test_what_only_builds_an_argument_is_one_step(failed, size):
+    trace = failed(f"f(load({size}))", f"{LOAD}def f(a):\n    return a.pop()").trace
+    assert story(trace) == ["fold printed 'loaded\\n' returned [0, 1]", "call a=[0, 1]", "10 a=[0] returned 1"]
+
+
+def test_an_error_in_what_builds_an_argument_is_shown(failed):
+    trace = failed("f(load('x'))", f"{LOAD}def f(a):\n    return a").trace
+    assert story(trace)[-1].startswith("3 raised TypeError")
+
+
+def test_a_long_helper_that_returns_is_not_taken_for_the_endless_loop(failed):
+    trace = failed("f()", f"{LOAD}def f():\n    a = load(1000)\n    while a:\n        a[0] = 0").trace
+    assert "6 returned [0, 1]" in story(trace) and trace.repetition.location.line == 11
+
+
+def test_a_run_that_returns_too_deep_a_value_is_not_called_stuck(failed):
+    trace = failed("f(1100)", "def f(n):\n    a = []\n    for i in range(n):\n        a = [a]\n    return a").trace
+    assert trace is None
+
+
+def test_a_helper_that_never_returns_is(failed):
+    trace = failed("f()", "def g(n):\n    while n:\n        n = 1\ndef f():\n    g(1)").trace
+    assert trace.repetition.location.line == 2
+
+
+def test_an_if_on_one_line_says_how_it_came_out(failed):
+    source = """
+        def f(a):
+            for x in a:
+                if x == 0: continue
+                if x == 9: return x
+                if x == 1: y = 1
+                else: y = 2
+                if x == 2: break
+            if y: y = 5
+            return y
+    """
+    assert story(failed("f((0, 1, 2))", source).trace)[1:] == [
+        *("2 x=0", "3 true", "2 x=1", "3 false", "4 false", "5 y=1 true", "7 false"),
+        *("2 x=2", "3 false", "4 false", "5 false", "6 y=2", "7 true", "8 y=5 true", "9 returned 5"),
+    ]
+
+
+def test_a_part_that_is_taken_out_is_still_followed(failed):
+    source = "def f(a):\n    rest = a.pop()\n    a.append([])\n    own = a.pop()\n    own += [1]\n    rest += [3]"
+    steps = failed("f([1, [2]])", source).trace.steps
+    changes = [(step.location.line, each.value, each.former) for step in steps for each in step.mutated]
+    assert changes == [(2, "[1]", False), (3, "[1, []]", False), (4, "[1]", False), (6, "[2, 3]", True)]
 
 
 def test_deep_recursion_keeps_its_first_and_last_calls(failed):

@@ -162,7 +162,7 @@ def test_one_students_explanation_and_edit_stand_under_their_name(visit):
 
     page = visit(_class([mended("s01"), mended("s02")]))
     shared = page.inner_text(".group > summary") + page.inner_text(".shared")
-    assert "total([1])" in shared and "no common cause found" in shared and "s01" not in shared
+    assert "total([1])" in shared and "A lead for 2 of 2: look at a call" in shared and "s01" not in shared
     assert all(words in page.inner_text(".example") for words in ("by s01", "Only s01.", "+ <b>s01</b>"))
 
 

@@ -86,6 +86,9 @@ def test_edits_are_counted_and_part_nobody():
     (group,) = _groups(results[0], *map(_mended, results[1:], ("a call", "a comparison", "a comparison")))
     assert (group.size, group.has_cause, group.example.id) == (4, False, "s02")
     assert group.gist == "For 2 of them, one edit makes every public case pass. It concerns a comparison."
+    assert not group.lead
+    (group,) = _groups(results[0], *(_mended(each, "a comparison") for each in results[1:]))
+    assert group.lead == "A lead for 3 of 4: look at a comparison" and "by chance" in group.gist
 
 
 def test_a_summary_stored_before_groups_went_by_cause_claims_no_more_than_its_kind():

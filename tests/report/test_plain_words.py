@@ -4,6 +4,7 @@ import io
 import re
 from dataclasses import fields, replace
 
+import pytest
 from markupsafe import Markup
 
 from grader.model.results import Verdict
@@ -88,7 +89,31 @@ def test_the_staff_are_still_told_the_key_of_a_limit(make_key, grade):
 def test_a_label_says_what_the_function_did_to_the_list(make_key, grade):
     key = make_key(SPEC, RIGHT + PICK, {"checks.py": CHECKS})
     assert [case_label(grade(key, f"{MOVE}{body}\n").tasks[0].cases[0]) for body in BODIES[:3]] == [
-        "Your function did not change `target`",
+        "`target` is the same as before the call",
         "Your function changed `source`",
         "Your function left `target` wrong",
     ]
+
+
+@pytest.mark.parametrize(
+    ("case", "source", "stored", "shown"),
+    [
+        ("call: f(), returns: '1'", "def f():\n    exit()", "(exited)", "no answer: your code ended the program"),
+        ("call: f(), returns: '1'", "def f():\n    yield f()", "(output limit)", "Value nested too deeply"),
+        ("input: [x], prints: a, compare: {prompts: ignored}", "input()\nprint(1)", "prompts aside", "not counting"),
+    ],
+)
+def test_what_a_groups_id_is_made_of_is_stored_and_not_shown(make_key, grade, case, source, stored, shown):
+    result = grade(make_key(f"tasks: [{{id: t, show_steps: false, find_line: false, cases: [{{{case}}}]}}]"), source)
+    view, stream = student_view(result), io.StringIO()
+    print_check(RUN, view, stream=stream)
+    page = student_page(RUN, view)
+    assert stored in submission_json(result) and shown in page
+    assert stored not in page + " ".join(stream.getvalue().split())
+
+
+def test_a_line_in_brief_shows_the_start_of_a_long_value(make_key, grade):
+    key = make_key("tasks: [{id: t, cases: [{call: f(1), returns: []}, {call: f(99), returns: []}]}]")
+    stream = io.StringIO()
+    print_check(RUN, student_view(grade(key, "def f(n):\n    return list(range(n))")), stream=stream)
+    assert "f(99): expected [], got [0, 1, 2, 3, 4, 5, 6, 7…" in stream.getvalue()

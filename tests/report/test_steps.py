@@ -63,3 +63,13 @@ def test_the_page_is_accessible_and_fits_a_phone(checked, visit):
         assert page.evaluate(
             "[...document.querySelectorAll('html, .trace')].every(e => e.scrollWidth <= e.clientWidth)"
         )
+
+
+def test_the_line_that_the_search_finds_has_a_step_in_its_round(write, run):
+    cases = [{"call": f"f({n})", "returns": n + 5} for n in range(30, 36)]
+    spec = {"format": 1, "file": "work.py", "tasks": [{"function": "f", "cases": cases}]}
+    work = "def f(n):\n t = 0\n for i in range(n):\n  t += 1\n  if i == 15:\n   t -= 5\n return t"
+    write({"spec.yaml": json.dumps(spec), "work.py": work})
+    said, _, steps = run("check", "spec.yaml", "work.py").stdout.partition("Step by step:")
+    assert "work.py, line 6" in said
+    assert "round 16; i = 15" in steps and "t -= 5" in steps

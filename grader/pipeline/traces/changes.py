@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from grader.model.recording import Binding, Recording, Snapshot
 from grader.model.traces import Result, StepKind, TraceStep, Unit, Variable
@@ -62,7 +63,8 @@ def steps_at(places: Sequence[Place], recording: Recording) -> Iterator[TraceSte
 
 def variable(binding: Binding, snapshot: Snapshot) -> Variable:
     kind = next((each.type for each in snapshot.arguments if each.name == binding.argument), "")
-    return Variable(binding.name, binding.text, binding.argument, kind, binding.part and bool(binding.argument))
+    is_part = binding.part and bool(binding.argument)
+    return Variable(binding.name, binding.text, binding.argument, kind, is_part, former=bool(binding.former))
 
 
 def parameters(call: Call, snapshot: Snapshot) -> list[Binding]:
@@ -88,8 +90,8 @@ def _ran(step: TraceStep, line: Line, call: Call, seen: dict[int, Snapshot], fin
             result, value = (Result.EXITED, None) if exits else (Result.RAISED, Variable("", error.text))
     elif line is call.last and now.value and (call.ending == YIELD or statement.returns or call.is_lambda):
         result, value = Result.YIELDED if call.ending == YIELD else Result.RETURNED, variable(now.value, now)
-    elif statement.test:
-        result = Result.TRUE if line.next_line in statement.body else Result.FALSE
+    elif (truth := statement.came_true(line.next_line, did_something=_did_something(step, line, seen))) is not None:
+        result = Result.TRUE if truth else Result.FALSE
     elif statement.is_for and statement.body and line.next_line not in statement.body:
         result = Result.EXHAUSTED
     sets = statement.assigned if result is None and line.error is None else set()
@@ -97,8 +99,15 @@ def _ran(step: TraceStep, line: Line, call: Call, seen: dict[int, Snapshot], fin
     return replace(step, variables=variables[:_MOST_VARIABLES], result=result, value=value)
 
 
+def _did_something(step: TraceStep, line: Line, seen: dict[int, Snapshot]) -> bool:
+    """Whether something changed, and no function of the student's could have done it."""
+    return not line.calls and bool(
+        step.printed or step.mutated or any(_changed(seen[line.start], seen[line.end], line))
+    )
+
+
 def _ended(step: TraceStep, call: Call, now: Snapshot) -> TraceStep:
-    if call.ending != RETURN or now.value is None or call.function.resumed:
+    if call.ending != RETURN or now.value is None or call.function.resumed or call.function.name.endswith(".__init__"):
         return replace(step, code=call.function.name)
     result = Result.RETURNED if call.has_returned or call.is_lambda or step.unit is Unit.RETURN else Result.NO_RETURN
     return replace(step, code=call.function.name, result=result, value=variable(now.value, now))
@@ -131,9 +140,16 @@ def _leaves(old: Binding, new: Binding, line: Line | None) -> bool:
 
 
 def _mutated(before: Snapshot, now: Snapshot) -> Iterator[Variable]:
-    for old, new in zip(before.arguments, now.arguments, strict=False):
-        if old != new and old.argument == new.argument:
-            yield Variable(new.name, new.text, new.name, new.type)
+    """The arguments that changed; or else a part that was taken out of one, and changed."""
+    pairs = zip(before.arguments, now.arguments, strict=False)
+    if changed := [new for old, new in pairs if old != new and old.argument == new.argument]:
+        yield from (Variable(new.name, new.text, new.name, new.type) for new in changed)
+        return
+    earlier = {each.former: (each.text, each.state) for each in before.variables if each.former}
+    parts = (
+        each for each in now.variables if each.former in earlier and earlier[each.former] != (each.text, each.state)
+    )
+    yield from (variable(each, now) for each in islice(parts, 1))
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -34,13 +34,13 @@ class Place(NamedTuple):
     unit: Unit | None = None
 
 
-def fold(tree: Tree, kept: Collection[int], *, cut: bool) -> list[Place]:
-    """The steps to show. No round that holds one of the `kept` events is left out."""
+def fold(tree: Tree, kept: Collection[int], asides: Collection[Call], *, cut: bool) -> list[Place]:
+    """The steps to show. Each of the `asides` is one step. No round or call that holds a `kept` event is left out."""
     for first, last, most in _WAYS_WHEN_CUT if cut else _WAYS:
-        places = list(islice(_Folder(first, last, kept).calls(tree.calls, ()), most + 1))
+        places = list(islice(_Folder(first, last, kept, asides).calls(tree.calls, ()), most + 1))
         if len(places) <= most:
             return places
-    places = list(_Folder(1, 1, kept).calls(tree.calls, ()))
+    places = list(_Folder(1, 1, kept, asides).calls(tree.calls, ()))
     if len(places) <= _MOST_STEPS + 1:
         return places
     half = _MOST_STEPS // 2
@@ -50,8 +50,11 @@ def fold(tree: Tree, kept: Collection[int], *, cut: bool) -> list[Place]:
 
 
 class _Folder:
-    def __init__(self, first: int, last: int, kept: Collection[int]) -> None:
-        self._first, self._last, self._kept = first, last, kept
+    def __init__(self, first: int, last: int, kept: Collection[int], asides: Collection[Call]) -> None:
+        self._first, self._last, self._kept, self._asides = first, last, kept, asides
+
+    def _keeps(self, start: int, end: int) -> bool:
+        return any(start <= each < end for each in self._kept)
 
     def calls(self, calls: Sequence[Call], around: tuple[Call, ...], line: Line | None = None) -> Iterator[Place]:
         """Calls that follow one another, from one line or from the case."""
@@ -61,6 +64,8 @@ class _Folder:
                 yield Place(StepKind.BACK, depth - 1, run[0].start, call=around[-1], line=line)
             if len(run) > 1:
                 yield Place(StepKind.FOLD, depth, run[-1].end, left_out=len(run), unit=Unit.CALL)
+            elif run[0] in self._asides:
+                yield Place(StepKind.FOLD, depth, run[0].end, call=run[0], left_out=1, unit=Unit.CALL)
             else:
                 yield from self._deep_call(run[0], around)
 
@@ -70,8 +75,7 @@ class _Folder:
         """Each item to show, alone, and each run of several to leave out, with its position."""
         run: list[_Item] = []
         for at, item in enumerate(items):
-            start, end = span(item)
-            if self._first <= at < len(items) - self._last and not any(start <= each < end for each in self._kept):
+            if self._first <= at < len(items) - self._last and not self._keeps(*span(item)):
                 run.append(item)
                 continue
             if run:
@@ -85,6 +89,8 @@ class _Folder:
         inner, count = call, 0
         if (repeats > self._first or len(around) >= _DEEPEST) and call.height > self._last + 1:
             while inner.tallest and inner.height > self._last:
+                if self._keeps(inner.start, inner.tallest.start) or self._keeps(inner.tallest.end, inner.end):
+                    break
                 inner, count = inner.tallest, count + 1
         depth = _depth((*around, call))
         if count:
@@ -99,6 +105,10 @@ class _Folder:
             yield Place(StepKind.RESUME if function.resumed else StepKind.CALL, depth, call.start, call=call)
         yield from self._block(call.body, around)
         said = call.is_lambda or (call.last and call.last.statement.returns)
+        if call.gap:
+            yield Place(StepKind.FOLD, depth, call.gap.end, call.gap.start, unit=Unit.STEP)
+            if call.last and (said or call.ending != RETURN):
+                yield Place(StepKind.LINE, depth, call.end, call.last.start, call, call.last)
         if call.ending == RETURN and function.name and not said:
             yield Place(StepKind.END, depth, call.end, call=call)
 

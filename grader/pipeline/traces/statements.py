@@ -27,6 +27,10 @@ class Statement:
     loops: "tuple[Statement, ...]" = ()
     """Those of its function that it is in, outermost first. A loop's head is in that loop."""
     body: range = range(0)
+    is_last: bool = False
+    """Nothing follows it in its block."""
+    has_finally: bool = False
+    """A `finally` may run on the way out of it."""
 
     @cached_property
     def code(self) -> str:
@@ -42,6 +46,33 @@ class Statement:
         if self.body and isinstance(node, ast.If | ast.While) and not isinstance(node.test, ast.Constant):
             return node.test
         return None
+
+    def covers(self, location: Location) -> bool:
+        return location.file == self.location.file and 0 <= location.line - self.location.line < len(self.lines)
+
+    def came_true(self, next_line: int, *, did_something: bool) -> bool | None:
+        """How its condition came out, given the next line to run (0 for none). None if that doesn't show.
+
+        Python reports no line for a block that is on the line of its `if`, but where it goes next often tells.
+        """
+        node = self.node
+        if self.test:
+            return next_line in self.body
+        if self.body or not isinstance(node, ast.If):
+            return None
+        if node.orelse:
+            return not node.orelse[0].lineno <= next_line <= _last_line(node)
+        if self.has_finally:
+            return None
+        match node.body[-1], self.loops:
+            case ((ast.Return() | ast.Raise()), _):
+                return False
+            case ast.Break(), (*_, loop):
+                return not loop.location.line <= next_line < loop.body.stop
+            case ast.Continue(), (*_, loop) if not self.is_last:
+                return next_line <= loop.body.start
+        is_pure = not any(isinstance(each, ast.Call | ast.NamedExpr) for each in ast.walk(node.test))
+        return (did_something and is_pure) or None
 
     @cached_property
     def assigned(self) -> set[str]:
@@ -95,6 +126,10 @@ class Statements:
         self._file, self._lines = source.name, source.text.split("\n")
         self._by_line: dict[int, Statement] = {}
         tree = parse(source.text)
+        nodes = list(ast.walk(tree)) if tree else []
+        blocks = (getattr(each, name, None) for each in nodes for name in ("body", "orelse", "finalbody"))
+        self._last = {block[-1] for block in blocks if block and isinstance(block, list)}
+        self._guarded = {it for each in nodes if getattr(each, "finalbody", None) for it in ast.walk(each)}
         pending: list[tuple[ast.AST, int, tuple[Statement, ...]]] = [(it, 0, ()) for it in _inner(tree)[::-1]]
         while pending:
             pending += reversed(list(self._add(*pending.pop())))
@@ -117,6 +152,7 @@ class Statements:
         block = getattr(node, "body", inner)
         body = range(_first_line(block[0]), _last_line(block[-1]) + 1) if block else range(0)
         statement = Statement(node, Location(self._file, first), self._lines[first - 1 : last], level, loops)
+        statement.is_last, statement.has_finally = node in self._last, node in self._guarded
         if body and body.start > last:
             statement.body = body
             statement.loops += (statement,) * isinstance(node, _LOOPS)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.model.files import Source
 from grader.model.recording import Function, Recording
 from grader.pipeline.traces.statements import Statement, Statements
-from grader.sandbox.child.protocol import END, FIRST_CALL, RAISE, RETURN, UNWIND, YIELD
+from grader.sandbox.child.protocol import END, FIRST_CALL, GAP, RAISE, RETURN, UNWIND, YIELD
+
+_ROUNDS_BEFORE_A_GAP = 2
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +37,13 @@ class Loop:
         return self.rounds[-1][-1].end
 
 
+class Gap(NamedTuple):
+    """What was not recorded of a long call. Only the line that ended the call comes after it."""
+
+    start: int
+    end: int
+
+
 @dataclass(eq=False, slots=True)
 class Call:
     function: Function
@@ -48,6 +58,8 @@ class Call:
     """The last of its own calls that goes deepest."""
     height: int = 1
     open_loops: list[Loop] = field(default_factory=list)
+    gap: Gap | None = None
+    """It comes between `body` and `last`."""
 
     @property
     def is_lambda(self) -> bool:
@@ -72,6 +84,8 @@ class Tree:
                     self._stack.append(Call(recording.functions[FIRST_CALL - event], at, self._end))
                 elif event in (RETURN, YIELD, UNWIND):
                     self._leave(event, at)
+                elif event == GAP:
+                    _make_gap(self._stack[-1], at)
                 elif event == RAISE and (line := self._stack[-1].last):
                     line.error = at
         except LookupError:
@@ -86,6 +100,9 @@ class Tree:
         if file not in self._statements:
             self._statements[file] = Statements(self._sources[file])
         statement = self._statements[file].at(number)
+        if call.gap:
+            call.last = Line(statement, at, self._end)
+            return
         if last and (statement.takes_in(last.statement) or call.is_lambda):
             return
         if last:
@@ -117,6 +134,24 @@ class Tree:
             line.calls.append(call)
             if call.height + 1 >= caller.height:
                 caller.height, caller.tallest = call.height + 1, call
+
+
+def _make_gap(call: Call, end: int) -> None:
+    """Leave out the line that was under way, and all but the first rounds of a loop that it was in."""
+    start = call.last.start if call.last else call.start
+    long = next((each for each in call.open_loops if len(each.rounds) > _ROUNDS_BEFORE_A_GAP), None)
+    if long:
+        start = long.rounds[_ROUNDS_BEFORE_A_GAP][0].start
+    _cut_off(call.body, start)
+    call.gap, call.open_loops, call.tallest, call.height = Gap(start, end), [], None, 1
+    call.has_returned = True  # It can't be said that none did.
+
+
+def _cut_off(items: list[Line | Loop], start: int) -> None:
+    items[:] = [each for each in items if each.start < start]
+    if items and isinstance(loop := items[-1], Loop):
+        loop.rounds = [each for each in loop.rounds if each[0].start < start]
+        _cut_off(loop.rounds[-1], start)
 
 
 def _block(call: Call) -> list[Line | Loop]:

@@ -44,6 +44,11 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub("", text) if " at 0x" in text else text
 
 
+def is_all(found: list[tuple[Any, Parts | None]]) -> bool:
+    """Whether `Previewer.inside` gave this without reaching its bounds."""
+    return len(found) <= _MOST_CONTAINERS and sum(len(parts[4]) for _, parts in found if parts) < _MOST_ITEMS
+
+
 def _origin(kind: type) -> tuple[str, str]:
     return str(kind.__module__).partition(".")[0], kind.__name__
 

@@ -15,8 +15,8 @@ from typing import Any
 
 from . import console
 from .loader import module_name
-from .previews import CODE, Previewer, without_addresses
-from .protocol import END, FIRST_CALL, KB, MOST_DETAILED, RAISE, RETURN, UNWIND, YIELD, Job
+from .previews import CODE, Previewer, is_all, without_addresses
+from .protocol import END, FIRST_CALL, GAP, KB, MOST_DETAILED, RAISE, RETURN, SKIM_AFTER, UNWIND, YIELD, Job
 from .watcher import Running, Watcher
 
 _IS_FUNCTION, _HAS_VARARGS, _HAS_KEYWORDS, _CAN_PAUSE = 0x1, 0x4, 0x8, 0x20 | 0x80 | 0x200
@@ -30,6 +30,17 @@ _MOST_WORK = 250_000
 """On variables, unless the parent has named the events. It is about a tenth of a second."""
 _MOST_UNSEEN = 20
 """For each event that may be recorded, the lines that may run inside comprehensions and imports."""
+_MOST_IN_GAPS = 1_000_000
+"""Calls; and lines too, if the case may never end."""
+
+
+class _Skim:
+    """A call that is recorded only at its start and its end."""
+
+    def __init__(self, name: str, frame: FrameType, level: int) -> None:
+        self.name, self.frame, self.level = name, frame, level
+        self.left = SKIM_AFTER
+        self.error: tuple[int, BaseException] | None = None
 
 
 class _Recording:
@@ -46,6 +57,14 @@ class _Recording:
         self._variables: dict[tuple[Any, ...], int] = {}
         self._seen: list[list[Any]] = []
         self._unseen = _MOST_UNSEEN * job.traced
+        self._may_not_end = job.traced <= MOST_DETAILED
+        self._skimmed, self._left_in_gaps = job.skimmed, _MOST_IN_GAPS
+        self._skims: list[_Skim] = []
+        self._in_gap = False
+        self._spent = 0
+        """Events and unseen lines, outside gaps."""
+        self._open: list[tuple[str, int]] = []
+        """Each call that has not ended: its name, and what was spent before it."""
         self._depth = 0
         """Of the student's functions."""
         self._given: dict[str, Any] = {}
@@ -55,6 +74,11 @@ class _Recording:
         """The event of that call, which tells its arguments from those of the next."""
         self._owners: dict[int, tuple[str, bool, Any]] = {}
         """By id, each object in them: its argument, whether it is only a part of that, and itself."""
+        self._first_parts: dict[int, tuple[str, int, Any]] = {}
+        """The same as the call began, each with a number of its own. A part may since have been taken out."""
+        self._parts_met = 0
+        self._sees_all: dict[str, bool] = {}
+        """For each argument: whether it is small enough that a part which is not found in it has been taken out."""
         self._defaults: dict[CodeType, list[Any]] = {}
         self._mark, self._reads_told = (0, 0), 0
         self._reads: list[str] = []
@@ -64,6 +88,9 @@ class _Recording:
         code = frame.f_code
         if code.co_filename not in self._loader.files or self._loader.loading:
             return None
+        if self._in_gap:
+            return self._on_unseen(frame, event, argument)
+        frame.f_trace_lines = True
         is_function = code.co_flags & _IS_FUNCTION
         if code.co_name in _COMPREHENSIONS or (self._path and not is_function) or _is_class_body(code):
             return self._on_unseen
@@ -73,24 +100,62 @@ class _Recording:
         self._depth += is_function
         name = getattr(code, "co_qualname", code.co_name).rpartition("<locals>.")[2] if is_function else ""
         function = (code.co_filename, name, _parameters(code), resumed)
+        if name in self._skimmed and all(each.name != name for each in self._skims):
+            self._skims.append(_Skim(name, frame, len(self._open)))
+        self._open.append((name, self._spent))
         self._note(FIRST_CALL - self._functions.setdefault(function, len(self._functions)), frame)
         return self._on_event
 
     def _on_unseen(self, frame: FrameType, event: str, argument: object) -> Any:
-        self._unseen -= 1
-        if self._unseen < 0:
+        if self._in_gap:
+            frame.f_trace_lines = self._may_not_end
+            self._left_in_gaps -= event != "return"
+        else:
+            self._unseen, self._spent = self._unseen - 1, self._spent + 1
+            self._count_down()
+        if self._unseen < 0 or self._left_in_gaps < 0:
             self._cut()
         return self._on_unseen
 
+    def _count_down(self) -> None:
+        if self._skims:
+            self._skims[-1].left -= 1
+            self._in_gap = self._skims[-1].left < 0
+
+    def _on_gap(self, frame: FrameType, event: str, argument: Any) -> Any:
+        skim = self._skims[-1]
+        if frame is not skim.frame:
+            return self._on_unseen(frame, event, argument)
+        if event != "return":
+            skim.error = (frame.f_lineno or 0, argument[1]) if event == "exception" else skim.error
+            self._on_unseen(frame, event, argument)
+            return self._on_event
+        inner = len(self._open) - skim.level - 1
+        del self._open[skim.level + 1 :]
+        self._path += [UNWIND] * inner
+        self._depth, self._in_gap = self._depth - inner, False
+        self._note(GAP, frame)
+        error = skim.error if self._ending(frame) == UNWIND else None
+        self._note(error[0] if error else frame.f_lineno or 0, frame)
+        if error:
+            self._note(RAISE, frame, error[1])
+        return self._on_event(frame, event, argument)
+
     def _on_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if self._in_gap:
+            return self._on_gap(frame, event, argument)
         if event == "line":
             self._note(frame.f_lineno or 0, frame)
+            self._count_down()
         elif event == "return":
             ending = self._ending(frame)
             self._note(ending, frame, argument)
             self._depth -= frame.f_code.co_flags & _IS_FUNCTION
+            del self._open[-1:]
+            if self._skims and self._skims[-1].frame is frame:
+                self._skims.pop()
             if not self._depth and ending != YIELD:
-                self._given, self._owners = {}, {}
+                self._given, self._owners, self._first_parts = {}, {}, {}
         # Python also ends a loop or an `await` with an exception, which nobody wrote.
         elif event == "exception" and (
             argument[0] not in (StopIteration, StopAsyncIteration) or _operation(frame).startswith(("CALL", "RAISE"))
@@ -108,6 +173,7 @@ class _Recording:
     def _note(self, event: int, frame: FrameType, value: Any = None) -> None:
         at = len(self._path)
         self._path.append(event)
+        self._spent += 1
         if at < self._most_detailed or at in self._chosen:
             try:
                 self._look(at, frame, value)
@@ -115,7 +181,7 @@ class _Recording:
                 self._end({"end": "returned"})
             if self._previewer.work > _MOST_WORK:
                 self._most_detailed = min(self._most_detailed, at + 1)
-            if self._most <= MOST_DETAILED and (at + 1 == self._most_detailed or self._is_near_a_limit()):
+            if self._may_not_end and (at + 1 == self._most_detailed or self._is_near_a_limit()):
                 self._cut()
         if at + 1 >= self._most:
             self._cut()
@@ -131,7 +197,13 @@ class _Recording:
     def data(self, *, cut: bool) -> dict[str, Any]:
         self._seen.append([len(self._path), *self._console(), [], [], None])
         tables = {"functions": list(self._functions), "variables": list(self._variables)}
-        return {"path": [*self._path, END], "seen": self._seen, "cut": cut, **tables}
+        return {"path": [*self._path, END], "seen": self._seen, "cut": cut, "long": self._long_call(), **tables}
+
+    def _long_call(self) -> str | None:
+        """The innermost call that is still going, and has used much of what could be recorded."""
+        if self._in_gap:
+            return self._skims[-1].name
+        return next((name for name, before in reversed(self._open) if before <= self._spent * 3 // 4), None)
 
     def _take_arguments(self, frame: FrameType) -> None:
         code, names, previewer = frame.f_code, frame.f_locals, self._previewer
@@ -141,10 +213,14 @@ class _Recording:
             rest = code.co_varnames[len(named)]
             arguments.update((f"{rest}[{at}]", each) for at, each in enumerate(names[rest][:_MOST_VARIABLES]))
         self._given, self._given_as, self._given_at = {}, [], str(len(self._path))
+        self._first_parts = {}
         for name, value in arguments.items():
-            can_change = any(previewer.is_mutable(each) for each, _ in previewer.inside(value))
-            if can_change and not any(value is each for each in (*self._given.values(), *self._defaults_of(code))):
+            parts = [each for each, _ in previewer.inside(value) if previewer.is_mutable(each)]
+            if parts and not any(value is each for each in (*self._given.values(), *self._defaults_of(code))):
                 self._given[name] = value
+                for each in parts:
+                    self._parts_met += 1
+                    self._first_parts.setdefault(id(each), (name, self._parts_met, each))
 
     def _defaults_of(self, code: CodeType) -> list[Any]:
         """A parameter's default is not the caller's. A frame doesn't say which function it runs."""
@@ -159,12 +235,14 @@ class _Recording:
         if given_as != self._given_as:
             self._given_as, self._owners = given_as, {}
             for name, whole in reversed(self._given.items()):
-                self._owners.update((id(each), (name, True, each)) for each, _ in self._previewer.inside(whole))
+                found = list(self._previewer.inside(whole))
+                self._owners.update((id(each), (name, True, each)) for each, _ in found)
+                self._sees_all[name] = is_all(found)
             self._owners.update((id(whole), (name, False, whole)) for name, whole in self._given.items())
         variables = [self._variable(name, each) for name, each in self._visible(frame)]
         result = None
         if self._path[at] == RAISE:
-            error = ("", self._error(value), 0, True, type(value).__name__, "", False)
+            error = ("", self._error(value), 0, True, type(value).__name__, "", False, 0)
             result = self._variables.setdefault(error, len(self._variables))
         elif self._path[at] in (RETURN, YIELD):
             result = self._variable("", value)
@@ -186,15 +264,18 @@ class _Recording:
 
     def _variable(self, name: str, value: Any) -> int:
         owner, is_part, _ = self._owners.get(id(value), ("", False, None)) if self._depth else ("", False, None)
+        first_owner, number, _ = self._first_parts.get(id(value), ("", 0, None))
+        if not owner and self._depth and self._sees_all.get(first_owner):
+            return self._number(name, value, first_owner, True, number)
         if not owner and type(value).__name__ == "ndarray" and type(value).__module__ == "numpy":
             arrays = ((name, each) for name, each in self._given.items() if type(each) is type(value))
             shares = sys.modules["numpy"].may_share_memory
             owner, is_part = next((name for name, each in arrays if shares(each, value)), ""), True
         return self._number(name, value, *((owner, is_part) if self._previewer.is_mutable(value) else ("", False)))
 
-    def _number(self, name: str, value: Any, owner: str, is_part: bool) -> int:
+    def _number(self, name: str, value: Any, owner: str, is_part: bool, former: int = 0) -> int:
         text, state, whole = self._previewer.preview(value)
-        variable = (name, self._steady(text), state, whole, type(value).__name__, owner, is_part)
+        variable = (name, self._steady(text), state, whole, type(value).__name__, owner, is_part, former)
         return self._variables.setdefault(variable, len(self._variables))
 
     def _error(self, error: BaseException) -> str:
