@@ -104,6 +104,8 @@ class Finding:
     """An argument as it was passed, marked where it should have changed."""
     read_out: str = field(default="", kw_only=True)
     """The start of `message`, if that only reads out `expected` and `got`."""
+    reworded: str = field(default="", kw_only=True)
+    """What is shown in place of `message`, where a group's id is made of that."""
 
     def is_as_before(self, side: Shown | None) -> bool:
         return self.before is not None and side is not None and self.before.text == side.text
@@ -173,6 +175,11 @@ class CaseResult:
     """On a failed case: (name, its text, cut to a readable size) of the data files that it was given."""
     trace: Trace | None = None
     """Its steps, if it is the first public case of its task to fail, or the first hidden one."""
+
+    @property
+    def blamed(self) -> tuple[Location, ...]:
+        """The lines that it points to."""
+        return tuple(dict.fromkeys(filter(None, (self.location, *(note.location for note in self.diagnoses)))))
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,27 @@ def investigated(
             for run in (run for run in marked if run.task.find_line and not hidden):
                 if first := run.first_failed(hidden=False):
                     by_id[run.task.id] = _with_line(by_id[run.task.id], first, spec, session)
+        for first in (each for run in marked if not hidden and (each := run.first_failed(hidden=False))):
+            result = by_id[first.run.prepared.task.id]
+            if _steps_miss_the_line(result, first):
+                with suppress(GraderFault), public.sibling() as session:
+                    by_id[result.id] = _with_steps(result, first, session)
     return tuple(by_id.values())
 
 
 def _with_steps(result: TaskResult, failed: FailedRun, session: Session) -> TaskResult:
     from grader.pipeline.tracing import trace_of  # Right work has no need of it.
 
-    return _with_case(result, replace(_case_of(result, failed), trace=trace_of(failed, session)))
+    case = _case_of(result, failed)
+    return _with_case(result, replace(case, trace=trace_of(failed, session, case.blamed) or case.trace))
+
+
+def _steps_miss_the_line(result: TaskResult, failed: FailedRun) -> bool:
+    """Whether the line that the search found may be in what was folded away before it was known."""
+    trace = _case_of(result, failed).trace
+    if not (trace and result.repair and any(step.left_out for step in trace.steps)):
+        return False
+    return not any(step.is_on(result.repair.location) for step in trace.steps)
 
 
 def _with_line(result: TaskResult, failed: FailedRun, spec: Spec, session: Session) -> TaskResult:

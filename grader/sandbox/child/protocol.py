@@ -68,7 +68,8 @@ LOADER = "__grader_loader__"
 """The name by which a job that runs tests reaches the loader."""
 
 MOST_DETAILED = 1500
-RETURN, YIELD, UNWIND, RAISE, END, FIRST_CALL = range(-1, -7, -1)
+SKIM_AFTER = 200
+RETURN, YIELD, UNWIND, RAISE, END, GAP, FIRST_CALL = range(-1, -8, -1)
 """A recorded event is one of these, or the number of a line. A call to the nth function is `FIRST_CALL - n`."""
 
 
@@ -128,6 +129,8 @@ class Settings:
     No more than `MOST_DETAILED` says that it is known to pass a limit, and it is then also ended when it nears one."""
     detailed: tuple[int, ...] = ()
     """The events at which to record variables. By default, the first `MOST_DETAILED`, or fewer if they are large."""
+    skimmed: tuple[str, ...] = ()
+    """Functions whose calls are recorded for `SKIM_AFTER` lines. Then come only a `GAP`, the last line and the end."""
     lists_modules: bool = False
     """Whether to report the names in `sys.modules` afterwards, as `modules`."""
     most_lines: int = 0
