@@ -99,6 +99,12 @@ class Abandoned:
     detail: str = ""
     kind: str = ""
     """The class of the error that it raised, or the key under `limits` that it passed."""
+    class_line: int = 0
+    """The line that raised, if that is in the body of a class that the statement was making."""
+
+    @property
+    def error_location(self) -> Location:
+        return Location(self.location.file, self.class_line or self.location.line)
 
     @property
     def lacks_module(self) -> bool:
@@ -235,10 +241,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         limit=_text(data.get("limit", "")),
         detail=_text(data.get("detail", "")),
         blocked=Blocked(data["blocked"]) if "blocked" in data else None,
-        abandoned=tuple(
-            Abandoned(_location(file, line), SkipReason(reason), *map(_text, why))
-            for file, line, reason, *why in data.get("abandoned", ())
-        ),
+        abandoned=tuple(_abandoned(*each) for each in data.get("abandoned", ())),
         shortened=exactly(bool, data.get("shortened", False)),
         finished_late=exactly(bool, data.get("finished_late", False)),
         changes=tuple(
@@ -291,6 +294,12 @@ def _call(keys: list[Any], before: object, after: object) -> Call:
     if not all(type(key) in (int, str) for key in keys) or len(set(keys)) != len(keys):
         raise ValueError("not an argument's position or keyword")
     return Call(tuple(Argument(*each) for each in zip(keys, read_table(before), afters, strict=True)), result)
+
+
+def _abandoned(file: Any, line: Any, reason: Any, detail: Any = "", kind: Any = "", class_line: Any = 0) -> Abandoned:
+    return Abandoned(
+        _location(file, line), SkipReason(reason), _text(detail), _text(kind), _location(file, class_line).line
+    )
 
 
 def _location(file: object, line: object) -> Location:

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from grader.formats.outline import Definition, outline
 from grader.formats.syntax_trees import parse
+from grader.judge.diagnose.code import ParsedFile, read_file
+from grader.judge.diagnose.properties import setter_advice
 from grader.judge.endings import place_name
 from grader.model.files import Source
 from grader.model.observation import Abandoned, Ending, Outcome, SkipReason
@@ -30,12 +32,16 @@ def loading_note(loaded: Outcome, sources: Sequence[Source]) -> Note | None:
         advice = "Hand in that module too, or take the import out."
     elif first.kind == "SyntaxError":
         advice = "Correct that first."
+    elif first.reason is SkipReason.RAISED and (name := _defined_by(first, sources)):
+        what = f"{_what_it_does(first, sources)}, so `{name}` is never made"
+        message = f"When Python loads your file, {what}. {_class_advice(first, sources) or 'Correct that first.'}"
+        return Note(NoteKind.TOP_LEVEL, message, first.error_location)
     elif any(source.cells for source in sources if source.name == first.location.file):
         advice = "Correct it, or take it out."
     elif first.reason is SkipReason.RAISED:
         advice = f"Correct it if your functions need it. {advice}"
     message = f"When Python loads your file, {_what_it_does(first, sources)}, so the grader skipped it. {advice}"
-    return Note(NoteKind.TOP_LEVEL, message, first.location)
+    return Note(NoteKind.TOP_LEVEL, message, first.error_location)
 
 
 def with_cause(
@@ -49,6 +55,7 @@ def with_cause(
         return result
     name, statement = found
     cause = f"This case needs `{name}`, but on the way to making it, {_what_it_does(statement, sources)}."
+    cause = f"{cause} {_class_advice(statement, sources)}".rstrip()
     if outcome.ending not in (Ending.RETURNED, Ending.MISSING):
         return result if result.diagnoses else replace(result, message=f"{result.message}\n{cause}")
     verdict = (
@@ -57,13 +64,37 @@ def with_cause(
     limit = statement.kind if statement.reason is SkipReason.OVERRAN else ""
     result = replace(result, former_kinds=())
     return replace(
-        result, verdict=verdict, message=cause, findings=(), diagnoses=(), location=statement.location, limit=limit
+        result,
+        verdict=verdict,
+        message=cause,
+        findings=(),
+        diagnoses=(),
+        location=statement.error_location,
+        limit=limit,
     )
 
 
 def _what_it_does(statement: Abandoned, sources: Sequence[Source]) -> str:
     what = "uses up its memory" if statement.kind == "memory_mb" else _REASONS[statement.reason]
-    return f"{place_name(statement.location, sources)} {what}" + (f" ({statement.detail})" if statement.detail else "")
+    return f"{place_name(statement.error_location, sources)} {what}" + (
+        f" ({statement.detail})" if statement.detail else ""
+    )
+
+
+def _file_of(statement: Abandoned, sources: Sequence[Source]) -> ParsedFile | None:
+    return next((read_file(each, each is sources[0]) for each in sources if each.name == statement.location.file), None)
+
+
+def _defined_by(statement: Abandoned, sources: Sequence[Source]) -> str:
+    """The name of the class or function, if the statement is a definition and so no trial of one."""
+    file = _file_of(statement, sources)
+    definitions = [each for each in file.top.body if isinstance(each, Definition)] if file else []
+    return next((each.name for each in definitions if each.lineno == statement.location.line), "")
+
+
+def _class_advice(statement: Abandoned, sources: Sequence[Source]) -> str:
+    file = _file_of(statement, sources) if statement.class_line else None
+    return setter_advice(file, statement.class_line) if file else ""
 
 
 def _undefined_name(outcome: Outcome) -> str:

@@ -10,7 +10,11 @@ import pytest
 from grader.intake.submission import read_submission
 from grader.judge.diagnose import first_diagnosis
 from grader.key.build import build_key
+from grader.model.files import Location, Source
+from grader.model.observation import Abandoned, Ending, Outcome, SkipReason
 from grader.pipeline.submission import grade_submission
+from grader.pipeline.top_level import loading_note
+from grader.report.causes import headline
 from grader.spec.load import load_spec
 
 REFERENCE = """
@@ -50,6 +54,10 @@ class Bag:
     def __init__(self): self.items = []
     def add(self, x): self.items.append(x)
     def size(self): return len(self.items)
+class Tin:
+    size = 0
+    def fill(self): self.size = 9
+def each(xs): yield from xs
 """
 TASKS = {
     "total": "function: total\ncases: [call: 'total([1, 2, 4])']",
@@ -85,6 +93,10 @@ TASKS = {
     "size": "cases: [call: Bag().size()]",
     "sizes": "cases: [code: 'b = Bag(); 1, b.size()']",
     "box": "cases: [code: 'b = Box(5); b.put(3); print(b)']",
+    "tin": "cases: [code: 'Tin().size']",
+    "tin_set": "cases: [code: 't = Tin(); t.size = 2; t.size']",
+    "tin_filled": "cases: [code: 't = Tin(); t.fill(); t.size']",
+    "each": "function: each\ncases: [call: 'each([1, 2])']",
     "bags": "cases: [code: 'a = Bag(); a.add(1); print(Bag().items)']",
 }
 HEAD = "format: 1\nfile: work.py\nreference: reference.py\nlimits: {seconds: 0.1}\ntasks:\n  - id: t\n    marks: 1\n"
@@ -136,10 +148,53 @@ def summing(*lines):
     return total("s = 0", "for x in xs:", *(f" {line}" for line in lines), "return s")
 
 
+def tin(*lines):
+    return "class Tin:\n" + "".join(f" {line}\n" for line in lines)
+
+
+GETTER = ("@property", "def size(self): return self._size")
+STARTS = "def __init__(self): self.size = 0"
 RIGHT = total("return sum(xs)")
 BOX = REFERENCE[REFERENCE.index("class Box") : REFERENCE.index("class Bag")]
 # (task, source, kind, line, words)
 MISTAKES = [
+    ("tin", tin(STARTS, *GETTER), "misused_property", 2, "Keep the value in `self._size`"),
+    ("tin_set", tin(*GETTER), "misused_property", 3, "this case sets it"),
+    ("tin", tin(STARTS, *GETTER, "@size.setter", "def put(self, n): pass"), "misused_property", 6, "named `size`"),
+    ("tin", tin(STARTS, *GETTER, "@size.setter", "def size(s, n): s.size = n"), "misused_property", 6, "`s._size`"),
+    ("tin", tin("@property", "def size(self): return self.size"), "misused_property", 3, "reading `self.size` runs"),
+    ("tin_filled", tin("_size = 0", *GETTER, "def fill(self): self.size()"), "misused_property", 5, "Leave out"),
+    ("size", "class Bag:\n @property\n def size(self): return 0", "misused_property", 3, "Take `@property` off"),
+    ("tin", tin("def size(self): return 0"), "misused_property", 2, "Put `@property` above"),
+    ("tin", tin(*GETTER), "unset_field", 3, "Give it one in `__init__`"),
+    ("tin", tin("@property", "def size(self): return self.__size"), "unset_field", 3, "`self.__size`"),
+    ("tin", tin(*GETTER, "@size.setter", "def size(self, n): self._size = n"), "unset_field", 3, "line 5, which"),
+    ("tin", tin(STARTS, *GETTER, "@size.setter", "def size(self, n): n"), "unset_field", 4, "setter on line 6"),
+    ("tin", tin("def __init__(self): self._sise = 0", *GETTER), "near_miss_name", 2, "`_sise`"),
+    ("tin_filled", tin(STARTS, "def fill(self): ..."), "unwritten", 3, "`fill` doesn't do anything"),
+    ("tin", tin("@property", "def size(self): ..."), "unwritten", 3, "`size` doesn't do anything"),
+    ("box", BOX.replace("put(self, n): self.n = n", "put(self, n): ..."), "unwritten", 3, "`put`"),
+    ("box", BOX.replace('return f"Box {self.n}"', "..."), "object_as_text", 4, "doesn't do anything yet"),
+    ("each", function("each(xs)", "for x in xs:", " yield each(x)"), "exception", 3, "your call gives `each` a"),
+    ("total", total("for x in xs:", " total(x)"), "exception", 3, "a number for `xs`, and the `for` on line 2"),
+    ("total", "def f(n):\n for i in n: pass\n" + total("f(3)"), "exception", 4, "If the loop is meant to count"),
+    ("grid", function("grid(n)", "for i in n: pass"), "exception", 2, "put it in `range(…)`"),
+    ("total", total("for x in xs:", " if x > 9: return x", "'doc'"), "missing_return", 2, "loop on line 2 ends"),
+    ("empty", total("for i in range(len(xs)):", " if i: return i"), "missing_return", 2, "nothing to go through"),
+    ("empty", total("for i in range(len(xs) + 1):", " if i: return i"), "missing_return", 2, "loop on line 2 ends"),
+    ("empty", total("xs.append(0)", "for x in xs:", " if x: return x"), "missing_return", 3, "loop on line 3 ends"),
+    ("total", total("if xs:", " if 9 in xs: return 9"), "missing_return", 2, "gets to its end without"),
+    ("empty", total("if not xs: return", "return 7"), "wrong_for_empty", 2, "a bare `return` gives None"),
+    ("total", total("while True:", " xs.remove(xs[0])"), "exception", 3, "Should it have stopped by then?"),
+    ("total", total("i = 0", "while xs[i]: i += 1"), "exception", 3, "its last index is 2. Compare `i`"),
+    ("total", total("a = [0]", "return a[2]"), "exception", 3, "needs 3 items, and `a` has fewer"),
+    ("total", total("a = [0]", "del a[len(xs)]"), "exception", 3, "Compare `len(xs)` with the length of `a`"),
+    ("total", total("a = [0]", "return a[2] + xs[0]"), "exception", 3, "Compare each index"),
+    ("evens", function("evens(a)", "return a.reverse"), "not_called", 2, "Return `a`. If you need"),
+    ("total", total("xs = xs.sort", "return xs[0]"), "not_called", 2, "on a line of its own"),
+    ("total", total("if 0 in xs: count = count + 1", "return counts"), "undefined_name", 3, "Nothing in this"),
+    ("total", total("print(reslt)", "result = 7"), "undefined_name", 2, "Nothing in this"),
+    ("total", total("return [itme for item in xs]"), "undefined_name", 2, "Did you mean `item`?"),
     ("parity", "def parity(n):\n return 'Odd'", "nearly_the_text", 2, "Capital letters count"),
     ("parity", "def parity(n):\n return 'odd '", "nearly_the_text", 2, "Spaces count"),
     ("size", "class Bag:\n def size(self):\n  print(0)", "printed_not_returned", 3, "Use `return`"),
@@ -204,7 +259,7 @@ MISTAKES = [
     ("snippet", total("print(sum(xs))"), "printed_not_returned", 2, "`return`"),
     ("greet", "def greet(n):\n return 'Hello ' + n", "returned_not_printed", 2, "`print(…)`"),
     ("total", total("s = sum(xs)"), "missing_return", 2, "has no `return`"),
-    ("snippet", total("if not xs:", " return 0"), "missing_return", 3, "without reaching a `return`"),
+    ("snippet", total("if not xs:", " return 0"), "missing_return", 2, "the test on line 2 is false"),
     ("total", total("if not xs:", " return 0", "else:", " total(xs[1:])"), "missing_return", 5, "thrown away"),
     ("total", total("s = sum(xs)", "return"), "missing_return", 3, "Put the answer after"),
     ("evens", "def evens(a):\n return a.sort()", "none_from_method", 2, "`.sort()`"),
@@ -285,7 +340,7 @@ MISTAKES = [
     ("total", total("return xs + xs.remove(1)"), "none_from_method", 2, "`xs.remove(1)` is None"),
     ("total", total("if not xs: return 0", "print(7)", "xs.pop()"), "missing_return", 4, "`return`"),
     ("total", total("return input()"), "input_in_function", 2, "parameters"),
-    ("total", total("return xs[9]"), "exception", 2, "outside the list"),
+    ("total", total("return xs[9]"), "exception", 2, "asks for index 9, but `xs` has 3 items"),
     ("total", total("for i in len(xs): pass"), "exception", 2, "`range(…)`"),
     ("total", total("xs += 1"), "exception", 2, "`.append(…)`"),
     ("total", total("return 'a' + 1"), "exception", 2, "`str(…)`"),
@@ -410,6 +465,8 @@ def test_a_mistake_is_named_with_its_line(failed_case, task, source, kind, line,
 
 
 LOOKALIKES = [
+    ("program", function("main()", "if 'a'.isdigit(): return True") + "main()"),
+    ("program", function("main()", "x = 1", "return 0") + "main()"),
     ("total", total("return len(xs)", "return max(xs)")),
     ("total", total("return len(xs)", "print('done')")),
     ("total", total("if False: print(xs)", "return len(xs)")),
@@ -470,6 +527,36 @@ def test_another_subscript_is_not_blamed_on_the_loop(failed_case):
 
 def test_a_list_in_a_set_is_explained_in_every_pythons_wording(failed_case):
     assert "a list is used as a dict key or put in a set" in failed_case("total", total("return {(1, xs)}")).message
+
+
+def test_types_that_are_never_equal_are_headlined_as_they_are(failed_case):
+    def headline_of(*mistake):
+        (note,) = failed_case(*mistake).diagnoses
+        return headline((note.kind, *note.cause))
+
+    assert "a string with a number" in headline_of("total", total("return str(xs) == 7"))
+    assert "a list with a tuple" in headline_of("empty", total("if xs == (): return 0", "return 1"))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (("@size.setter", "def size(self, n): pass"), "must come below a method `size`"),
+        (("@property.setter", "def size(self, n): pass"), "Write `@size.setter`"),
+        (("size = 1 / 0",), "ZeroDivisionError"),
+    ],
+)
+def test_an_error_in_a_class_body_is_put_on_its_own_line(failed_case, mistake, advice):
+    case = failed_case("tin", tin(STARTS, *mistake))
+    assert case.location.line == 3
+    assert "line 3 stops" in case.message and advice in case.message
+
+
+def test_a_definition_that_fails_is_not_taken_for_a_trial_of_it():
+    skipped = Abandoned(Location("work.py", 1), SkipReason.RAISED, "NameError", "NameError", class_line=3)
+    note = loading_note(Outcome(Ending.RETURNED, abandoned=(skipped,)), [Source("work.py", tin(STARTS, "size = n"))])
+    assert note.location.line == 3
+    assert "`Tin` is never made" in note.message and "__main__" not in note.message
 
 
 def test_a_helper_module_is_named(failed_case):

@@ -79,11 +79,11 @@ class ParsedFile:
         """The same, to start a sentence."""
         return f"{'In' if self.source.cells else 'On'} {self.place(at)}"
 
-    def note(self, kind: str, at: ast.AST | int, message: str) -> Note:
-        return Note(kind, message, Location(self.source.name, line_of(at)))
+    def note(self, kind: str, at: ast.AST | int, message: str, *cause: str) -> Note:
+        return Note(kind, message, Location(self.source.name, line_of(at)), cause=cause)
 
-    def on_line(self, kind: str, at: ast.AST | int, message: str) -> Note:
-        return self.note(kind, at, f"{self.opening(at)}, {message}")
+    def on_line(self, kind: str, at: ast.AST | int, message: str, *cause: str) -> Note:
+        return self.note(kind, at, f"{self.opening(at)}, {message}", *cause)
 
 
 class Block:

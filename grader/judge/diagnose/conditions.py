@@ -14,6 +14,8 @@ _MOST_TESTS = 50
 _NUMBERS = ("int", "float", "bool")
 _NOUNS = dict.fromkeys(LAZY, "not yet a list") | {"int": "a number", "float": "a number", "bool": "True or False"}
 _NOUNS |= {"str": "a string", "None": "None", "range": "a range"}
+_PAIRS = {frozenset({"str", number}): ("string_number",) for number in ("int", "float")}
+_PAIRS |= {frozenset({"list", "tuple"}): ("list_tuple",)}
 
 
 def never_equal(failure: FailedCase) -> Note | None:
@@ -31,7 +33,7 @@ def never_equal(failure: FailedCase) -> Note | None:
                 empty = _empty_argument(failure, block, test) if is_fixed(right) else ""
                 remedy = f"`len({empty}) == 0` tests whether it is empty." if empty else _remedy({first, second})
                 message = f"{quote(test)} is {result} true here, because {what}. {remedy}"
-                return block.file.on_line("never_equal", test, message)
+                return block.file.on_line("never_equal", test, message, *_PAIRS.get(frozenset({first, second}), ()))
     return None
 
 

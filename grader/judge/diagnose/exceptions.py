@@ -6,6 +6,7 @@ import re
 from grader.judge.diagnose.code import is_call, is_name, quote, within
 from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import FailedCase, Raised
+from grader.judge.diagnose.indexes import out_of_range
 from grader.judge.diagnose.known import Known
 from grader.judge.diagnose.returns import assigned_none
 from grader.model.results import Note, NoteKind
@@ -94,9 +95,6 @@ _WORDS: dict[str, dict[str, str]] = {
             "`.pop` is given an index that the list doesn't have. It takes a position; `.remove` takes a value."
         ),
         r"list assignment index": "the list has no such index. An index must exist already; `.append` adds a new item.",
-        r"(list|tuple|string) index out of range": (
-            "an index is outside the {0}. Indexes go from 0 to one less than its length, and an empty {0} has none."
-        ),
     },
     "KeyError": {r"(?!'pop from|'popitem)": "that key isn't there. Check the key, or test for it with `in` first."},
     "UnsupportedOperation": {"not readable": "the file is open only for writing. To read it, use `open(name)`."},
@@ -123,7 +121,7 @@ def in_plain_words(failure: FailedCase) -> Note | None:
     if not raised or failure.outcome.blocked:
         return None
     cause = None if raised.shares_line else _known_cause(failure, raised) or _by_what_it_holds(failure, raised)
-    return cause or _from_the_message(raised)
+    return cause or _out_of_range(failure, raised) or _from_the_message(raised)
 
 
 def called_exit(failure: FailedCase) -> Note | None:
@@ -136,6 +134,14 @@ def called_exit(failure: FailedCase) -> Note | None:
         return None
     message = f"{quote(exits[0])} stops Python, not just `{function.name}`."
     return function.file.on_line("called_exit", exits[0], message)
+
+
+def _out_of_range(failure: FailedCase, raised: Raised) -> Note | None:
+    found = re.match(r"(list|tuple|string) (assignment )?index out of range", raised.error.message)
+    # Python calls `del a[i]` an assignment too.
+    if raised.type != "IndexError" or not found or (found[2] and not raised.nodes(ast.Delete)):
+        return None
+    return raised.note(NoteKind.EXCEPTION, out_of_range(failure, raised, found[1]))
 
 
 def _from_the_message(raised: Raised) -> Note | None:
@@ -168,7 +174,7 @@ def _known_cause(failure: FailedCase, raised: Raised) -> Note | None:
         return None
     if "NoneType" in message:
         return _none_from_method(raised)
-    return _iterated_number(raised) if message == "'int' object is not iterable" else None
+    return _iterated_number(failure, raised) if message == "'int' object is not iterable" else None
 
 
 def _by_what_it_holds(failure: FailedCase, raised: Raised) -> Note | None:
@@ -252,9 +258,39 @@ def _none_from_method(raised: Raised) -> Note | None:
     return next(filter(None, (assigned_none(raised.block, name) for name in names)), None)
 
 
-def _iterated_number(raised: Raised) -> Note | None:
+def _handed_a_number(failure: FailedCase, raised: Raised, name: str) -> Note | None:
+    """The number is a parameter, and came from a call of the student's own. The fault may be in that call."""
+    block, frames = raised.block, raised.error.traceback
+    if name not in block.parameters or name in block.stores:
+        return None
+    given = failure.passed(block).get(name)
+    if isinstance(given, int):
+        return None
+    if len(frames) > 1:
+        caller = frames[-2].location
+        file, line = failure.file(caller.file), caller.line
+    else:  # A generator's caller is gone by the time it runs.
+        calls = [call for each in failure.reached for call in each.calls(block.name)] if given is not None else []
+        file, line = failure.main, calls[0].lineno if len(calls) == 1 else 0
+        if calls and not line:
+            words = f"`{name}` is a number, which one of your own calls of `{block.name}` gave it. Look at those."
+            return raised.note(NoteKind.EXCEPTION, words, "handed_number")
+    if not file or not line:
+        return None
+    words = (
+        f"your call gives `{block.name}` a number for `{name}`, and the `for` {block.file.on_place(raised.line)} "
+        "can't go through one. Look at what the call should be given, and whether it should be made for a number."
+    )
+    if given is None:
+        words += " If the loop is meant to count, it needs `range(…)`."
+    return file.on_line(NoteKind.EXCEPTION, line, words, "handed_number")
+
+
+def _iterated_number(failure: FailedCase, raised: Raised) -> Note | None:
     for loop in raised.nodes(ast.For):
-        if isinstance(loop.iter, ast.Name) or is_call(loop.iter, "len"):
+        if isinstance(loop.iter, ast.Name) and (note := _handed_a_number(failure, raised, loop.iter.id)):
+            return note
+        if isinstance(loop.iter, ast.Name | ast.Attribute) or is_call(loop.iter, "len"):
             words = f"{quote(loop.iter)} is a number, and `for` can't go through one. To count, put it in `range(…)`."
             return raised.note(NoteKind.EXCEPTION, words, "loop_over_number")
     for update in raised.nodes(ast.AugAssign):

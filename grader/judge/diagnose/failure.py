@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from grader.formats.syntax_trees import statements_of
@@ -43,7 +43,7 @@ class Raised:
         return sum(not hasattr(each, "body") for each in self.nodes(ast.stmt)) > 1
 
     def note(self, kind: str, message: str, *cause: str) -> Note:
-        return replace(self.block.file.on_line(kind, self.line, message), cause=cause)
+        return self.block.file.on_line(kind, self.line, message, *cause)
 
     @property
     def type(self) -> str:

@@ -3,9 +3,10 @@
 import ast
 
 from grader.formats.text import plural
-from grader.judge.diagnose.code import Block, is_name, line_of, quote, spans, within
-from grader.judge.diagnose.effects import ADDING, REMOVING, resizes
+from grader.judge.diagnose.code import Block, alike, is_name, line_of, quote, spans, within
+from grader.judge.diagnose.effects import ADDING, REMOVING, is_fixed, resizes
 from grader.judge.diagnose.failure import FailedCase, Raised, length
+from grader.judge.diagnose.known import Known
 from grader.model.results import Note
 
 
@@ -30,6 +31,41 @@ def bad_index(failure: FailedCase) -> Note | None:
         or _past_argument(failure, raised, name, subscripts)
         or _in_loop(raised, name, indexes)
     )
+
+
+def out_of_range(failure: FailedCase, raised: Raised, kind: str) -> str:
+    """What is known of the index and the length, where the cause is not, and what to look at."""
+    start, block = f"an index is outside the {kind}.", raised.block
+    subscripts = [node for node in raised.nodes(ast.Subscript) if not isinstance(node.slice, ast.Slice)]
+    is_sure = len({ast.dump(node) for node in subscripts}) == 1
+    suspects = subscripts if is_sure else [node for node in subscripts if not is_fixed(node.slice)]
+    if not suspects or not all(alike(node.value, suspects[0].value) for node in suspects):
+        return f"{start} Compare each index there with the length of its {kind}: the last index is one less."
+    items, index = suspects[0].value, suspects[0].slice
+    name = items.id if isinstance(items, ast.Name) else ""
+    indexes = " and ".join(dict.fromkeys(quote(node.slice) for node in suspects))
+    # A length may have changed since the call, and an inner call has arguments of its own.
+    passed = {key: value for key, value in failure.passed(block).items() if isinstance(value, int)}
+    number = Known(block, passed if len(raised.error.traceback) == 1 else {}).number(index) if is_sure else None
+    if size := _passed_length(failure, raised, name):
+        holds = f"`{name}` has {plural(size, 'item')} in this case, so its last index is {size - 1}."
+        if number is not None and not -size <= number < size:
+            return f"{quote(suspects[0])} asks for index {number}, but {holds}"
+        return f"{start} {holds} Compare {indexes} with that."
+    look = f"{start} Compare {indexes} with the length of {quote(items)} at that moment: the last index is one less."
+    is_empty = is_sure and (number in (0, -1) or _from_length(index, name) == -1)
+    if is_empty:
+        look = f"{quote(items)} is empty at that moment, so there is no {quote(suspects[0])}."
+    elif number is not None:
+        look = (
+            f"{quote(suspects[0])} needs {number + 1 if number > 0 else -number} items, and {quote(items)} has fewer."
+        )
+    for loop in (each for each in block.around(suspects[0]) if isinstance(each, ast.For | ast.While)):
+        stores = block.stores.get(name, ())
+        if change := next((n for n in within(loop.body) if resizes(n, name, REMOVING) or n in stores), None):
+            look += f" The loop {block.file.on_place(loop)} changes `{name}` {block.file.on_place(change)}."
+            return look + " Should it have stopped by then?" * (is_empty and change not in stores)
+    return look + " Look at where it gets its items." * is_empty
 
 
 def _passed_length(failure: FailedCase, raised: Raised, name: str) -> int | None:

@@ -11,7 +11,7 @@ from grader.formats.syntax_trees import parse
 from grader.formats.text import plural
 from grader.formats.tokens import TokenKind, code_tokens
 from grader.judge.diagnose.classes import member_meant
-from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, quote, spans, within
+from grader.judge.diagnose.code import Block, ParsedFile, is_name, line_of, names_in, quote, spans, within
 from grader.judge.diagnose.effects import call_giving_none
 from grader.judge.diagnose.failure import FailedCase, Raised, misfit_call, unknown_name
 from grader.judge.diagnose.returns import assigned_none
@@ -178,7 +178,7 @@ def _why_undefined(failure: FailedCase, raised: Raised, name: str) -> Note:
     if meant := member_meant(block, name):
         return note(f"{start} Did you mean `{meant}`?", "member")
     known = {*file.definitions, *_BUILT_IN} - {block.name} if called else {*block.bound, "True", "False", "None"}
-    if meant := near_miss(name, known if called else known | file.top.bound):
+    if (meant := near_miss(name, known if called else known | file.top.bound)) and _may_be_set(raised, meant):
         return note(f"{start} Did you mean `{meant}`?", "near_miss")
     if name in _IN_MATH and (called or name == "pi"):
         return note(
@@ -229,7 +229,7 @@ def _why_unset(failure: FailedCase, raised: Raised, name: str) -> Note:
         keeps *= "global" not in failure.evidence.task.rules.forbid
         return note(f"{start} Give it a first value inside the function.{keeps}", "global")
     if not stores:
-        meant = member_meant(block, name) or near_miss(name, block.bound)
+        meant = member_meant(block, name) or near_miss(name, (n for n in block.bound if _may_be_set(raised, n)))
         return note(
             f"`{name}` is used before it has a value. " + (f"Did you mean `{meant}`?" if meant else "Set it first.")
         )
@@ -247,6 +247,26 @@ def _why_unset(failure: FailedCase, raised: Raised, name: str) -> Note:
             f"`{name}` has no value yet: {file.place(stores[0])}, which sets it, had not run. Give it a first value."
         )
     return note(f"`{name}` has no value yet: none of the lines that set it had run. Give it a first value.")
+
+
+def _may_be_set(raised: Raised, name: str) -> bool:
+    """Whether a name may have a value on the line that failed. `n = n + 1` gives no first value."""
+    block = raised.block
+    if name not in block.stores or name in block.parameters or name in block.shared:
+        return True
+    for store in block.stores[name]:
+        statement = block.statement_of(store)
+        is_above = statement.lineno <= raised.line
+        if isinstance(statement, ast.AugAssign) and store is statement.target:
+            continue
+        if isinstance(statement, ast.Assign) and store in within(statement.targets):
+            if name in names_in(statement.value):
+                continue
+            is_above = statement.lineno < raised.line or raised.shares_line
+        loops = (each for each in block.around(store) if isinstance(each, ast.For | ast.While))
+        if is_above or any(spans(loop, raised.line) for loop in loops):
+            return True
+    return False
 
 
 def _loop_of(block: Block, variable: ast.Name) -> ast.For | None:

@@ -5,10 +5,11 @@ import builtins
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.judge.diagnose.code import Block, is_call, names_in, quote
-from grader.judge.diagnose.effects import call_giving_none, can_finish, does_nothing, gives_nothing, has
+from grader.judge.diagnose.classes import classes_of
+from grader.judge.diagnose.code import Block, end_of, is_call, names_in, quote, within
+from grader.judge.diagnose.effects import call_giving_none, can_finish, changed_object, does_nothing, gives_nothing, has
 from grader.judge.diagnose.failure import FailedCase, length
-from grader.judge.diagnose.known import is_value
+from grader.judge.diagnose.known import Known, is_value
 from grader.judge.show import show
 from grader.model.results import Channel, Note
 from grader.model.values import Node, Value
@@ -19,6 +20,24 @@ _METHODS_NEVER_NONE = frozenset(dir(str)) | {"copy", "pop", "keys", "values", "i
 
 def unwritten(failure: FailedCase) -> Note | None:
     return _unwritten(failure.function)
+
+
+def unwritten_part(failure: FailedCase) -> Note | None:
+    """The case itself uses a method, property or other function that does nothing."""
+    owners = classes_of(failure.main)
+    uses = [node for node in within(failure.test) if isinstance(node, ast.Name | ast.Attribute)]
+    for use in sorted(uses, key=end_of):
+        if isinstance(use, ast.Attribute):
+            # Where several classes have it, an empty one may be there to be overridden.
+            found = [each.getters.get(use.attr) or each.methods.get(use.attr) for each in owners.values()]
+        elif use.id in owners:
+            found = [start] if (start := owners[use.id].methods.get("__init__")) and start.parameters[1:] else []
+        else:
+            found = [failure.main.function(use.id)]
+        parts = [each for each in found if each]
+        if len(parts) == 1 and (note := _unwritten(parts[0])):
+            return note
+    return None
 
 
 def _unwritten(function: Block | None) -> Note | None:
@@ -114,6 +133,8 @@ def wrong_for_empty(failure: FailedCase) -> Note | None:
             case ast.If(test, [ast.Return(value) as answer]) if name := _found_empty(test, passed):
                 if value is None or is_value(value, failure.outcome.value):
                     message = f"you deal with an empty `{name}`, but {quote(answer)} is not the answer for it."
+                    if value is None:
+                        message = f"a bare `return` gives None. Put the answer for an empty `{name}` after it."
                     return function.file.on_line("wrong_for_empty", answer, message)
         if not does_nothing(statement):
             break
@@ -199,11 +220,9 @@ def missed_every_return(failure: FailedCase) -> Note | None:
     function = failure.function
     if not function or not _none_was_used(failure) or not can_finish(function.body):
         return None
-    return (
-        None
-        if any(_may_be_none(node.value, function) for node in function.all(ast.Return))
-        else _missing_return(function)
-    )
+    if any(_may_be_none(node.value, function) for node in function.all(ast.Return)):
+        return None
+    return _missing_return(function, failure.passed(function))
 
 
 def _text(value: Value) -> str:
@@ -256,30 +275,67 @@ def _may_be_none(value: ast.expr | None, function: Block, seen: frozenset[str] =
     return False
 
 
-def _missing_return(function: Block) -> Note:
+def _missing_return(function: Block, passed: dict[str, Value] | None = None) -> Note:
     file, name = function.file, function.name
     for statement in _last_statements(function.body):
         if isinstance(statement, ast.Expr) and _gives_a_result(function, statement.value):
             message = f"the result of {quote(statement)} is thrown away. Put `return` in front of the call."
             return file.on_line("missing_return", statement, message)
-    match function.body:
+    body = _working(function.body)
+    match body:
         case [*_, ast.For(body=[*_, ast.Return() as inside]) | ast.While(body=[*_, ast.Return() as inside])]:
             message = (
                 f"the `return` is inside the loop, and on this input the loop never gets to it, so `{name}` gives "
-                f"None. To return after the loop, line it up with {file.place(function.body[-1])}."
+                f"None. To return after the loop, line it up with {file.place(body[-1])}."
             )
             return file.on_line("missing_return", inside, message)
-    last = function.node.end_lineno or 0 if isinstance(function.node, ast.stmt) else 0
     if not function.all(ast.Return):
+        last = function.body[-1].end_lineno or 0
         message = (
             f"`{name}` has no `return`, so it gives None. Return the answer when it ends, after {file.place(last)}."
         )
-    else:
-        message = (
-            f"On this input `{name}` gets to its end, after {file.place(last)}, without reaching a `return`, "
-            "so it gives None. Every way through the function needs a `return`."
-        )
-    return file.note("missing_return", last, message)
+        return file.note("missing_return", last, message)
+    place, what = body[-1], f"`{name}` gets to its end"
+    advice = "Should a condition have come out the other way, or does this input need a `return` of its own?"
+    match _ways_to_the_end(body):
+        case [ast.For(orelse=[]) as place] if empty := _empty_for(function, place, passed or {}):
+            what = f"`{empty}` is empty, so the loop {file.on_place(place)} has nothing to go through. It ends"
+            advice = f"What should the answer be for an empty `{empty}`?"
+        case [ast.For(orelse=[]) | ast.While(orelse=[]) as place]:
+            what = f"the loop {file.on_place(place)} ends"
+        case [ast.If() as place]:
+            what = f"the test {file.on_place(place)} is false, and the function ends"
+    message = f"On this input {what} without reaching a `return`, so `{name}` gives None. {advice}"
+    return file.note("missing_return", place, message)
+
+
+def _working(body: list[ast.stmt]) -> list[ast.stmt]:
+    """Without any `pass` or stray docstring, unless that is all there is."""
+    return [each for each in body if isinstance(each, ast.Return) or not does_nothing(each)] or body
+
+
+def _ways_to_the_end(body: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements that can be the last to run, with no `return`. An `if` stands for its test being false."""
+    if not can_finish(body):
+        return []
+    last = _working(body)[-1]
+    if isinstance(last, ast.If):
+        return _ways_to_the_end(last.body) + (_ways_to_the_end(last.orelse) if last.orelse else [last])
+    return [last]
+
+
+def _empty_for(function: Block, loop: ast.For, passed: dict[str, Value]) -> str:
+    """The empty argument that leaves this loop with no rounds; or nothing."""
+    empty = [name for name in sorted(names_in(loop.iter)) if length(passed.get(name)) == 0]
+    if not empty or function.calls(function.name) or any(map(changed_object, function.nodes)):
+        return ""
+    match loop.iter:
+        case ast.Name() | ast.Call(ast.Name("enumerate" | "reversed" | "sorted"), [ast.Name()]):
+            return empty[0]
+        case ast.Call(ast.Name("range"), [_] | [_, _] as ends):
+            *_, start, stop = 0, *map(Known(function, passed).number, ends)
+            return empty[0] if start is not None and stop is not None and stop <= start else ""
+    return ""
 
 
 def _gives_a_result(function: Block, call: ast.expr) -> bool:

@@ -5,11 +5,21 @@ from collections.abc import Iterator
 
 from grader.formats.tokens import TokenKind
 from grader.judge.diagnose.code import Block, names_in, quote, start_of
-from grader.judge.diagnose.effects import CHANGING, changed_object, gives_nothing, has, is_fixed, is_pure
+from grader.judge.diagnose.effects import (
+    CHANGING,
+    GIVING_NONE,
+    can_finish,
+    changed_object,
+    does_nothing,
+    gives_nothing,
+    has,
+    is_fixed,
+    is_pure,
+)
 from grader.judge.diagnose.failure import FailedCase, length
 from grader.model.observation import Ending
 from grader.model.results import Note
-from grader.model.values import Value
+from grader.model.values import Value, type_name
 
 _TIDYING = frozenset({"upper", "lower", "strip", "lstrip", "rstrip", "title", "capitalize"})
 _NEW_STRING = _TIDYING | {"replace", "split"}
@@ -36,6 +46,30 @@ def reversed_sign(failure: FailedCase) -> Note | None:
                     return note
             elif failure.outcome.ending is Ending.RETURNED or isinstance(block.loop_of(statement), ast.While):
                 return note
+    return None
+
+
+def changer_not_called(failure: FailedCase) -> Note | None:
+    """`return a.sort`, where adding brackets alone would give None."""
+    raised, kind = failure.raised, "builtin_function_or_method"
+    is_result = failure.wrong_result and type_name(failure.outcome.value) == kind
+    block = raised.block if raised and f"'{kind}'" in raised.error.message else failure.function if is_result else None
+    if not block:
+        return None
+    users = raised.nodes(ast.stmt) if raised else block.all(ast.Return)
+    used = {name for each in users for name in names_in(each)}
+    for statement in block.all(ast.stmt):
+        match statement:
+            case ast.Return(ast.Attribute(subject, method)) if method in GIVING_NONE and not raised:
+                start = f"you return the method `.{method}` itself. Return {quote(subject)}."
+            case ast.Assign([ast.Name(name)], ast.Attribute(subject, method)) if method in GIVING_NONE and name in used:
+                if block.calls(name):
+                    continue
+                start = f"you store the method `.{method}` itself in `{name}`, not {quote(subject)}."
+            case _:
+                continue
+        advice = f"If you need `.{method}(…)`, call it on a line of its own, because it gives nothing back."
+        return block.file.on_line("not_called", statement, f"{start} {advice}")
     return None
 
 
@@ -98,9 +132,22 @@ def _is_tidy_already(call: ast.expr, passed: dict[str, Value]) -> bool:
     return False
 
 
-def _only_returns(helper: Block | None) -> bool:
+def _is_for_its_result(helper: Block, caller: Block) -> bool:
+    """Not so one that starts the work, and whose `return` may be only a way to stop or a sign of success."""
+    takes_values = bool(helper.parameters) and helper.name != "main"
+    if takes_values and caller.name:
+        return True
+    returns = helper.all(ast.Return)
+    if can_finish(helper.body) or any(map(does_nothing, returns)):
+        return False
+    return takes_values or not all(is_fixed(each.value) for each in returns)
+
+
+def _only_returns(helper: Block | None, caller: Block) -> bool:
     """Whether all that comes of calling it is its result."""
     if not helper or gives_nothing(helper) or helper.declared or has(helper.body, ast.Raise, ast.Assert):
+        return False
+    if not _is_for_its_result(helper, caller):
         return False
     if any(names_in(each.target) & set(helper.parameters) for each in helper.all(ast.AugAssign)):
         return False
@@ -113,7 +160,7 @@ def _advice(value: ast.expr, function: Block) -> str:
             return "`==` only compares. To store a value, use one `=`."
         case ast.Attribute(_, method) if method in CHANGING:
             return f"A method runs only when it is called, with brackets: `.{method}(…)`."
-        case ast.Call(ast.Name(name)) if _only_returns(function.file.function(name)):
+        case ast.Call(ast.Name(name)) if _only_returns(function.file.function(name), function):
             return f"`{name}` only gives back a result, and that is dropped. Store it with `=`, print it or return it."
         case ast.Call(ast.Name(name), [ast.Name(), *_]) if name in _NEW_VALUE and not function.owner(name):
             return f"`{name}` gives a new value and leaves the old one as it was. Store its result with `=`."

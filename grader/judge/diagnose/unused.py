@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from grader.judge.diagnose.code import Block, end_of, is_call, line_of, names_in, quote, start_of, within
-from grader.judge.diagnose.effects import EXITS, changed_object, has, is_fixed, is_pure, updated_name
+from grader.judge.diagnose.effects import EXITS, changed_object, does_nothing, has, is_fixed, is_pure, updated_name
 from grader.judge.diagnose.failure import FailedCase, length
 from grader.model.results import Note
 
@@ -40,7 +40,7 @@ def unused_work(failure: FailedCase) -> Note | None:
                 fits = bool(untouched & names_in(last)) and _only_updates(last, name)
             if fits:
                 message = (
-                    f"you work out `{name}`, but nothing after that uses it. Does a later line have the wrong name?"
+                    f"you work out `{name}`, but nothing else depends on it. Does a later line have the wrong name?"
                 )
                 return block.file.on_line("unused_value", last, message)
     return None
@@ -72,7 +72,7 @@ def _is_given(failure: FailedCase, block: Block, position: int) -> bool:
 
 
 def _ignored_parameters(block: Block) -> Iterator[tuple[int, Note]]:
-    if not block.nodes or block.reads.keys() & {"locals", "vars", "eval"}:
+    if not block.nodes or all(map(does_nothing, block.body)) or block.reads.keys() & {"locals", "vars", "eval"}:
         return
     updated = {name for each in block.all(ast.AugAssign) for name in names_in(each.target)}
     for position, name in enumerate(block.parameters):

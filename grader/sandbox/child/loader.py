@@ -30,6 +30,7 @@ from .protocol import FILLED_MEMORY, GENERATOR, IDLE, LOADING, PROMPTING_FOR_EVE
 _MOST_PROMPTS = 50
 _MOST_ABANDONED = 20
 _MOST_HANGS = 3
+_IS_FUNCTION = 1  # `inspect.CO_OPTIMIZED`, which is not worth the import.
 
 _Why = tuple[str, str, str]
 """Why a statement was abandoned: the reason, what to say of it, and the error's class or the limit's name."""
@@ -53,6 +54,17 @@ def _would_hang_too(code: CodeType, stuck: list[str]) -> bool:
     """Whether it is one more call to a function that several have hung on. Each that hangs costs a child."""
     defines = any(type(each) is CodeType and each.co_name.isidentifier() for each in code.co_consts)
     return not defines and any(stuck.count(name) >= _MOST_HANGS for name in code.co_names)
+
+
+def _line_in_class(error: BaseException, statement: CodeType) -> int:
+    """The line that an error came through in the body of a class that the statement makes; or 0."""
+    line, entry = 0, error.__traceback__
+    while entry is not None:
+        code = entry.tb_frame.f_code
+        if not code.co_flags & _IS_FUNCTION and any(code is each for each in statement.co_consts):
+            line, statement = entry.tb_lineno or 0, code
+        entry = entry.tb_next
+    return line
 
 
 class Loader:
@@ -220,6 +232,7 @@ class Loader:
         stuck: list[str] = []
         for number, (line, only_defines, code) in enumerate(self._split(position)):
             reason, detail, kind = self.skip.get((position, number), (None, "", ""))
+            class_line = 0
             if reason:
                 stuck += [name for name in code.co_names if type(namespace.get(name)) is FunctionType]
             elif stuck and _would_hang_too(code, stuck):
@@ -227,28 +240,29 @@ class Loader:
             if reason is None:
                 if not only_defines:
                     self._clock.begin(LOADING, (position, number))
-                reason, detail, kind = self._attempt(code, namespace)
+                (reason, detail, kind), class_line = self._attempt(code, namespace)
                 if self._prompts:  # Even if it caught what we raised.
                     reason, detail, kind, self._prompts = "prompted", "", "", 0
             if reason and len(self.abandoned) < _MOST_ABANDONED:
-                self.abandoned.append([self.modules[position][0], line, reason, detail, kind])
+                self.abandoned.append([self.modules[position][0], line, reason, detail, kind, class_line])
 
-    def _attempt(self, code: CodeType, namespace: dict[str, Any]) -> _Why:
+    def _attempt(self, code: CodeType, namespace: dict[str, Any]) -> tuple[_Why, int]:
+        """Why it did not finish, if so, and the line of a class's body that raised, or 0."""
         self._prompts = 0
         try:
             jupyter.execute(code, namespace)
         except Prompted:
-            return "prompted", "", ""
+            return ("prompted", "", ""), 0
         except SystemExit:
-            return "exited", "", ""
+            return ("exited", "", ""), 0
         except Uncompilable as error:
             self.broken = self.broken or error.args[0]
             file, line, *_ = error.args[0][2][0]
-            return "raised", f"{file} has a syntax error on line {line}", "SyntaxError"
+            return ("raised", f"{file} has a syntax error on line {line}", "SyntaxError"), 0
         except MemoryError:
             os._exit(FILLED_MEMORY)
         except BaseException as error:
             self.note_error(error)
             types, message, *_ = describe(error, (), self.scratch)
-            return "raised", f"{types[0]}: {message}"[:300], types[0]
-        return "", "", ""
+            return ("raised", f"{types[0]}: {message}"[:300], types[0]), _line_in_class(error, code)
+        return ("", "", ""), 0
