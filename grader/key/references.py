@@ -120,7 +120,7 @@ def _why_it_does_not_load(spec: Spec, reference: Source, loaded: Outcome) -> str
         case.kind is CaseKind.PROGRAM for task in spec.tasks if reference in task.references for case in task.cases
     )
     for at, statement in enumerate(loaded.abandoned):
-        line = line_in(reference, statement.location)
+        line = line_in(reference, statement.error_location)
         if statement.lacks_module:
             module = (
                 imported_on(reference.text, statement.location.line) if statement.kind == "ModuleNotFoundError" else ""

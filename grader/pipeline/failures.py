@@ -15,6 +15,7 @@ from grader.judge.text import show_file, show_text
 from grader.model.files import Source
 from grader.model.observation import Observation, Outcome
 from grader.model.results import CaseResult, Channel, Finding, Note, Verdict
+from grader.model.spec import Task
 from grader.pipeline.case_run import CaseRun
 from grader.pipeline.failing_part import FailingPart, failing_part
 from grader.pipeline.prepared import PreparedCase
@@ -50,6 +51,10 @@ class FailedRun(NamedTuple):
     run: CaseRun
     reading: int
     failure: Failure
+
+    @property
+    def task(self) -> Task:
+        return self.run.prepared.task
 
     @property
     def step(self) -> Step:

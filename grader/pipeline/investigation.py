@@ -22,21 +22,20 @@ def investigated(
     """The results, with steps and lines. `public` has seen nothing hidden, and only its siblings run anything."""
     by_id = {result.id: result for result in results}
     marked = [run for run in runs if by_id[run.task.id].mark is not None]
-    for hidden in (False, True):
-        with suppress(GraderFault), public.sibling() as session:
-            failed = [each for run in marked if (each := run.first_failed(hidden=hidden))]
-            for each in (each for each in failed if each.run.prepared.task.show_steps):
-                task = each.run.prepared.task
-                by_id[task.id] = _with_steps(by_id[task.id], each, session)
-            # Edited code may do anything, so it runs after the steps are recorded.
-            for run in (run for run in marked if run.task.find_line and not hidden):
-                if first := run.first_failed(hidden=False):
-                    by_id[run.task.id] = _with_line(by_id[run.task.id], first, spec, session)
-        for first in (each for run in marked if not hidden and (each := run.first_failed(hidden=False))):
-            result = by_id[first.run.prepared.task.id]
-            if _steps_miss_the_line(result, first):
-                with suppress(GraderFault), public.sibling() as session:
-                    by_id[result.id] = _with_steps(result, first, session)
+    shown, hidden = ([it for run in marked if (it := run.first_failed(hidden=each))] for each in (False, True))
+    if not (shown or hidden):
+        return tuple(results)
+    with suppress(GraderFault), public.sibling() as session:
+        for each in (each for each in shown if each.task.show_steps):
+            by_id[each.task.id] = _with_steps(by_id[each.task.id], each, session)
+        # Edited code may do anything, so it runs after the steps are recorded.
+        for each in (each for each in shown if each.task.find_line):
+            by_id[each.task.id] = _with_line(by_id[each.task.id], each, spec, session)
+    again = [each for each in shown if _steps_miss_the_line(by_id[each.task.id], each)]
+    with suppress(GraderFault), public.sibling() as session:
+        # Once it has seen a hidden input, it runs nothing public.
+        for each in (each for each in (*again, *hidden) if each.task.show_steps):
+            by_id[each.task.id] = _with_steps(by_id[each.task.id], each, session)
     return tuple(by_id.values())
 
 
