@@ -7,7 +7,7 @@ import click
 from grader.authoring.audit import SECONDS, audit
 from grader.authoring.audit_report import audit_json, audit_text
 from grader.batch.terminal import Terminal
-from grader.cli import python_option, spec_argument
+from grader.cli import TypedPath, python_option, spec_argument
 from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.report.log_text import log_safe
@@ -18,7 +18,7 @@ from grader.spec.load import load_spec
 
 @click.command()
 @spec_argument
-@click.option("--json", "json_file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the audit here.")
+@click.option("--json", "json_file", type=TypedPath(dir_okay=False, path_type=Path), help="Also write the audit here.")
 @click.option(
     "--seconds",
     type=click.FloatRange(min=0, min_open=True),

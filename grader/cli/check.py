@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli import PATH, brief_option, python_option
+from grader.cli import PATH, TypedPath, brief_option, python_option
 from grader.formats.text import printable
 from grader.model.errors import InputError
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.selfcheck.bundle_folder import LAUNCHER, bundle_around, is_bundle
+from grader.version import __version__
 
 if TYPE_CHECKING:
     from grader.model.key import Key
@@ -36,7 +37,7 @@ def _output(context: click.Context, parameter: click.Parameter, path: Path | Non
     return path
 
 
-_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_OUTPUT = TypedPath(dir_okay=False, path_type=Path)
 
 
 def _typed() -> str:
@@ -75,6 +76,7 @@ class _Command(click.Command):
 @click.option("--update", metavar="NEW", type=PATH, help="Update from a new zip or folder, keeping your work.")
 @click.option("--update-into", metavar="FOLDER", type=PATH, help="Update the folder that has your work from this one.")
 @click.option("--restore", is_flag=True, help="Get back work that a new copy of the assignment has replaced.")
+@click.option("--version", is_flag=True, help="Show which revision of the assignment this is.")
 @brief_option
 @python_option
 def command(
@@ -87,6 +89,7 @@ def command(
     update: Path | None,
     update_into: Path | None,
     restore: bool,
+    version: bool,
     brief: bool,
     python: str | None,
     **outputs: Path | None,
@@ -103,6 +106,9 @@ def command(
       grader check --update ../Downloads/lists.zip
       grader check specs/lists.yaml submissions/lists/s01 --html report.html
     """
+    if version:
+        _show_version(source)
+        return
     wanted = {kind: file for kind, file in outputs.items() if file}
     if changes := [each for each in (update, update_into, restore) if each]:
         if path or tasks or cases or watch or wanted or len(changes) > 1:
@@ -127,6 +133,17 @@ def command(
     sys.exit(code)
 
 
+def _show_version(source: Path | None) -> None:
+    from grader.report.log_text import log_safe
+    from grader.selfcheck.check import bundle_key
+
+    if bundle := bundle_around(source or Path()):
+        key = bundle_key(bundle)
+        click.echo(log_safe(key.spec.title))
+        click.echo(f"Revision {key.revision}" if key.revision else "This bundle has no revision.")
+    click.echo(f"grader, version {__version__}")
+
+
 def _locate(source: Path | None, path: Path | None) -> tuple[Path, Path]:
     """The spec or bundle, and the work."""
     if source and path:
@@ -148,9 +165,8 @@ def _locate(source: Path | None, path: Path | None) -> tuple[Path, Path]:
 
 def _change_folder(source: Path | None, new: Path | None, old: Path | None) -> None:
     """Update the bundle from `new`, or `old` from the bundle, or with neither restore the bundle's work."""
-    from grader.key.key_file import read_key
     from grader.report.log_text import log_safe
-    from grader.selfcheck.bundle_folder import KEY_FILE
+    from grader.selfcheck.check import bundle_key
     from grader.selfcheck.copies import Copies
     from grader.selfcheck.update import update
 
@@ -159,8 +175,8 @@ def _change_folder(source: Path | None, new: Path | None, old: Path | None) -> N
         remedy = f"Use `cd` to go to the one that has {LAUNCHER}. If a name has spaces in it, put it in quotes."
         raise InputError.at(source or "", f"{_CHANGES} need an assignment's folder. {remedy}")
     if new or old:
-        lines = update(old or bundle, new or bundle)
-    elif copies := Copies.of(bundle, read_key(bundle / KEY_FILE)):
+        lines = update(old or bundle, new or bundle, into=old is not None)
+    elif copies := Copies.of(bundle, bundle_key(bundle)):
         lines = copies.restore()
     else:
         raise InputError.at(bundle, "no copies are kept of the work in this folder.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli import PATH, python_option, spec_argument
+from grader.cli import PATH, TypedPath, python_option, spec_argument
 from grader.export.bundle.export import export_bundle
 from grader.export.gradescope.export import export_gradescope
 from grader.export.gradescope.settings import VISIBILITIES, Settings
@@ -62,7 +62,7 @@ def student(spec: Path, out: Path, python: str | None) -> None:
 @click.option("--release-hidden", is_flag=True, help="At that time, also show those cases' inputs and answers.")
 @click.option(
     "--requirements",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=TypedPath(exists=True, dir_okay=False, path_type=Path),
     help="A pip requirements file of the packages that students' code imports.",
 )
 @python_option

@@ -13,10 +13,10 @@ from grader.batch.api import batches
 from grader.batch.options import MOST_JOBS, read_options
 from grader.batch.store.signals import STOPPING
 from grader.batch.terminal import Terminal
-from grader.cli import PATH, brief_option, python_option, spec_argument
+from grader.cli import PATH, TypedPath, brief_option, python_option, spec_argument
 from grader.model.results import Status
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FILE = TypedPath(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command("grade")

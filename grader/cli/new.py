@@ -9,7 +9,7 @@ from grader.authoring.drafting.solution import read_solution
 from grader.authoring.drafting.solution_runs import Budget
 from grader.authoring.new import write_new_spec
 from grader.batch.terminal import Terminal
-from grader.cli import PATH, python_option
+from grader.cli import PATH, TypedPath, python_option
 from grader.formats.text import names_of, plural
 from grader.report.log_text import log_safe
 from grader.sandbox.sandbox import Sandbox, can_confine
@@ -18,7 +18,7 @@ from grader.sandbox.sandbox import Sandbox, can_confine
 @click.command()
 @click.argument("solution", type=PATH)
 @click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), default=".", help="The folder to write in.  [default: .]"
+    "--out", type=TypedPath(file_okay=False, path_type=Path), default=".", help="The folder to write in.  [default: .]"
 )
 @click.option(
     "--seconds",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from grader.formats.text import names_of
 from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
-from grader.intake.bundle_files import CASES_FILE, is_from_the_selfcheck
+from grader.intake.bundle_files import CASES_FILE, is_from_the_selfcheck, untouched_side_copies
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
@@ -32,8 +32,9 @@ def assemble(
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     reader = Reader(max(want.source_kb for want in wanted))
     not_work = "" if any(want.is_named(CASES_FILE) for want in wanted) else CASES_FILE
+    untouched = untouched_side_copies(listing.items)
     items = _distinctly_named(
-        [it for it in listing.items if it.base != not_work and not is_from_the_selfcheck(it.base)]
+        [it for it in listing.items if not (it.base == not_work or is_from_the_selfcheck(it.base) or it in untouched)]
     )
     given = {file.name for want in wanted for task in want.tasks for file in task.files}
     given -= {want.pattern for want in wanted}

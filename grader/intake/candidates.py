@@ -7,6 +7,7 @@ from operator import gt
 from grader.formats.outline import Statement, defined_names
 from grader.formats.tokens import code_tokens
 from grader.intake import limits
+from grader.intake.bundle_files import original_of
 from grader.intake.effort import Effort, effort_on, new_statements
 from grader.intake.items import Item
 from grader.intake.sources import Reader
@@ -23,7 +24,8 @@ class Candidates:
 
     def claimants(self, item: Item) -> list[Wanted]:
         """The wanted files that the item's name says it answers."""
-        if exact := [want for want in self.wanted if want.matches(item.name)]:
+        name = original_of(item.name) or item.name
+        if exact := [want for want in self.wanted if want.matches(name)]:
             return [want for want in exact if not want.is_glob] or exact
         near = [want for want in self.wanted if want.resembles(item.base)]
         return [want for want in near if not any(want.stem in it.stem and want.stem != it.stem for it in near)]

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.formats.text import names_of
+from grader.intake.bundle_files import original_of
 from grader.intake.candidates import Candidates
 from grader.intake.items import Item, readable_name
 from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of
@@ -43,7 +44,21 @@ class Chooser:
             if found and want not in chosen:
                 self._settle(want, found)
         self._by_contents([want for want, found in named.items() if not found and want not in chosen])
+        self._note_side_copies()
         return self._choice
+
+    def _note_side_copies(self) -> None:
+        """Say so if a starter that an update put beside the work has been edited, and is not what is graded."""
+        files, chosen = self._files, self._choice.chosen
+        for copy in (item for item in files.items if original_of(item.name)):
+            for graded in (chosen[want] for want in files.claimants(copy) if want in chosen):
+                if files.identity(copy) != files.identity(graded):
+                    self._choice.notes.append(
+                        f'You have changed "{copy.name}", but only {graded.name} was checked. '
+                        f"Move any work that you need into {graded.name}, and delete the other before you hand in."
+                        if self._own
+                        else f"{graded.name} was graded, not {copy.name}."
+                    )
 
     def _use(self, text: str, open_ones: list[Wanted]) -> bool:
         """Take the file that a person named: for the task that they said, that its name says, or that is open."""
@@ -91,7 +106,8 @@ class Chooser:
             return found + fuller
         versions = [it for it in best + rivals if files.defines(it, want) or (not want.names and it.suffix == ".ipynb")]
         graded = files.identity(found[0])
-        if others := [it.name for it in dict.fromkeys(versions + fuller) if files.identity(it) != graded]:
+        versions = [it for it in dict.fromkeys(versions + fuller) if not original_of(it.name)]
+        if others := [it.name for it in versions if files.identity(it) != graded]:
             self._choice.notes.append(f"{found[0].name} was graded, not {names_of(others)}.")
         return found
 
@@ -172,7 +188,9 @@ class Chooser:
         self._choice.chosen[want] = item = items[0]
         name = f"The {item.base} that {item.written_by.name} writes" if item.written_by else item.name
         exact = self._files.named(want)[0] if len(self._files.items) > 1 else []
-        starters = [it.name for it in exact if it is not item and not self._files.is_attempt(it, want)]
+        # Nobody expects one that lies further in to be graded, as where a new bundle is unzipped inside the work.
+        expected = [it for it in exact if item not in exact or it.name.count("/") <= item.name.count("/")]
+        starters = [it.name for it in expected if it is not item and not self._files.is_attempt(it, want)]
         if starters and self._files.is_attempt(item, want):
             self._choice.notes.append(
                 f"{name} was graded as {want.pattern}, because {starters[0]} has no answer in it."
@@ -201,6 +219,8 @@ def _asks_for_its_own(want: Wanted, rivals: list[Wanted]) -> bool:
 
 def _may_be_later(item: Item, exact: Item, want: Wanted) -> bool:
     """Whether it may be a later version, as `lists (1).py` is of `lists.py`. A notebook is only its origin."""
+    if original_of(item.name):
+        return True
     if (item.suffix == ".ipynb") != (exact.suffix == ".ipynb"):
         return False
     unnumbered = re.sub(r"(?: ?\(\d+\)|-\d+)$", "", stem_of(item.base))

@@ -16,6 +16,7 @@ from grader.report.view import StudentView
 from grader.sandbox.sandbox import Sandbox, can_confine
 from grader.selfcheck.bundle_folder import is_bundle
 from grader.selfcheck.check import open_key, self_check
+from grader.selfcheck.folder_notes import look_after
 from grader.selfcheck.parts import Part, marks_of, parts_of, selection_for, summary_of
 
 
@@ -36,6 +37,8 @@ class Checking:
             self._config.add_cleanup(self._sandbox.close)
             self.key: Key = open_key(source, self._sandbox)
             self._submission = read_submission(work, self.key.spec)
+            is_in_bundle = source.samefile(work if work.is_dir() else work.parent)
+            self._notes = look_after(source, self.key, self._submission) if is_in_bundle else []
         except (InputError, GraderFault) as error:
             pytest.exit(log_safe(str(error)), returncode=2 if isinstance(error, InputError) else 3)
 
@@ -75,7 +78,7 @@ class Checking:
     @cached_property
     def view(self) -> StudentView:
         """The result of the selected cases, graded together, as a task's marks and its choice of reference need."""
-        return self_check(self.key, self._submission, self._sandbox, self._only)
+        return self_check(self.key, self._submission, self._sandbox, self._only, self._notes)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._has_run:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from grader.key.key_file import read_key
+from grader.key.key_file import TooNew, read_key
 from grader.model.errors import InputError
 from grader.model.key import Key
 from grader.model.results import CaseResult, Note, Status, SubmissionResult, TaskResult
@@ -16,13 +16,13 @@ from grader.report.terminal import task_remarks
 from grader.report.view import StudentView, student_view
 from grader.report.wording import failed
 from grader.sandbox.sandbox import Sandbox
-from grader.selfcheck.bundle_folder import KEY_FILE, is_bundle
+from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, is_bundle
 
 
 def open_key(path: Path, sandbox: Sandbox) -> Key:
     """Read the key from a bundle's folder or its key file, or build it from a spec."""
     if path.is_dir() and is_bundle(path):
-        return read_key(path / KEY_FILE)
+        return bundle_key(path)
     if path.is_dir():
         raise InputError.at(path, f"this folder is not a bundle: it has no {KEY_FILE}. Name a bundle or a spec's file.")
     if not path.exists():
@@ -34,6 +34,17 @@ def open_key(path: Path, sandbox: Sandbox) -> Key:
     from grader.spec.load import load_spec
 
     return build_key(load_spec(path), sandbox)
+
+
+def bundle_key(folder: Path) -> Key:
+    try:
+        return read_key(folder / KEY_FILE)
+    except TooNew:
+        raise
+    except InputError as error:
+        [problem] = error.problems
+        remedy = f"Or mend this one from that copy, and keep your work: python {LAUNCHER} --update ZIP_OR_FOLDER"
+        raise InputError([replace(problem, message=f"{problem.message}\n{remedy}")]) from None
 
 
 def self_check(

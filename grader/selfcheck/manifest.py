@@ -1,12 +1,13 @@
 """The digest of each file as it was exported, by which an untouched file is told from somebody's work."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from grader.formats.file_digests import digest, written_digest
+from grader.intake.bundle_files import side_copy_tag
 from grader.model.files import write_whole
 from grader.selfcheck.bundle_folder import MANIFEST, stays_inside
 
@@ -30,14 +31,13 @@ def dump_manifest(files: Mapping[str, bytes]) -> bytes:
     return json.dumps({name: digest(data) for name, data in files.items()}, indent=1).encode() + b"\n"
 
 
-def digest(data: bytes) -> str:
-    # Git's conversion of line endings is not an edit.
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
-
-
 def digest_at(path: Path) -> str:
     """The file's digest, or nothing if there is no such file."""
     return digest(path.read_bytes()) if path.is_file() else ""
+
+
+def written_digest_at(path: Path) -> str:
+    return written_digest(path.name, path.read_bytes()) if path.is_file() else ""
 
 
 def put(folder: Path, name: str, data: bytes) -> None:
@@ -45,10 +45,16 @@ def put(folder: Path, name: str, data: bytes) -> None:
     write_whole(folder / name, data)
 
 
-def put_beside(folder: Path, name: str, tag: str, data: bytes) -> str:
+def put_side_copy(folder: Path, name: str, data: bytes) -> str:
+    """Write the staff's version beside the student's. Code is named as text, which no editor or pytest runs."""
+    return put_beside(folder, name, side_copy_tag(name, data), data, ".txt" if name.endswith(".py") else "")
+
+
+def put_beside(folder: Path, name: str, tag: str, data: bytes, ending: str = "") -> str:
     """Write the data as `stem (tag).suffix`, numbered if that holds something else, and return the name."""
     path = PurePosixPath(name)
-    names = (str(path.with_stem(f"{path.stem} ({tag}{f' {number}' if number > 1 else ''})")) for number in count(1))
+    tags = (f"{tag} {number}" if number > 1 else tag for number in count(1))
+    names = (f"{path.with_stem(f'{path.stem} ({each})')}{ending}" for each in tags)
     free = next(it for it in names if not (folder / it).exists() or digest_at(folder / it) == digest(data))
     put(folder, free, data)
     return free

@@ -12,17 +12,18 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from grader.formats.file_digests import digest
 from grader.formats.syntax_trees import statements_of
 from grader.formats.text import names_of
 from grader.intake import limits
 from grader.intake.archives import member_name, open_zip
-from grader.intake.bundle_files import is_from_the_selfcheck
+from grader.intake.bundle_files import is_from_the_selfcheck, original_of
 from grader.intake.items import Item, Unreadable, readable_name, work_among
 from grader.key.key_file import TooNew, load_key
 from grader.model.errors import InputError
 from grader.model.key import Key
 from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, MANIFEST, OWN_FOLDER, is_own, stays_inside
-from grader.selfcheck.manifest import digest, load_manifest
+from grader.selfcheck.manifest import load_manifest
 
 _SKIPPED = (".git", "__MACOSX", "__pycache__", "site-packages")
 
@@ -104,6 +105,7 @@ def _bundle_among(path: Path, items: list[Item]) -> dict[str, Item]:
 def _added_by_staff(items: Mapping[str, Item], exported: Mapping[str, str]) -> list[str]:
     """What was put in after the export, such as requirements.txt or a handout."""
     names = [name for name, it in items.items() if name not in exported and not is_from_the_selfcheck(it.base)]
+    names = [name for name in names if not original_of(name)]
     wanted = work_among([name.removeprefix(".github/") for name in names])
     return [name for name, is_wanted in zip(names, wanted, strict=True) if is_wanted and stays_inside(name)]
 

@@ -7,27 +7,44 @@ that is killed leaves a folder that can be checked, and running it again finishe
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.formats.file_digests import digest, written_digest
 from grader.formats.text import names_of
-from grader.intake.bundle_files import BEFORE_THE_UPDATE, FROM_THE_BUNDLE
+from grader.intake.bundle_files import BEFORE_THE_UPDATE
 from grader.intake.items import cause
 from grader.key.key_file import TooNew, read_key
 from grader.model.errors import InputError
 from grader.model.key import Key
 from grader.selfcheck.bundle_folder import KEY_FILE, LAUNCHER, MANIFEST, UPDATING, is_bundle, is_own
-from grader.selfcheck.manifest import digest, digest_at, put, put_beside, read_manifest, remove
+from grader.selfcheck.manifest import (
+    digest_at,
+    put,
+    put_beside,
+    put_side_copy,
+    read_manifest,
+    remove,
+    written_digest_at,
+)
 from grader.selfcheck.new_bundle import NewBundle, read_bundle, refused
 
 
-def update(folder: Path, source: Path) -> Iterator[str]:
-    """Update the folder from the zip or folder `source`, and say what is done, a line at a time."""
+def update(folder: Path, source: Path, *, into: bool = False) -> Iterator[str]:
+    """Update the folder from the zip or folder `source`, and say what is done, a line at a time.
+
+    With `into` the student named the folder, and otherwise the source. They may have meant it the other way round.
+    """
+    if into:
+        swapped = f' If "{folder}" is the new download, write: --update "{folder}"'
+    else:
+        swapped = f' If it is the folder with your work, write: --update-into "{source}"' if source.is_dir() else ""
     if not (folder.is_dir() and is_bundle(folder)):
-        raise refused(folder, f"this is not an assignment's folder. Name the one that has your work and {LAUNCHER}.")
+        remedy = f"Name the one that has your work and {LAUNCHER}.{swapped if folder.exists() else ''}"
+        raise refused(folder, f"this is not an assignment's folder. {remedy}")
     new, old = read_bundle(source, folder), _present_key(folder, source)
-    _refuse_unfitting(folder, old, new)
+    _refuse_unfitting(folder, old, new, swapped)
     changed = False
     try:
         put(folder, UPDATING, b"")
-        for line in _change_files(folder, new):
+        for line in _change_files(folder, old, new):
             changed = True
             yield line
         (folder / UPDATING).unlink()
@@ -35,11 +52,21 @@ def update(folder: Path, source: Path) -> Iterator[str]:
         where = error.filename2 or error.filename or folder
         remedy = "If it is open in another program, close it, and if it is in the way, move it. Then update again."
         raise InputError.at(where, f"the update stopped here: {cause(error)}. Nothing is lost. {remedy}") from None
-    if old and old.revision and new.key.revision and old.revision.code == new.key.revision.code:
+    if _is_same_revision(old, new.key):
         yield f"You {'now' if changed else 'already'} have revision {new.key.revision}."
     else:
         yield from _changed_tasks(old, new.key) if old else ()
         yield f"Updated to revision {new.key.revision}. Your work is as you left it."
+
+
+def is_newer(new: Key, old: Key) -> bool:
+    """Whether it is a later revision of the same assignment."""
+    is_later = new.revision is not None and (old.revision is None or new.revision.made > old.revision.made)
+    return is_later and not _is_same_revision(old, new) and _is_same_assignment(old, new)
+
+
+def _is_same_revision(old: Key | None, new: Key) -> bool:
+    return bool(old and old.revision and new.revision and old.revision.code == new.revision.code)
 
 
 def _present_key(folder: Path, source: Path) -> Key | None:
@@ -52,7 +79,7 @@ def _present_key(folder: Path, source: Path) -> Key | None:
         return None
 
 
-def _refuse_unfitting(folder: Path, old: Key | None, new: NewBundle) -> None:
+def _refuse_unfitting(folder: Path, old: Key | None, new: NewBundle, swapped: str) -> None:
     title, present, offered = new.key.spec.title, old and old.revision, new.key.revision
     if old and not _is_same_assignment(old, new.key):
         if title == old.spec.title:
@@ -65,10 +92,7 @@ def _refuse_unfitting(folder: Path, old: Key | None, new: NewBundle) -> None:
     if offered is None or (present and present.code != offered.code and offered.made < present.made):
         has = f", and {folder} has revision {present}" if present else ""
         which = f"it has revision {offered}" if offered else "it has no revision"
-        remedy = "Look for a later download."
-        if new.path.is_dir():
-            remedy += f' Or, if it is the folder with your work, write: --update-into "{new.path}"'
-        raise refused(new.path, f"this is an older bundle: {which}{has}. {remedy}")
+        raise refused(new.path, f"this is an older bundle: {which}{has}.{swapped or ' Look for a later download.'}")
 
 
 def _is_same_assignment(old: Key, new: Key) -> bool:
@@ -96,13 +120,14 @@ def _changed_tasks(old: Key, new: Key) -> Iterator[str]:
             yield f"{lead}: {names_of(ids)}."
 
 
-def _change_files(folder: Path, new: NewBundle) -> Iterator[str]:
-    exported = read_manifest(folder)
+def _change_files(folder: Path, old: Key | None, new: NewBundle) -> Iterator[str]:
+    exported, starters = read_manifest(folder), dict(old.starters if old else ())
     dropped = sorted(exported.keys() - new.exported.keys() - new.files.keys())
     # The wheel comes before the code that names it, and can read the old key as well as the new.
     own = sorted(filter(is_own, new.files), key=lambda name: (name == MANIFEST, name == KEY_FILE, name[-4:] != ".whl"))
     last = [name for name in own if name in (KEY_FILE, MANIFEST)]
-    checker = _put_changed(folder, new, own[: -len(last)])
+    is_damaged = any(digest_at(folder / name) != exported.get(name) for name in own[: -len(last)])
+    _put_changed(folder, new, own[: -len(last)])
     # Before any is added: where case doesn't count, Data.txt may be the same file as a new data.txt.
     for name in dropped:
         if digest_at(folder / name) == exported[name]:
@@ -111,36 +136,43 @@ def _change_files(folder: Path, new: NewBundle) -> Iterator[str]:
         elif (folder / name).exists():
             yield f"Kept your {name}, though it is no longer part of the assignment."
     for name in sorted(new.files.keys() - own):
-        if line := _change_file(folder, name, exported.get(name), new):
+        if line := _change_file(folder, name, exported.get(name), starters.get(name), new):
             yield line
-    if _put_changed(folder, new, last) or checker:
+    _put_changed(folder, new, last)
+    # Two exports of one revision differ in their timings, and a checkout in its line endings.
+    if is_damaged or not _is_same_revision(old, new.key):
         yield "Replaced the checker and its cases."
 
 
-def _put_changed(folder: Path, new: NewBundle, names: list[str]) -> bool:
-    changed = [it for it in names if not (folder / it).is_file() or (folder / it).read_bytes() != new.files[it]]
-    for name in changed:
-        put(folder, name, new.files[name])
-    return bool(changed)
+def _put_changed(folder: Path, new: NewBundle, names: list[str]) -> None:
+    for name in names:
+        if not (folder / name).is_file() or (folder / name).read_bytes() != new.files[name]:
+            put(folder, name, new.files[name])
 
 
-def _change_file(folder: Path, name: str, exported: str | None, new: NewBundle) -> str:
-    """Update one file, whose digest was `exported` when it was given, and say what was done, if anything."""
+def _change_file(folder: Path, name: str, exported: str | None, starter: str | None, new: NewBundle) -> str:
+    """Update one file, and say what was done, if anything.
+
+    `exported` is its digest when it was given. If it was a starter, `starter` is that of what was written in it.
+    """
     data, present = new.files[name], digest_at(folder / name)
     is_starter = name in dict(new.key.starters)
-    if present == digest(data):
+    if present == digest(data) or (is_starter and starter == written_digest(name, data)):
         return ""
+    is_untouched = present == exported or starter == written_digest_at(folder / name)
     # A starter that has gone was probably renamed, and a second would only confuse.
-    if present == exported or not (present or (is_starter and exported)):
+    if is_untouched or not (present or (is_starter and exported)):
         put(folder, name, data)
         untouched = ", which you had not changed" if is_starter else ""
         return f"Replaced {name}{untouched}." if present else f"Added {name}."
     if exported == digest(data) and name != LAUNCHER:
         return ""
     if is_starter or name not in new.exported:
-        beside = put_beside(folder, name, FROM_THE_BUNDLE, data)
-        lead = f"Kept your {name}. The new one differs" if present else f"The starter {name} has changed"
-        return f'{lead}: look at "{beside}", and copy from it what you need.'
+        beside = put_side_copy(folder, name, data)
+        if not present:
+            return f'The starter {name} has changed: copy what you need from "{beside}" into the file you hand in.'
+        marked = ", which is the file that is marked" if is_starter else ""
+        return f'Kept your {name}{marked}. The new one differs: copy what you need from "{beside}" into {name}.'
     beside = put_beside(folder, name, BEFORE_THE_UPDATE, (folder / name).read_bytes())
     put(folder, name, data)
     return f'Replaced {name}. Yours had been changed, so it is kept as "{beside}".'

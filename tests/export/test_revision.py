@@ -62,4 +62,5 @@ def test_it_is_shown_everywhere(run, make_key, check, tmp_path):
         assert f"Revision {revision}" in text
     assert f"Revision {revision.code}" in summary.read_text("utf-8")
     assert read_json(folder / "a.json")["run"]["revision"] == {"code": revision.code, "made": revision.made.isoformat()}
+    assert f"Revision {revision}" in check("--version", cwd=folder)[1]
     assert "Revision" not in check(tmp_path / "spec.yaml", folder, cwd=folder)[1]

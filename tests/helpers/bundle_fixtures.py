@@ -1,9 +1,11 @@
 import shutil
+from functools import lru_cache
 
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.check import command
+from grader.export import wheel
 from grader.export.bundle.export import export_bundle
 from grader.model.errors import InputError
 from tests.helpers.bundles import OFFLINE, REFERENCE, SPEC
@@ -15,6 +17,15 @@ def no_copies():
     """Checks would otherwise keep copies of the tests' work in the developer's own cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADER_COPIES", "")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def wheel_packed_once():
+    """Compressing the same files again is most of the cost of each export."""
+    zipped = lru_cache(maxsize=2)(wheel.zipped)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wheel, "zipped", lambda files, executable=(): zipped(tuple(files), tuple(executable)))
         yield
 
 

@@ -4,6 +4,8 @@ import shutil
 import sys
 
 from grader.intake.submission import read_submission
+from grader.key.key_file import read_key
+from grader.selfcheck.copies import Copies
 from tests.helpers.bundles import RIGHT, WRONG
 from tests.helpers.commands import execute, lay
 
@@ -17,16 +19,26 @@ def bare_pytest(folder, offline, *arguments):
     return execute(sys.executable, "-P", "-m", "pytest", "-q", *arguments, cwd=folder, env=env).stdout
 
 
-def test_two_bundles_and_the_students_own_tests_run_from_a_parent(bundle, offline):
+def test_two_bundles_and_the_students_own_tests_run_from_a_parent(bundle, offline, tmp_path_factory):
     lay(shutil.copytree(bundle, bundle.with_name("other")), {"sums.py": RIGHT})
     mine = "import sys\ndef test_mine(answer):\n    assert answer and not {'sums', 'grader'} & set(sys.modules)\n"
     conftest = "import pytest\n@pytest.fixture\ndef answer(): return 42\n"
     lay(bundle, {"sums.py": WRONG, "test_z.py": mine, "conftest.py": conftest})
-    said = bare_pytest(bundle.parent, offline)
+    copies = tmp_path_factory.mktemp("copies")
+    said = bare_pytest(bundle.parent, offline | {"GRADER_COPIES": str(copies)})
+    assert {path.read_text("utf-8") for path in copies.rglob("sums.py")} == {RIGHT, WRONG}
     assert "FAILED my work/test_selfcheck.py::test_double[five]" in said
     assert "1 failed, 12 passed, 2 skipped" in said
     assert "Add it to itself." in said
     assert "Mark so far: 4 of 6." in said
+
+
+def test_work_that_was_copied_over_is_pointed_out(course, bundle, offline, tmp_path):
+    key = read_key(bundle / ".grader/bundle.json")
+    Copies(lay(bundle, {"sums.py": RIGHT}), key, tmp_path / "copies").keep([])
+    shutil.copy(course / "bundle/sums.py", bundle)
+    said = bare_pytest(bundle, offline | {"GRADER_COPIES": str(tmp_path / "copies")}, "-k", "five")
+    assert "Your work in sums.py is gone" in said
 
 
 def test_each_id_runs_its_case_against_the_reference_that_a_whole_check_chooses(make_key, export, offline):
@@ -56,7 +68,9 @@ def test_each_id_runs_its_case_against_the_reference_that_a_whole_check_chooses(
 
 def test_a_damaged_bundle_says_so(bundle, offline):
     (bundle / ".grader/bundle.json").write_bytes(b"{")
-    assert "this bundle is damaged" in bare_pytest(bundle, offline, "-x")
+    said = bare_pytest(bundle, offline, "-x")
+    assert "this bundle is damaged" in said
+    assert "--update ZIP_OR_FOLDER" in said
     shutil.rmtree(bundle / ".grader")
     assert "This bundle is damaged" in bare_pytest(bundle, offline)
 

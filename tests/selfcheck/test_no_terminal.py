@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from grader.selfcheck.saves import changes
-from tests.helpers.bundles import OFFLINE, RIGHT, WRONG
+from tests.helpers.bundles import RIGHT, WRONG
 from tests.helpers.commands import environment, execute, lay
 from tests.helpers.platforms import commit_all
 
@@ -20,18 +20,13 @@ IDLE = "sys.stdout = sys.stderr = open('shell.txt', 'w', encoding='utf-8')"
 THONNY = f"{IDLE}; import codecs; sys.stdout = sys.__stdout__ = codecs.getwriter('utf-8')(sys.stdout.buffer)"
 
 
-@pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
-
-
 @pytest.fixture
-def env(cache, tmp_path):
+def env(offline, tmp_path):
     """Not CI, and with a browser that only notes what it was asked to open."""
     browser = lay(tmp_path, {"browser": f'#!/bin/sh\necho "$1" >> "{tmp_path}/opened"\n'}) / "browser"
     browser.chmod(0o755)
     not_ci = dict.fromkeys(("CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"), "")
-    return OFFLINE | not_ci | {"XDG_CACHE_HOME": str(cache), "BROWSER": str(browser)}
+    return offline | not_ci | {"BROWSER": str(browser)}
 
 
 def launch(bundle, env, *arguments, first=None):
@@ -105,6 +100,17 @@ def test_an_error_is_a_page_too(bundle, env, damage, said):
     assert launch(bundle, env, first=NO_STREAMS).returncode == 2
     page = (bundle / PAGE).read_text("utf-8")
     assert (opened(bundle), said in page, "<b>" in page) == ([str(bundle / PAGE)], True, False)
+
+
+def test_run_in_ipython_it_takes_no_name_of_the_students_and_raises_nothing(bundle, env):
+    """`%run` copies the script's names into the notebook, and shows a failing exit in red."""
+    shell = "import sys, types; sys.modules['IPython'] = types.SimpleNamespace(get_ipython=object)"
+    run = "import runpy; names = runpy.run_path('selfcheck.py', run_name='__main__')"
+    show = "print([name for name in names if name[0] != '_'], 'grader' in sys.modules)"
+    done = execute(
+        sys.executable, "-c", f"{shell}; {run}; {show}", cwd=lay(bundle, {"sums.py": WRONG}), env=env | {"CI": "1"}
+    )
+    assert (done.returncode, "double(5)" in done.stdout, done.stdout.splitlines()[-1]) == (0, True, "[] False")
 
 
 def test_the_page_does_not_wake_a_watch(bundle, monkeypatch):

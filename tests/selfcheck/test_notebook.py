@@ -61,6 +61,31 @@ def test_beside_a_script_only_the_tasks_own_functions_count(called, bundle):
     assert "put the code in that file" in called(RIGHT)
 
 
+def test_a_notebook_that_was_copied_over_is_noticed_after_it_is_run_and_saved(make_key, export, sandbox, monkeypatch):
+    spec = "file: work.ipynb\ntasks: [{function: double, cases: [{call: double(2)}]}]"
+    folder, _ = export(make_key(spec, RIGHT))
+    monkeypatch.setenv("GRADER_COPIES", str(folder.with_name("copies")))
+    starter = json.loads((folder / "work.ipynb").read_bytes())["cells"]
+
+    def shown(cells):
+        lay(folder, {"work.ipynb": json.dumps({"cells": cells})})
+        return answer(folder, Call([], [], False, True, [], {}, None), sandbox)
+
+    assert "is gone" not in shown(cells_of(RIGHT))["text"]
+    reply = shown([*(cell | {"execution_count": 1} for cell in starter), *cells_of("")])
+    assert all("Your work in work.ipynb is gone" in reply[form] for form in ("text", "html"))
+
+
+def test_a_reader_that_has_gone_causes_no_traceback(bundle):
+    ours, theirs = os.pipe()
+    os.close(ours)
+    (bundle / ".grader/launch.py").unlink()  # The quickest way to have it say something.
+    command = [sys.executable, "-c", f"{IMPORT}; check()"]
+    done = subprocess.run(command, cwd=bundle, stdout=theirs, stderr=subprocess.PIPE, timeout=60)
+    os.close(theirs)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_on_colab_the_open_notebook_is_checked(called, bundle):
     text = called(RIGHT, colab=cells_of(RIGHT, IMPORT, "check()"))
     assert "3 of 3 cases passed" in text

@@ -6,6 +6,7 @@ import os
 import shutil
 import zipfile
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -13,9 +14,11 @@ from pathlib import Path
 import pytest
 
 from grader.export.bundle.export import export_bundle
+from grader.intake.bundle_files import side_copy_tag
 from grader.intake.submission import read_submission
 from grader.key.build import build_key
 from grader.key.key_file import read_key
+from grader.selfcheck import new_bundle
 from grader.selfcheck.copies import Copies
 from grader.selfcheck.update import update
 from grader.spec.load import load_spec
@@ -78,11 +81,19 @@ def zipped(folder, name=lambda name: name, extra=()):
     return Path(archive.filename)
 
 
+def beside(name, data):
+    return f"{name.removesuffix('.py')} ({side_copy_tag(name, data)}).py.txt"
+
+
 def as_updated(new):
     """What a folder with MINE in it must hold after the update."""
     given = contents(new)
     kept = {name: text.encode() for name, text in MINE.items() if name != "words.txt"}
-    return given | kept | {"words (before the update).txt": b"my words", "work (from the bundle).py": given["work.py"]}
+    return (
+        given
+        | kept
+        | {"words (before the update).txt": b"my words", beside("work.py", given["work.py"]): given["work.py"]}
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,7 +112,13 @@ def test_it_replaces_the_staffs_files_and_keeps_the_students(mine, new, check, r
     code, said = check("--update", received(new), cwd=mine)
     assert (code, contents(mine)) == (0, as_updated(new))
     assert not (mine / "old").exists()
-    told = ("Added more.py", "Replaced halves.py", "Kept your work.py", "Kept your notes.txt", "Removed old/gone.txt")
+    told = (
+        "Added more.py",
+        "Replaced halves.py",
+        "Kept your work.py, which is the file that is marked",
+        "Kept your notes.txt",
+        "Removed old/gone.txt",
+    )
     assert all(part in said for part in (*told, "words (before the update).txt", "New tasks: triple, third and same"))
     assert "You already have" in check("--update", new, cwd=mine)[1]
     assert contents(mine) == as_updated(new)
@@ -110,10 +127,82 @@ def test_it_replaces_the_staffs_files_and_keeps_the_students(mine, new, check, r
 def test_what_is_kept_beside_is_no_answer_when_handed_in(mine, new):
     list(update(mine, new))
     rival = "def double(n):\n    return 2 * n\ndef triple(n):\n    return 3 * n\n"
-    lay(mine, {"work (from the bundle).py": rival, "work (before the update 2).py": rival, "selfcheck-report.html": ""})
+    lay(mine, {"work (before the update 2).py": rival, "selfcheck-report.html": ""})
     handed_in = read_submission(zipped(mine), read_key(mine / KEY).spec)
     assert (dict(handed_in.chosen)["work.py"], handed_in.review) == ("work.py", ())
     assert not [file for file in (*handed_in.sources, *handed_in.files) if "(" in file.name or ".html" in file.name]
+
+
+@pytest.mark.parametrize("own", [True, False], ids=["check", "class"])
+def test_work_done_in_the_side_copy_is_marked_or_pointed_out(mine, new, own):
+    def read():
+        return read_submission(mine if own else zipped(mine), read_key(mine / KEY).spec)
+
+    list(update(mine, new))
+    side = beside("work.py", (new / "work.py").read_bytes())
+    assert read().notes == ()
+    lay(mine, {side: "def double(n):\n    return 2 * n\n"})
+    both = read()
+    assert side in (both.notes[0].message if own else both.review[0])
+    assert dict(both.chosen).get("work.py") == ("work.py" if own else None)
+    shutil.copy(new / "work.py", mine)
+    assert (dict(read().chosen)["work.py"], read().review) == (side, ())
+
+
+@pytest.mark.parametrize("file", ["work.py", "'*.py'"])
+def test_a_program_in_a_side_copy_waits_for_a_person(make_key, tmp_path, file):
+    spec = make_key(f"file: {file}\ntasks: [{{id: hello, cases: [{{input: []}}]}}]", "print(1)").spec
+    side = beside("work.py", b"# Write here")
+    folder = lay(tmp_path / "s01", {"work.py": "print(2)", side: "# Write here"})
+    assert read_submission(zipped(folder), spec).review == ()
+    assert side in read_submission(zipped(lay(folder, {side: "print(1)"})), spec).review[0]
+
+
+def test_a_notebook_that_was_only_run_is_untouched_and_one_with_a_written_answer_is_not(make_key, export, tmp_path):
+    def save(path, *more):
+        cells = [cell | {"execution_count": 1} for cell in json.loads(path.read_bytes())["cells"]]
+        path.write_text(json.dumps({"cells": [*cells, *more]}), "utf-8")
+
+    spec = "file: work.ipynb\ntasks:\n- {function: double, cases: [{call: double(2)}]}\n"
+    first = export(make_key(spec, WORK))[0]
+    ran, wrote = (shutil.copytree(first, tmp_path / name) for name in ("ran", "wrote"))
+    key = make_key(spec + "- {function: one, cases: [{call: one()}]}", WORK + "def one(): return 1")
+    new = export(key)[0]
+    save(ran / "work.ipynb")
+    save(wrote / "work.ipynb", {"cell_type": "markdown", "source": "My answer"})
+    list(update(ran, new)), list(update(wrote, new))
+    assert contents(ran) == contents(new)
+    assert b"My answer" in (wrote / "work.ipynb").read_bytes()
+    save(next(wrote.glob("work (from*.ipynb")))
+    assert read_submission(wrote, key.spec).notes == ()
+
+
+@pytest.mark.parametrize("inside", ["week 1", "download/week 1"])
+def test_a_newer_bundle_inside_the_folder_is_pointed_out_until_the_update(mine, new, check, inside):
+    shutil.copytree(new, mine / inside)
+    said = " ".join(check("--task", "double", cwd=mine)[1].split())
+    assert (f'--update "{inside}"' in said, "was graded" in said) == (True, False)
+    assert check("--update", inside, cwd=mine)[0] == 0
+    assert inside not in " ".join(check("--task", "double", cwd=mine)[1].split())
+    assert read_submission(zipped(mine), read_key(mine / KEY).spec).notes == ()
+
+
+def test_a_home_in_quotes_is_expanded(mine, new, check):
+    assert check("--update", "~/Downloads/week 1", cwd=mine, env={"HOME": str(mine.parent)})[0] == 0
+    assert contents(mine) == as_updated(new)
+
+
+def test_the_wrong_way_round_it_names_the_right_one(mine, new, check):
+    for download in (new, zipped(new)):
+        code, said = check("--update-into", download, cwd=mine)
+        assert (code, f'--update "{download}"' in said, "--update-into" in said) == (2, True, False)
+
+
+def test_another_copy_of_the_same_revision_is_no_news_unless_it_mends_something(exports, mine):
+    (mine / KEY).write_text(json.dumps(json.loads((mine / KEY).read_bytes()), indent=1), "utf-8")
+    assert list(update(mine, exports / "first")) == [f"You already have revision {read_key(mine / KEY).revision}."]
+    next(mine.glob(".grader/*.whl")).write_bytes(b"PK")
+    assert "Replaced the checker and its cases." in list(update(mine, exports / "first"))
 
 
 def test_what_the_staff_added_comes_too_and_a_renamed_starter_does_not(mine, new):
@@ -121,7 +210,7 @@ def test_what_the_staff_added_comes_too_and_a_renamed_starter_does_not(mine, new
     (mine / "halves.py").rename(mine / "halves_s01.py")
     list(update(mine, new))
     found = contents(mine)
-    assert (found["requirements.txt"], found["mine.py"], found["mine (from the bundle).py"]) == (
+    assert (found["requirements.txt"], found["mine.py"], found[beside("mine.py", b"theirs")]) == (
         b"numpy",
         b"x = 1",
         b"theirs",
@@ -223,6 +312,7 @@ def test_stopped_at_any_write_it_loses_nothing_and_is_finished_by_another(mine, 
 
         return replace_file
 
+    monkeypatch.setattr(new_bundle, "_unzips", cache(new_bundle._unzips))  # It is the same wheel each time.
     for after in range(50):
         folder = shutil.copytree(mine, mine.with_name(str(after)))
         with monkeypatch.context() as patch:
@@ -265,11 +355,46 @@ def test_work_that_was_copied_over_is_offered_back(mine, new, keeping):
         assert "Your work in work.py is gone" in keeping("--task", "double", cwd=mine)
     keeping("--restore", cwd=mine)
     assert (mine / "work.py").read_text("utf-8") == WORK
-    assert (mine / "work (from the bundle).py").read_bytes() == (new / "work.py").read_bytes()
+    starter = (new / "work.py").read_bytes()
+    assert (mine / beside("work.py", starter)).read_bytes() == starter
     assert "--restore" not in keeping("--task", "double", cwd=mine)
     lay(mine, {"work.py": "newer"})
     assert "nothing was changed" in keeping("--restore", cwd=mine)
     assert (mine / "work.py").read_text("utf-8") == "newer"
+
+
+@pytest.mark.parametrize("revision", ["first", "second"])
+def test_a_small_edit_after_it_was_copied_over_hides_nothing(exports, mine, tmp_path, revision):
+    def copies():
+        return Copies(mine, read_key(mine / KEY), tmp_path / "copies")
+
+    copies().keep([])
+    for _ in range(2):
+        shutil.copytree(exports / revision, mine, dirs_exist_ok=True)
+        for number in range(6):
+            lay(mine, {"work.py": (exports / revision / "work.py").read_bytes() + b"# %d" % number})
+            assert [path.read_text("utf-8") for path in copies().keep([])] == [WORK]
+    list(copies().restore())
+    assert ((mine / "work.py").read_text("utf-8"), copies().keep([])) == (WORK, [])
+
+
+def test_new_work_is_not_replaced_and_the_copy_from_before_is_named(mine, new, tmp_path):
+    Copies(mine, read_key(mine / KEY), tmp_path / "copies").keep([])
+    shutil.copytree(new, mine, dirs_exist_ok=True)
+    copies = Copies(mine, read_key(mine / KEY), tmp_path / "copies")
+    for text, is_lost in (("def triple(n): return 3 * n", True), ("def double(n): return 2 * n", False)):
+        lay(mine, {"work.py": text})
+        assert bool(copies.keep([])) == is_lost
+        [copy] = [Path(line) for line in "\n".join(copies.restore()).splitlines() if line.endswith("work.py")]
+        assert (copy.read_text("utf-8"), (mine / "work.py").read_text("utf-8")) == (WORK, text)
+
+
+def test_emptying_a_function_is_no_loss(mine, tmp_path):
+    copies = Copies(mine, read_key(mine / KEY), tmp_path / "copies")
+    assert "has not yet checked any" in next(copies.restore())
+    copies.keep([])
+    lay(mine, {"work.py": "def double(n):\n    pass  # again\n"})
+    assert copies.keep([]) == []
 
 
 def test_a_whole_folder_that_was_replaced_comes_back(mine, new, keeping):

@@ -13,6 +13,7 @@ from grader.export.bundle.task_text import task_text
 from grader.export.packages import install_command, readme_section
 from grader.export.template import template
 from grader.export.wheel import own_wheel, supported_python
+from grader.formats.file_digests import digest, written_digest
 from grader.formats.markdown import escaped
 from grader.intake.bundle_files import PAGES
 from grader.key.key_file import dump_key, read_key
@@ -29,7 +30,7 @@ from grader.selfcheck.bundle_folder import (
     is_own,
     stays_inside,
 )
-from grader.selfcheck.manifest import digest, digest_at, dump_manifest, put, read_manifest, remove
+from grader.selfcheck.manifest import digest_at, dump_manifest, put, read_manifest, remove
 
 _README = "README.md"
 _UNSTAMPED = b"@REVISION@"
@@ -53,7 +54,8 @@ def export_bundle(key: Key, python: str, folder: Path, warn: Warn) -> Key:
         edited[_README] = edited[_README].replace(str(previous).encode(), _UNSTAMPED)
     given = files | edited
     revision = revision_of(public, given, previous)
-    public = replace(public, revision=revision, starters=tuple((it.name, digest(given[it.name])) for it in starters))
+    digests = tuple((it.name, written_digest(it.name, given[it.name])) for it in starters)
+    public = replace(public, revision=revision, starters=digests)
     files[_README] = files[_README].replace(_UNSTAMPED, str(revision).encode())
     _update(folder, files | {KEY_FILE: dump_key(public, python)}, edited, warn)
     if _UNSTAMPED in edited.get(_README, b""):

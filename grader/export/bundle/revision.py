@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from grader.formats.file_digests import digest
 from grader.formats.records import dump_record
 from grader.key.key_file import data_files
 from grader.model.key import Answer, CaseKey, Key
 from grader.model.observation import Observation
 from grader.model.revision import Revision
-from grader.selfcheck.manifest import digest
 
 _DIGITS = 6
 
