@@ -96,7 +96,7 @@ class Chooser:
             drivers = [it for it in rivals if starters & files.imported_by([it]) and not files.defines(it, want)]
             found = files.narrow(want, [it for it in rivals if it not in drivers])
         elif self._own:
-            found = files.narrow(want, [it for it in best if want.matches(it.name, whole=True)] or best)
+            found = files.narrow(want, self._in_place(want, best))
         else:
             found = files.narrow(want, best + [it for it in rivals if _may_be_later(it, best[0], want)])
         if len(found) != 1:
@@ -110,6 +110,10 @@ class Chooser:
         if others := [it.name for it in versions if files.identity(it) != graded]:
             self._choice.notes.append(f"{found[0].name} was graded, not {names_of(others)}.")
         return found
+
+    def _in_place(self, want: Wanted, items: list[Item]) -> list[Item]:
+        """In a working folder, the files that lie just where the spec says, if any do. Otherwise all of them."""
+        return [it for it in items if self._own and want.matches(it.name, whole=True)] or items
 
     def _fuller_than(self, item: Item, named: list[Item], want: Wanted) -> list[Item]:
         """The files that have work which this one lacks, and doesn't import."""
@@ -129,7 +133,8 @@ class Chooser:
     def _by_contents(self, wants: list[Wanted]) -> None:
         """Choose by their code for the wanted files that no attempt is named for. Failing that, take the starter."""
         files = self._files
-        starters = {want: files.narrow(want, next(filter(None, files.named(want)), [])) for want in wants}
+        named = {want: next(filter(None, files.named(want)), []) for want in wants}
+        starters = {want: files.narrow(want, self._in_place(want, items)) for want, items in named.items()}
         found = {want: files.narrow(want, self._unnamed_answers(want, starters[want])) for want in wants}
         for want, items in found.items():
             rivals = [it for it in wants if found[it] == items]

@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+from click.testing import CliRunner
+
+from grader.cli.export import command
 from grader.key.key_file import read_key
 from tests.helpers.bundles import RIGHT
 from tests.helpers.commands import lay, read_json
@@ -52,9 +55,9 @@ def test_the_staffs_edits_count_and_their_readme_stays_true(make_key, export):
     assert revision_in(export(key)[0]) == second
 
 
-def test_it_is_shown_everywhere(run, make_key, check, tmp_path):
+def test_it_is_shown_everywhere(make_key, check, tmp_path):
     make_key(SPEC, RIGHT)
-    said = run("export", "student", "spec.yaml", "--out", "out").stdout
+    said = CliRunner().invoke(command, ["student", str(tmp_path / "spec.yaml"), "--out", str(tmp_path / "out")]).output
     folder, summary = tmp_path / "out", tmp_path / "summary.md"
     _, printed = check("--html", "a.html", "--json", "a.json", cwd=folder, env={"GITHUB_STEP_SUMMARY": str(summary)})
     revision = revision_in(folder)

@@ -4,6 +4,7 @@ import pty
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -48,6 +49,9 @@ def test_with_pipes_it_leaves_a_page_and_says_where(bundle, env):
     assert "Add it to itself." in page.read_text("utf-8")
     assert execute("git", "status", "--porcelain", cwd=bundle).stdout == ""
 
+    compiled = list(Path(env["XDG_CACHE_HOME"]).glob("refgrader/installed-*/*.cache"))
+    assert compiled
+    compiled[0].write_bytes(compiled[0].read_bytes()[:20])
     assert launch(lay(bundle, {"sums.py": RIGHT}), env).returncode == 0
     assert "Add it to itself." not in page.read_text("utf-8")
     assert ((bundle / PAGE).read_text("utf-8"), len(list(bundle.glob("*.html"))), opened(bundle)) == (

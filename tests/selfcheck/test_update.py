@@ -182,6 +182,7 @@ def test_a_newer_bundle_inside_the_folder_is_pointed_out_until_the_update(mine, 
     shutil.copytree(new, mine / inside)
     said = " ".join(check("--task", "double", cwd=mine)[1].split())
     assert (f'--update "{inside}"' in said, "was graded" in said) == (True, False)
+    assert read_submission(mine, read_key(mine / KEY).spec).review == ()  # There are two starters of halves.py.
     assert check("--update", inside, cwd=mine)[0] == 0
     assert inside not in " ".join(check("--task", "double", cwd=mine)[1].split())
     assert read_submission(zipped(mine), read_key(mine / KEY).spec).notes == ()
