@@ -17,6 +17,7 @@ from grader.formats.text import plural, printable
 from grader.model.results import Run, Shown
 from grader.report import wording
 from grader.report.attempts import why_uncounted
+from grader.report.compiled_templates import template_cache
 from grader.report.grids import grids_html
 from grader.report.names import page_link
 from grader.report.pictures import picture_svg
@@ -138,6 +139,7 @@ def _environment() -> Environment:
         loader=PackageLoader("grader.report"),
         autoescape=True,
         auto_reload=False,
+        bytecode_cache=template_cache(),
         finalize=_finalise,
         trim_blocks=True,
         lstrip_blocks=True,
