@@ -19,7 +19,6 @@ from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
 from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, grade_tasks, student_result, unmarked_tasks
-from grader.report.former_groups import former_group_id
 from grader.report.groups import group_id
 from grader.report.json_results import submission_json
 from grader.report.names import page_name
@@ -86,6 +85,8 @@ class Marker:
         return Done(line, self._ran, change_between(last, row), left_groups=groups_left(last, row))
 
     def _group_comments(self, task: TaskResult) -> list[Override]:
+        from grader.report.former_groups import former_group_id  # It brings in the rules, which are slow to import.
+
         ids = group_id(task), former_group_id(task, self._tasks[task.id])
         return [each for each in self._assignment.group_comments if each.group in ids]
 

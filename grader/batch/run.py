@@ -95,6 +95,9 @@ def _mark(
         # There is grading to do, so what it needs is loaded once here and not in each worker.
         for module in ("grader.batch.marker", "grader.judge.diagnose"):
             importlib.import_module(module)
+        if any(each.task.show_steps or each.task.find_line for each in assignment.cache.key.tasks):
+            for module in ("grader.pipeline.tracing", "grader.pipeline.repairs.search"):
+                importlib.import_module(module)
         for page in ("student.html", "task.html", "cases.html", "base.html"):
             template(page)
         highlight("if")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from grader.formats.syntax_trees import form_of, parse_afresh
+from grader.formats.syntax_trees import form_of, parse, parse_afresh
 from grader.formats.tokens import Token, TokenKind, code_tokens
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -139,7 +139,7 @@ def first_line(node: ast.stmt) -> int:
 
 
 def _parsed(text: str, above: int) -> list[Statement] | None:
-    if (tree := parse_afresh(text)) is None:
+    if (tree := parse_afresh(text) if above else parse(text)) is None:
         return None
     return [Statement(above + first_line(node), above + (node.end_lineno or node.lineno), node) for node in tree.body]
 

@@ -21,7 +21,9 @@ def investigated(
 ) -> tuple[TaskResult, ...]:
     """The results, with steps and lines. `public` has seen nothing hidden, and only its siblings run anything."""
     by_id = {result.id: result for result in results}
-    marked = [run for run in runs if by_id[run.task.id].mark is not None]
+    marked = [
+        run for run in runs if (run.task.show_steps or run.task.find_line) and by_id[run.task.id].mark is not None
+    ]
     shown, hidden = ([it for run in marked if (it := run.first_failed(hidden=each))] for each in (False, True))
     if not (shown or hidden):
         return tuple(results)

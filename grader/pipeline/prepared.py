@@ -32,6 +32,7 @@ class PreparedCase:
         needs_reference = key.case.check and not is_public(self.task, key.case.check)
         self.can_run = not key.withheld and not (needs_reference and task_key.readings[0].reference is None)
         self._judgements: dict[tuple[int, str, str], Judgement] = {}
+        self._expectations: dict[int, Expectation] = {}
         self._passes: dict[int, tuple[Judgement, CaseResult]] = {}
 
     @cached_property
@@ -54,7 +55,13 @@ class PreparedCase:
         return self.key.answers[reading].runs[at] if self.key.answers else None
 
     def expectation(self, reading: int, reference: Observation | None) -> Expectation:
-        return expectation_of(self.task_key, reading, self.key, reference.outcome if reference else None)
+        """What a run is held to. That of a plain case is remembered, as each failure asks for it again."""
+        if known := self._expectations.get(reading):
+            return known
+        expected = expectation_of(self.task_key, reading, self.key, reference.outcome if reference else None)
+        if self.is_plain and (reference is None or len(reference.wire) < _LONGEST_REMEMBERED):
+            self._expectations[reading] = expected
+        return expected
 
     def judge(self, reading: int, reference: Observation | None, got: Observation) -> Judgement:
         """Compare one observation with the reference's. It is remembered, as classmates mostly behave alike."""

@@ -89,7 +89,12 @@ class TaskRun:
         return FailedRun(run, self._reading, self._failure(run)) if run else None
 
     def _failed(self, *, hidden: bool) -> list[CaseRun]:
-        return [run for run in self.runs if run.case.hidden is hidden and run.decisions[self._reading].got]
+        return [run for run in self._all_failed if run.case.hidden is hidden]
+
+    @cached_property
+    def _all_failed(self) -> list[CaseRun]:
+        reading = self._reading
+        return [run for run in self.runs if run.decisions[reading].got]
 
     def _failure(self, run: CaseRun) -> Failure:
         return self._blame_syntax(run, self._shrunk.get(run) or first_failure(run, self._reading))

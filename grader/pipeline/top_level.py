@@ -6,8 +6,6 @@ from dataclasses import replace
 
 from grader.formats.outline import Definition, outline
 from grader.formats.syntax_trees import parse
-from grader.judge.diagnose.code import ParsedFile, read_file
-from grader.judge.diagnose.properties import setter_advice
 from grader.judge.endings import place_name
 from grader.model.files import Source
 from grader.model.observation import Abandoned, Ending, Outcome, SkipReason
@@ -81,20 +79,24 @@ def _what_it_does(statement: Abandoned, sources: Sequence[Source]) -> str:
     )
 
 
-def _file_of(statement: Abandoned, sources: Sequence[Source]) -> ParsedFile | None:
-    return next((read_file(each, each is sources[0]) for each in sources if each.name == statement.location.file), None)
+def _source_of(statement: Abandoned, sources: Sequence[Source]) -> Source | None:
+    return next((each for each in sources if each.name == statement.location.file), None)
 
 
 def _defined_by(statement: Abandoned, sources: Sequence[Source]) -> str:
     """The name of the class or function, if the statement is a definition and so no trial of one."""
-    file = _file_of(statement, sources)
-    definitions = [each for each in file.top.body if isinstance(each, Definition)] if file else []
+    source = _source_of(statement, sources)
+    definitions = (each.tree for each in (outline(source.text) if source else ()) if isinstance(each.tree, Definition))
     return next((each.name for each in definitions if each.lineno == statement.location.line), "")
 
 
 def _class_advice(statement: Abandoned, sources: Sequence[Source]) -> str:
-    file = _file_of(statement, sources) if statement.class_line else None
-    return setter_advice(file, statement.class_line) if file else ""
+    if not (statement.class_line and (source := _source_of(statement, sources))):
+        return ""
+    from grader.judge.diagnose.code import read_file  # Slow to import, and not needed for right work.
+    from grader.judge.diagnose.properties import setter_advice
+
+    return setter_advice(read_file(source, source is sources[0]), statement.class_line)
 
 
 def _undefined_name(outcome: Outcome) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 from markupsafe import Markup
 
@@ -18,6 +19,11 @@ from grader.report.summary import review_reasons
 from grader.report.trace_html import trace_html
 from grader.report.view import StudentView, require_view
 
+_NOT_THEIR_OWN: dict[str, Any] = {
+    **dict.fromkeys(("message", "missing_name", "printed"), ""),
+    **dict.fromkeys(("diagnoses", "traceback"), ()),
+    **dict.fromkeys(("location", "trace", "unshrunk")),
+}
 _SIGNS = {
     "pass": Markup('<span class="sign pass" role="img" aria-label="Passed">✓</span>'),
     "fail": Markup('<span class="sign fail" role="img" aria-label="Not all right">✗</span>'),
@@ -138,7 +144,8 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_wel
     )
 
 
-_shared_section = lru_cache(maxsize=128)(_section)
+_shared_section = by_identity(128)(lru_cache(maxsize=128)(_section))
+"""The staff's page has the very same task as a classmate's, and a student's view only an equal one."""
 
 
 def _bar(task: TaskResult) -> Markup:
@@ -186,8 +193,7 @@ def _failed_rows(failures: Sequence[CaseResult], sources: tuple[Source, ...], fo
 
 def _as_classmates_have_it(case: CaseResult) -> CaseResult:
     """A failed case without what is about the student's own code, so that all who failed it alike share its row."""
-    findings, case = wording.failed_findings(case), replace(case, missing_name="", trace=None, unshrunk=None)
-    return replace(case, message="", findings=findings, diagnoses=(), location=None, traceback=(), printed="")
+    return replace(case, findings=wording.failed_findings(case), **_NOT_THEIR_OWN)
 
 
 @lru_cache(maxsize=1024)

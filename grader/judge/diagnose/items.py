@@ -19,15 +19,14 @@ _MOST_ITEMS = 500
 def wrong_order(failure: FailedCase) -> Note | None:
     """The items are the right ones, and their order is just what one line of the function would give."""
     function = failure.function
-    given = [_items(each.before) for call in failure.outcome.calls[-1:] for each in call.arguments]
     if not function:
         return None
-    for wanted, got in _wrong_items(failure):
+    for wanted, got in _wrong_items(failure, same_length=True):
         if Counter(wanted) != Counter(got) or wanted == got:
             continue
         if _is_sorted_by_a_later_part(wanted):
             return _compared_whole(function, got) if not _is_sorted(wanted) else None
-        for source in given:
+        for source in (_items(each.before) for call in failure.outcome.calls[-1:] for each in call.arguments):
             if _is_in_order(wanted, source) and not _is_sorted(wanted):
                 return _order_lost(function, source, got)
     return None
@@ -67,9 +66,10 @@ def shifted_positions(failure: FailedCase) -> Note | None:
     return None
 
 
-def _wrong_items(failure: FailedCase) -> Iterator[tuple[list[Hashable], list[Hashable]]]:
+def _wrong_items(failure: FailedCase, *, same_length: bool = False) -> Iterator[tuple[list[Hashable], list[Hashable]]]:
     for wanted, got in failure.wrong_sequences:
-        yield _items(wanted), _items(got)
+        if not same_length or length(wanted) == length(got):
+            yield _items(wanted), _items(got)
 
 
 def _items(value: Value) -> list[Hashable]:

@@ -12,7 +12,7 @@ class EditKind(Enum):
 
     COMPARISON = "comparison", "a comparison", "Look at the comparison {on}."
     CONDITION = "condition", "a condition", "Look at the condition {on}: when is it true?"
-    BOUND = "bound", "a position or a range", "Look at the positions used {on}: where do they start and stop?"
+    BOUND = "bound", "a position or a range", "Look at the positions used {on}: are they the ones that you need?"
     OPERATOR = "operator", "a calculation", "Look at how the value is worked out {on}."
     VALUE = "value", "a fixed value", "Look at the fixed values written {on}."
     RESULT = "result", "what is returned", "Look at what is returned {on}."
