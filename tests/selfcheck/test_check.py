@@ -213,9 +213,9 @@ def test_the_last_lines_say_why_marks_were_not_checked(bundle):
     assert " ".join(grader("check", cwd=bundle).stdout.split()).endswith("Mend what the note says, and check again.")
 
 
-def test_right_work_imports_nothing_that_only_explains_failures(bundle, check):
+def test_right_work_imports_nothing_that_only_explains_failures(bundle, run):
     lay(bundle, {"sums.py": RIGHT})
-    code, output = check(cwd=bundle, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in output.splitlines()}
-    assert code == 0 and "grader.pipeline.submission" in imported
+    done = run("check", cwd=bundle, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "grader.pipeline.submission" in imported
     assert imported.isdisjoint({"grader.judge.diagnose", "grader.pipeline.tracing", "grader.pipeline.repairs.search"})
