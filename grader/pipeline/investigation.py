@@ -1,6 +1,6 @@
 """What is learnt by running wrong work again: the steps of a failing case, and the line that one edit would mend.
 
-It comes after the marks are final, in new children, and adds only to what is said. If the machine fails it, the results
+It comes after the marks are final, in a new child, and adds only to what is said. If the machine fails it, the results
 stand as they were.
 """
 
@@ -19,7 +19,7 @@ from grader.sandbox.session import Session
 def investigated(
     spec: Spec, results: Sequence[TaskResult], runs: Sequence[TaskRun], public: Session
 ) -> tuple[TaskResult, ...]:
-    """The results, with steps and lines. `public` has seen nothing hidden, and only its siblings run anything."""
+    """The results, with steps and lines. `public` has seen nothing hidden, and only a sibling of it runs anything."""
     by_id = {result.id: result for result in results}
     marked = [
         run for run in runs if (run.task.show_steps or run.task.find_line) and by_id[run.task.id].mark is not None
@@ -30,12 +30,10 @@ def investigated(
     with suppress(GraderFault), public.sibling() as session:
         for each in (each for each in shown if each.task.show_steps):
             by_id[each.task.id] = _with_steps(by_id[each.task.id], each, session)
-        # Edited code may do anything, so it runs after the steps are recorded.
         for each in (each for each in shown if each.task.find_line):
             by_id[each.task.id] = _with_line(by_id[each.task.id], each, spec, session)
-    again = [each for each in shown if _steps_miss_the_line(by_id[each.task.id], each)]
-    with suppress(GraderFault), public.sibling() as session:
-        # Once it has seen a hidden input, it runs nothing public.
+        again = [each for each in shown if _steps_miss_the_line(by_id[each.task.id], each)]
+        # Hidden cases come last: once a child has seen one, it runs nothing public.
         for each in (each for each in (*again, *hidden) if each.task.show_steps):
             by_id[each.task.id] = _with_steps(by_id[each.task.id], each, session)
     return tuple(by_id.values())

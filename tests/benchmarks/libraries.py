@@ -102,14 +102,14 @@ def plain_cpu(folder, course, count):
     return sum(times[1:]) / len(times[1:])
 
 
-def measure(name, course, count, plain_count):
+def measure(name, course, count, plain_count, flags):
     """Prints the course's row. Gives whether the marks are right, and a further submission's share of plain Python."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         right = make_class(folder, course, count)
         plain = plain_cpu(folder, course, plain_count) / 2
         few, whole = (
-            cpu_of(folder, "-m", "grader", "grade", "spec.yaml", each, "--out", f"{each}-out", "--jobs", "2")
+            cpu_of(folder, "-m", "grader", "grade", "spec.yaml", each, "--out", f"{each}-out", "--jobs", "2", *flags)
             for each in ("few", "class")
         )
         plain += plain_cpu(folder, course, plain_count) / 2  # Before and after, as a machine's speed drifts.
@@ -126,6 +126,7 @@ def main():
     parser.add_argument("--submissions", type=int, default=40, help=f"More than {FEW}.")
     parser.add_argument("--plain", type=int, default=2, help="How many plain Python runs, before and again after.")
     parser.add_argument("--only", choices=COURSES)
+    parser.add_argument("--brief", action="store_true", help="Passed to grader grade.")
     arguments = parser.parse_args()
     if arguments.submissions <= FEW or arguments.plain < 1:
         parser.error(f"it takes more than {FEW} submissions, and one or more for plain Python")
@@ -133,7 +134,8 @@ def main():
         f"{'CPU ms each':11} {'plain':>9} {'further':>9} {'share':>6} {'in all':>9} {'share':>6} {'once, s':>7}  marks"
     )
     names = [arguments.only] if arguments.only else COURSES
-    rows = {name: measure(name, COURSES[name], arguments.submissions, arguments.plain) for name in names}
+    flags = ["--brief"] * arguments.brief
+    rows = {name: measure(name, COURSES[name], arguments.submissions, arguments.plain, flags) for name in names}
     sys.exit(any(not agree or (name == "pandas" and share > TARGET) for name, (agree, share) in rows.items()))
 
 

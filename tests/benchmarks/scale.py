@@ -4,8 +4,8 @@
     python tests/benchmarks/scale.py 200 400 --jobs 2
 
 Every submission is distinct and has 20 cases, and half of them are wrong. Each size is graded from cold and then
-again unchanged. Memory is the peak, sampled ten times a second, of the sum over the grader and every process under
-it of the proportional set size, which counts a shared page once. It needs Linux.
+again unchanged, with `--brief`. Memory is the peak, sampled ten times a second, of the sum over the grader and every
+process under it of the proportional set size, which counts a shared page once. It needs Linux.
 """
 
 import argparse
@@ -67,6 +67,7 @@ def write_assignment(folder: Path, size: int) -> None:
 
 def grade(folder: Path, jobs: int) -> Cost:
     command = [sys.executable, "-m", "grader", "grade", "spec.yaml", "class", "--out", "out", "--jobs", str(jobs)]
+    command += ["--brief"]
     started, cpu = time.monotonic(), children_cpu()
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
         peak = peak_mb(process)
