@@ -40,6 +40,7 @@ class _Record:
     """For each file that has ever been replaced, the last check before that."""
     lost: list[str]
     """Those of them that have not got their work back."""
+    format: int = 1
 
 
 class Copies:

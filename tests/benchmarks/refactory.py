@@ -148,6 +148,7 @@ def report_feedback(students, whole):
     print(f"Submissions with a failed case: {len(failing)}")
     for what, shows, target in (
         ("a line with a cause", has_line, LINE_TARGET),
+        ("a line that does more than reword an error", lambda case: has_line(case, ["exception"]), LINE_TARGET),
         ("a line without the search for an edit", lambda case: has_line(case, ["one_edit"]), 0),
         ("their steps", lambda case: "trace" in case, STEPS_TARGET),
     ):
