@@ -396,9 +396,13 @@ def test_data_is_bounded_and_what_the_code_needs_comes_first(hand_in):
 
 @pytest.mark.parametrize("filler", ["-", " ", "a", "a,", "\n", "import ", "'", "("])
 def test_odd_source_is_read_quickly(hand_in, filler):
-    text, start = RIGHT + filler * (60_000 // len(filler)), time.process_time()
-    assert hand_in({"a.py": text, "b.ipynb": notebook(text), "Lists.ipynb": notebook(text), "c.txt": ""}).chosen
-    assert time.process_time() - start < 2
+    def cost(size):
+        text, start = RIGHT + filler * (size // len(filler)), time.process_time()
+        assert hand_in({"a.py": text, "b.ipynb": notebook(text), "Lists.ipynb": notebook(text), "c.txt": ""}).chosen
+        return time.process_time() - start
+
+    # By growth, which doesn't depend on the machine's speed: ten times the text would cost 100 times, if quadratic.
+    assert cost(60_000) < 30 * cost(6_000) + 0.5
 
 
 def test_a_working_folder_is_read_without_its_tools(write):
