@@ -221,3 +221,14 @@ def test_the_commands_agree_and_only_the_staff_get_the_edit(write, run, setting,
         kinds = [note["kind"] for note in result["tasks"][0]["cases"][0].get("diagnoses", [])]
         assert kinds == ["one_edit"] * is_told
     assert ("repair" in staff["tasks"][0], "repair" in own["tasks"][0]) == (is_told, False)
+
+
+def test_code_that_no_edit_can_be_written_for_keeps_its_mark(make_key, grade):
+    """Python refuses to write out an integer of thousands of digits."""
+    key, text = (
+        make_key(*TOTAL),
+        f"def total(a):\n    return sum(a) if len(a) < 0x{'f' * 4000} - 0x{'f' * 3999}c else 0",
+    )
+    result = grade(key, text)
+    assert 0 < result.mark == grade(briefly(key), text).mark < 1
+    assert any(case.trace for case in result.tasks[0].cases)

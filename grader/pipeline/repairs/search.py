@@ -22,7 +22,6 @@ from grader.model.spec import CaseKind, Rules, Spec
 from grader.pipeline.failures import FailedRun
 from grader.pipeline.prepared import PreparedCase, prepare_task
 from grader.pipeline.repairs.trials import Trials
-from grader.runs.checker import CheckerFault
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program
 
@@ -43,7 +42,8 @@ def find_repair(failed: FailedRun, result: TaskResult, spec: Spec, session: Sess
         try:
             search = _Search(failed.run.program, cases, Trials(failed, cases, session, checkers))
             edit = search.best_edit(spec, endless)
-        except (CheckerFault, RecursionError):
+        except Exception:
+            # The mark is already known. Code that can't be edited, or a fault here or in a checker, must not cost it.
             return None
     return _told(edit, failed.run.program, len(cases)) if edit else None
 
