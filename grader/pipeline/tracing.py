@@ -98,8 +98,7 @@ def _best_recording(failed: FailedRun, session: Session) -> tuple[Step, Recordin
 
 
 def _subject(failed: FailedRun) -> str:
-    task = failed.run.prepared.task
-    return task.function or called_function(task, failed.run.case)
+    return failed.task.function or called_function(failed.task, failed.run.case)
 
 
 def _is_long(call: Call) -> bool:

@@ -59,7 +59,7 @@ _LEFT_OUT = {
 _CONVERSIONS = ("int({})", "str({})", "float({})", "list({})", "abs({})", "{}.lower()", "{}.strip()")
 
 
-def _code(text: str) -> ast.expr:
+def expression(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
 
@@ -98,7 +98,7 @@ def _off_by_one(node: ast.expr) -> Iterator[ast.expr]:
         case ast.Starred() | ast.Tuple() | ast.Constant(str() | bool() | float() | None):
             pass
         case _ if (number := _number(node)) is not None:
-            yield from (_code(repr(number + step)) for step in (-1, 1))
+            yield from (expression(repr(number + step)) for step in (-1, 1))
         case ast.BinOp(left, ast.Add() | ast.Sub(), ast.Constant(1)):
             yield left
             yield ast.BinOp(left, ast.Sub() if isinstance(node.op, ast.Add) else ast.Add(), ast.Constant(1))
@@ -141,13 +141,13 @@ def bounds(node: ast.AST, site: Site) -> _Options:
                 yield from (but(node, args=_with(given, at, new)) for new in _off_by_one(bound))
             if len(given) == 1:
                 yield but(node, args=[ast.Constant(1), *given])
-            yield but(node, args=[*given, _code("-1")] if len(given) == 2 else given[:2])
+            yield but(node, args=[*given, expression("-1")] if len(given) == 2 else given[:2])
         case ast.Call(ast.Name("enumerate"), [sequence, *start]):
             yield but(node, args=[sequence] if start else [sequence, ast.Constant(1)], keywords=[])
         case ast.Subscript(slice=ast.Slice() as part):
             for side, absent in (("lower", "1"), ("upper", "-1")):
                 bound = getattr(part, side)
-                for new in [*_off_by_one(bound), None] if bound else [_code(absent)]:
+                for new in [*_off_by_one(bound), None] if bound else [expression(absent)]:
                     yield but(node, slice=but(part, **{side: new}))
         case ast.Subscript(slice=index):
             yield from (but(node, slice=new) for new in _off_by_one(index))
@@ -188,7 +188,7 @@ def functions(node: ast.AST, site: Site) -> _Options:
             return
     yield from (but(node, keywords=[each for each in named if each is not dropped]) for dropped in named)
     for extra in _LEFT_OUT.get(name, ()):
-        more = _code(f"f({extra})")
+        more = expression(f"f({extra})")
         assert isinstance(more, ast.Call)
         yield but(node, args=[*given, *more.args], keywords=[*named, *more.keywords])
     if given and name in ("split", "strip", "pop"):
@@ -196,7 +196,7 @@ def functions(node: ast.AST, site: Site) -> _Options:
     elif name == "insert" and isinstance(called, ast.Attribute):
         yield but(node, func=but(called, attr="append"), args=given[1:])
     elif name == "set" and given:
-        yield but(node, func=_code("dict.fromkeys"))  # Which keeps the order.
+        yield but(node, func=expression("dict.fromkeys"))  # Which keeps the order.
 
 
 @_of_kind(EditKind.VALUE)
@@ -217,11 +217,11 @@ def numbers(node: ast.AST, site: Site) -> _Options:
 def copies(node: ast.AST, site: Site) -> _Options:
     match node, site.node:
         case ast.Name(), ast.For(iter=value) | ast.Assign(value=value) | ast.Return(value) if node is value:
-            yield _code(f"{node.id}.copy()")
+            yield expression(f"{node.id}.copy()")
         case ast.Name(), ast.Expr(ast.Call(ast.Attribute(attr="append"), [value])) if node is value:
-            yield _code(f"{node.id}.copy()")
+            yield expression(f"{node.id}.copy()")
         case ast.Name(name, ast.Store()), ast.Assign() if name in site.parameters:
-            yield _code(f"{name}[:]")
+            yield expression(f"{name}[:]")
 
 
 @_of_kind(EditKind.RESULT)
@@ -237,7 +237,9 @@ def results(node: ast.AST, site: Site) -> _Options:
 def likely_results(site: Site) -> Iterator[ast.expr]:
     lengths = (f"len({name})" for name in site.parameters)
     alone = ["[[]]", *(f"[{name}]" for name in site.parameters)]
-    return map(_code, [*site.variables[::-1], *lengths, "False", "True", "0", "1", "-1", "[]", "''", "None", *alone])
+    return map(
+        expression, [*site.variables[::-1], *lengths, "False", "True", "0", "1", "-1", "[]", "''", "None", *alone]
+    )
 
 
 @_of_kind(EditKind.NAME)
@@ -260,8 +262,8 @@ def items(node: ast.AST, site: Site) -> _Options:
         case ast.Subscript(whole, index, ast.Load()) if not isinstance(index, ast.Slice):
             yield from [whole] if isinstance(index, ast.Constant) else [index]
         case ast.Name(name, ast.Load()) if any(getattr(loop.target, "id", "") == name for loop in loops):
-            yield from (_code(f"{each}[{name}]") for each in site.parameters)
-            yield from (_code(text.format(name)) for text in ("{}[0]", "{}[1]", "[{}]", "({},)"))
+            yield from (expression(f"{each}[{name}]") for each in site.parameters)
+            yield from (expression(text.format(name)) for text in ("{}[0]", "{}[1]", "[{}]", "({},)"))
         case ast.List([only], ast.Load()):
             yield only
     if isinstance(site.node, ast.For) and node is site.node.iter:
@@ -269,7 +271,7 @@ def items(node: ast.AST, site: Site) -> _Options:
             case ast.Call(ast.Name("range"), [ast.Call(ast.Name("len"), [sequence])]):
                 yield sequence
             case ast.Name(name):
-                yield from (_code(text.format(name)) for text in ("range(len({}))", "{}.values()", "{}.split()"))
+                yield from (expression(text.format(name)) for text in ("range(len({}))", "{}.values()", "{}.split()"))
 
 
 @_of_kind(EditKind.OPERATOR)
@@ -296,7 +298,7 @@ def conversions(node: ast.AST, site: Site) -> _Options:
     match node, site.node:
         case ast.Compare(ast.Name() | ast.Subscript() as left, [_], [ast.Name() | ast.Subscript() as right]), _:
             for form in _MEASURES:
-                one, other = (_code(form.format(ast.unparse(side))) for side in (left, right))
+                one, other = (expression(form.format(ast.unparse(side))) for side in (left, right))
                 yield but(node, left=one, comparators=[other])
             return
         case ast.Constant() | ast.Compare() | ast.BoolOp(), _:
@@ -313,4 +315,4 @@ def conversions(node: ast.AST, site: Site) -> _Options:
             forms = ("abs({})", "str({})", "int({})")
         case _:
             return
-    yield from (_code(form.format(f"({ast.unparse(node)})")) for form in forms)
+    yield from (expression(form.format(f"({ast.unparse(node)})")) for form in forms)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from grader.formats.outline import does_nothing
 from grader.formats.splicing import around
 from grader.judge.edits.edit import Edit, EditKind
-from grader.judge.edits.expressions import likely_results
+from grader.judge.edits.expressions import expression, likely_results
 from grader.judge.edits.sites import Function, Site
 
 _BLOCKS = (ast.For, ast.While, ast.If, ast.With)
@@ -35,7 +35,7 @@ def start_values(site: Site) -> Iterator[Edit]:
         case ast.Assign([ast.Name()], ast.Constant(0 | 1) as value) if not isinstance(value.value, bool):
             firsts = [f"{name}[0]" for name in site.parameters]
             texts = [str(1 - int(value.value == 1)), "-1", *firsts]
-            yield from site.replacing(value, EditKind.VALUE, (ast.parse(each, mode="eval").body for each in texts))
+            yield from site.replacing(value, EditKind.VALUE, map(expression, texts))
 
 
 def moved_out(site: Site) -> Iterator[Edit]:
