@@ -56,6 +56,24 @@ class Shortage(StrEnum):
     THREADS = "threads"
 
 
+class LackKind(StrEnum):
+    MODULE = "module"
+    THREADS = "threads"
+    FUNCTION = "function"
+    """Of the standard library, such as `signal.alarm`."""
+    LARGE_SIZE = "large_size"
+    """A length or an index past 32 bits."""
+
+
+@dataclass(frozen=True)
+class Lack:
+    """What some code needed that a native child has, and a WebAssembly guest doesn't."""
+
+    kind: LackKind
+    name: str = ""
+    """Of the module or function. The code can choose it, so a hidden case's is hidden material."""
+
+
 @dataclass(frozen=True)
 class Error:
     """An exception, or the syntax error that stopped a file from loading."""
@@ -158,6 +176,7 @@ class Outcome:
     opened: tuple[str, ...] = ()
     """The data files that it tried to read."""
     shortage: Shortage | None = None
+    lacks: Lack | None = None
     cramped: bool = False
     """It wrote to a disk that had less room than its limit allows."""
     drawing: str = ""
@@ -251,6 +270,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         unseen=tuple((_key(key), _text(kind, 200)) for key, kind in data.get("unseen", ())),
         opened=tuple(_text(name, 300) for name in data.get("opened", ())[:_MOST_OPENED]),
         shortage=Shortage(data["shortage"]) if "shortage" in data else None,
+        lacks=Lack(LackKind(data["lacks"][0]), _text(data["lacks"][1], 60)) if "lacks" in data else None,
         cramped=exactly(bool, data.get("cramped", False)),
         drawing=exactly(str, data.get("drawing", "")),
         ran=tuple((exactly(int, line), exactly(int, count)) for line, count in data.get("ran", ())),

@@ -276,6 +276,11 @@ class SubmissionResult:
     digest: str = ""
 
 
+class SandboxKind(StrEnum):
+    NATIVE = "native"
+    WASM = "wasm"
+
+
 @dataclass(frozen=True)
 class Run:
     """What all the results of one run share: enough to replay an appeal."""

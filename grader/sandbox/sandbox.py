@@ -14,6 +14,7 @@ from functools import partial
 
 from grader.model.errors import GraderFault, InputError
 from grader.model.observation import Observation
+from grader.model.results import SandboxKind
 from grader.sandbox.backends.choice import can_confine, new_backend
 from grader.sandbox.backends.protocol import BackendLost, Child
 from grader.sandbox.scratch_folder import ScratchFolder
@@ -31,15 +32,16 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         python: str | None = None,
         confined: bool = True,
         *,
+        kind: SandboxKind = SandboxKind.NATIVE,
         user: int | None = None,
         without: frozenset[str] = frozenset(),
     ) -> None:
         """`user` runs children as that user, which needs root. `without` turns guards off, to test what each does."""
-        if confined and not can_confine():
+        if confined and kind is SandboxKind.NATIVE and not can_confine():
             raise InputError.at("", "This machine can't confine code. `grader doctor` says why.")
-        self.confined = confined
+        self.kind, self.confined = kind, confined or kind is SandboxKind.WASM
         self.python = os.path.abspath(shutil.which(python) or python) if python else sys.executable
-        self._new_backend = partial(new_backend, self.python, confined, user, without)
+        self._new_backend = partial(new_backend, kind, self.python, confined, user, without)
         self._free: list[ScratchFolder] = []
         self.lack = ""
         """What the machine was short of while some code ran, which may or may not have harmed it. Callers clear it."""

@@ -77,7 +77,8 @@ def try_limits(sandbox: Sandbox) -> list[Protection]:
 def require_confinement(sandbox: Sandbox, secrets: Iterable[Path]) -> None:
     """Raises InputError unless every protection holds, and none of the secrets can be read from inside."""
     paths, attempts = list(secrets), _attempts(sandbox)
-    refused = _refused(sandbox, [*attempts.values(), *(f"read({str(path.resolve())!a})" for path in paths)])
+    reads = (f"read({sandbox.backend.path_inside(path.resolve())!a})" for path in paths)
+    refused = _refused(sandbox, [*attempts.values(), *reads])
     faults = [(Place(), f'The sandbox should ensure this, and does not: "{claim}".') for claim in attempts]
     faults += [
         (Place(str(path)), "students' code could read this, as it lies in a library folder. Move the course elsewhere.")

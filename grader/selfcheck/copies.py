@@ -15,13 +15,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from grader.formats.file_digests import written_digest
+from grader.formats.user_cache import user_cache
 from grader.model.files import write_whole
 from grader.model.key import Key
 from grader.selfcheck.bundle_folder import KEY_FILE, stays_inside
 from grader.selfcheck.manifest import put, put_side_copy, written_digest_at
 from grader.selfcheck.progress import has_answer, has_more
 
-_CACHE = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
 _MOST_BYTES = 16 * 2**20
 """For one check."""
 _MOST_CHECKS = 10
@@ -54,8 +54,7 @@ class Copies:
     @classmethod
     def of(cls, folder: Path, key: Key) -> "Copies | None":
         """The copies for a bundle's folder, or None where none are kept."""
-        cache = os.environ.get(_CACHE) or os.path.expanduser("~/.cache")
-        home = os.environ.get("GRADER_COPIES", "" if os.environ.get("CI") else os.path.join(cache, "refgrader", "work"))
+        home = os.environ.get("GRADER_COPIES", "" if os.environ.get("CI") else os.path.join(user_cache(), "work"))
         return cls(folder, key, Path(home)) if key.revision and os.path.isabs(home) else None
 
     def keep(self, checked: Iterable[str]) -> list[Path]:

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from grader.batch.store.hashes import content_stamp, seal, stamp, unseal
-from grader.batch.store.locks import wait_for_lock
 from grader.formats.identity_cache import by_identity
+from grader.formats.locks import wait_for_lock
 from grader.formats.records import dump_record, load_record
 from grader.inputs.lock_file import lock_path
 from grader.key.key_file import data_files

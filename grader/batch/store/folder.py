@@ -21,8 +21,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.batch.store.hashes import file_checksum, seal, unseal
-from grader.batch.store.locks import try_lock, wait_for_lock
 from grader.batch.store.signals import undisturbed
+from grader.formats.locks import try_lock, wait_for_lock
 from grader.formats.text import clip
 from grader.model.errors import InputError
 

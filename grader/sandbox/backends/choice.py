@@ -3,10 +3,15 @@
 import os
 import sys
 
+from grader.model.results import SandboxKind
 from grader.sandbox.backends.protocol import Backend
 
 
-def new_backend(python: str, confined: bool, user: int | None, without: frozenset[str]) -> Backend:
+def new_backend(kind: SandboxKind, python: str, confined: bool, user: int | None, without: frozenset[str]) -> Backend:
+    if kind is SandboxKind.WASM:
+        from grader.sandbox.backends.wasm.backend import Wasm
+
+        return Wasm(python)
     if sys.platform != "linux" or (os.environ.get("GRADER_BACKEND") == "spawn" and not confined):
         from grader.sandbox.backends.spawner import Spawner
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 from grader.model.observation import Shortage
@@ -80,6 +81,10 @@ class Backend(Protocol):
     def has_loaded(self, package: str) -> bool:
         """Whether this top-level package is known to import, from having been loaded for some child."""
         return False
+
+    def path_inside(self, path: Path) -> str:
+        """The name by which a child would reach one of our files, if it could."""
+        return str(path)
 
     def new_scratch(self) -> str:
         """Make a folder that lasts until `close`, inside one of the back end's own."""

@@ -32,10 +32,15 @@ class _Finder:
         return ModuleSpec(name, loader, is_package=not module)
 
 
-if __name__ == "__main__":
-    del sys.path[0]
+def load(module: str) -> ModuleType:
     finder = _Finder()
     sys.meta_path.insert(0, finder)
-    entry = import_module(f"{PACKAGE}.{sys.argv[1]}")
-    sys.meta_path.remove(finder)
-    entry.main(*sys.argv[2:])
+    try:
+        return import_module(f"{PACKAGE}.{module}")
+    finally:
+        sys.meta_path[:] = [each for each in sys.meta_path if each is not finder]
+
+
+if __name__ == "__main__":
+    del sys.path[0]
+    load(sys.argv[1]).main(*sys.argv[2:])

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import marshal
 import sys
+from _imp import source_hash
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
@@ -306,8 +307,11 @@ class TooLargeToShow:
 
 
 def fingerprint(value: Any) -> int | None:
-    """A hash that is equal for identical plain data, and None for anything else."""
+    """A hash that is equal for identical plain data, and None for anything else.
+
+    It is what `hash` gives on a 64-bit Python with a seed of 0, whatever the size of this one's.
+    """
     try:
-        return hash(marshal.dumps(value, MARSHAL_VERSION))
+        return int.from_bytes(source_hash(0, marshal.dumps(value, MARSHAL_VERSION)), "little", signed=True)
     except ValueError:
         return None

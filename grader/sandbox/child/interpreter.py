@@ -23,6 +23,7 @@ from .aliases import Aliases
 from .clock import Clock
 from .fixed_time import fixed_time
 from .jupyter import AbsentIPython
+from .lacks import LACKS
 from .library_state import HARMLESS, LibraryState
 from .loader import Loader
 from .protocol import GENERATOR, IMPORTING
@@ -191,6 +192,10 @@ class Interpreter:
             if theirs and is_library:
                 self.libraries.imported(name, fromlist or ())
                 self._unimported.note(name, fromlist)
+        except Exception as error:
+            if theirs and is_library:
+                LACKS.note_import(name, error)
+            raise
         finally:
             if paused:
                 self._modules.update((each, sys.modules[each]) for each in sys.modules.keys() - known)

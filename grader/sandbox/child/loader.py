@@ -24,6 +24,7 @@ from .compiling import UNCOMPILABLE, Statement, compile_statements, compile_whol
 from .console import set_aside
 from .failures import describe, describe_syntax, shortage_behind
 from .fixed_time import fixed_time
+from .lacks import LACKS
 from .library_state import HEAP_TYPE
 from .protocol import FILLED_MEMORY, GENERATOR, IDLE, LOADING, PROMPTING_FOR_EVER
 
@@ -155,6 +156,7 @@ class Loader:
 
     def note_error(self, error: BaseException | None) -> None:
         self.shortage = self.shortage or shortage_behind(error)
+        LACKS.note_error(error)
 
     def prompted(self) -> None:
         self._prompts += 1

@@ -21,6 +21,7 @@ from .dialogue import Dialogue
 from .failures import describe
 from .fixed_time import fixed_time
 from .interpreter import Interpreter
+from .lacks import LACKS
 from .line_count import counting_lines
 from .loader import Loader, Uncompilable
 from .plots import PLOTS
@@ -120,7 +121,7 @@ class Runner:
             interpreter.reach_out()
         fixed_time.fix(job.now)
         interpreter.touches.forget()
-        self._loader.shortage = ""
+        self._loader.shortage, LACKS.found = "", None
 
     def _arrange(self, job: Job) -> None:
         self.unload()
@@ -328,6 +329,8 @@ class Runner:
             report["modules"] = list(sys.modules)
         if shortage:
             report["shortage"] = shortage
+        if LACKS.found:
+            report["lacks"] = LACKS.found
 
     def _collect_watched(self, report: dict[str, Any]) -> None:
         paused = self.clock.pause()  # Reading it is not the student's time.

@@ -5,6 +5,8 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from os import read, write  # Before anyone replaces them.
 
 from . import stand_ins
@@ -12,6 +14,9 @@ from .clock import Clock
 from .interpreter import Interpreter
 from .protocol import BATCH, FRAME, LINE, SPY, WANTS_FILES, WANTS_LINE, Job, Mode
 from .runner import Answer, Runner
+
+_Read, _Write = Callable[[int], bytes], Callable[[bytes], int]
+"""As `os.read` and `os.write`, for one descriptor."""
 
 _REHEARSALS = 10
 _LIMITS = {"output_kb": 1, "result_kb": 1, "result_depth": 10, "scratch_mb": 0, "scratch_files": 0}
@@ -42,6 +47,10 @@ def rehearse(interpreter: Interpreter, folder: str) -> None:
 
 
 def serve(runner: Runner, jobs: int, frames: int) -> None:
+    serve_through(runner, partial(read, jobs), partial(write, frames))
+
+
+def serve_through(runner: Runner, jobs: _Read, frames: _Write) -> None:
     def ask_for_files() -> None:
         _send(frames, FRAME.pack(WANTS_FILES, 0, 0, 0, False))
         _receive(jobs, 1)
@@ -66,16 +75,16 @@ def serve(runner: Runner, jobs: int, frames: int) -> None:
             answer(runner.run(Job(marshal.loads(packed))))
 
 
-def _receive(descriptor: int, size: int) -> bytes:
+def _receive(source: _Read, size: int) -> bytes:
     parts = []
     while size:
-        parts.append(read(descriptor, size))
+        parts.append(source(size))
         if not parts[-1]:
             os._exit(0)
         size -= len(parts[-1])
     return b"".join(parts)
 
 
-def _send(descriptor: int, data: bytes) -> None:
+def _send(sink: _Write, data: bytes) -> None:
     while data:
-        data = data[write(descriptor, data) :]
+        data = data[sink(data) :]

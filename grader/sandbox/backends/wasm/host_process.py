@@ -1,0 +1,113 @@
+"""One host, as its owner sees it: how it is started, spoken to, measured and ended."""
+
+import json
+import mmap
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from grader.sandbox.backends.wasm import messages
+from grader.sandbox.backends.wasm.messages import GAUGE, Kind, Order
+
+_MOST_QUEUED = 16
+
+
+def start_module(name: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    """Run a module of this package in a new process, which Ctrl-C doesn't reach: its owner ends it."""
+    path = [str(Path(__file__).parents[4]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", f"{__package__}.{name}", *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(path), "RUST_BACKTRACE": "0"},
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **streams,
+    )
+
+
+class HostProcess:
+    def __init__(self, compiled: Path, folder: str) -> None:
+        """It keeps its own files in `folder`."""
+        descriptor, gauge = tempfile.mkstemp(dir=folder)
+        with open(descriptor, "r+b", buffering=0) as file:
+            file.write(bytes(GAUGE.size))
+            self._gauge = mmap.mmap(descriptor, GAUGE.size)
+        self._complaints = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._complaints}
+        self._started = start_module("host", str(compiled), gauge, **pipes)
+        self._process: psutil.Process | None = None
+        self.is_gone = self._closed = False
+        # Windows can't wait on a pipe for a limited time, but a thread can wait for ever.
+        self._received: queue.Queue[tuple[Kind, bytes] | None] = queue.Queue(_MOST_QUEUED)
+        self._unsent: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._read, args=(self._started.stdout,), daemon=True).start()
+        threading.Thread(target=self._write, args=(self._started.stdin,), daemon=True).start()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self._closed and (message := messages.read(pipe)):
+                self._received.put(message)
+        if not self._closed:
+            self._received.put(None)
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := self._unsent.get():
+                pipe.write(data)
+                pipe.flush()
+
+    def order(self, order: Order) -> None:
+        self.send(Kind.START, json.dumps(order).encode())
+
+    def send(self, kind: Kind, data: bytes = b"") -> None:
+        self._unsent.put(messages.pack(kind, data))
+
+    def receive(self, timeout: float) -> tuple[Kind, bytes] | None:
+        """The next message, unless none comes in time or the host `is_gone`."""
+        with suppress(queue.Empty):
+            message = None if self.is_gone else self._received.get(timeout=timeout)
+            self.is_gone = message is None
+            return message
+        return None
+
+    def identify(self, pid: int) -> None:
+        """On Windows a virtual environment's python.exe only launches the real one, so the host must say its id."""
+        if self._process is None:
+            with suppress(psutil.Error):
+                self._process = psutil.Process(pid)
+
+    def cpu(self) -> float:
+        return float(GAUGE.unpack(self._gauge[:])[0])
+
+    def resident(self) -> int:
+        with suppress(psutil.Error):
+            return self._process.memory_info().rss if self._process else 0
+        return 0
+
+    def complaint(self) -> str:
+        """The last line that it wrote to its standard error."""
+        self._complaints.seek(0)
+        return self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
+
+    def kill(self) -> int:
+        """End it, and give its exit status. What it had sent can still be received."""
+        with suppress(psutil.Error):
+            if self._started.poll() is None:
+                (self._process or self._started).kill()
+        return self._started.wait()
+
+    def close(self) -> None:
+        self._closed = True
+        self._unsent.put(b"")
+        self.kill()
+        with suppress(queue.Empty):
+            self._received.get_nowait()
+        self._gauge.close()
+        self._complaints.close()

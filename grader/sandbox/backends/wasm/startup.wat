@@ -1,0 +1,69 @@
+;; A library that is linked into the guest, and runs before Python starts. It makes the guest more like a native child
+;; in three ways that Python code can't:
+;;
+;; - The seed of hashes is 0. Otherwise each build would draw its own, and order sets in its own way.
+;; - Strings are hashed by SipHash-1-3, where this CPython has FNV. A set of strings then has its native order, unless
+;;   a search in it goes on past the 32 bits that a guest's hash has.
+;; - The stack is 8 MB, as on Linux, where the linker gives 1 MB.
+(module
+  (@dylink.0 (mem-info (memory 8388640 4) (table 1 0)) (needed "libc.so" "libpython3.14.so"))
+  (import "env" "memory" (memory 1))
+  (import "env" "__indirect_function_table" (table 1 funcref))
+  (import "env" "__memory_base" (global $memory i32))
+  (import "env" "__table_base" (global $table i32))
+  (import "env" "__stack_pointer" (global $stack (mut i32)))
+  (import "env" "putenv" (func $putenv (param i32) (result i32)))
+  (import "env" "PyHash_GetFuncDef" (func $hash_definition (result i32)))
+  (data (global.get $memory) "PYTHONHASHSEED=0\00")
+  (elem (global.get $table) $hash)
+
+  (func (export "_initialize")
+    (drop (call $putenv (global.get $memory)))
+    (i32.store (call $hash_definition) (global.get $table))
+    (global.set $stack (i32.add (global.get $memory) (i32.const 8388640))))
+
+  ;; With a key of 0. Each turn is one round: first one for each word of the text, and then three with no word.
+  (func $hash (param $at i32) (param $size i32) (result i32)
+    (local $a i64) (local $b i64) (local $c i64) (local $d i64) (local $word i64) (local $words i32) (local $rest i32)
+    (local.set $a (i64.const 0x736f6d6570736575))
+    (local.set $b (i64.const 0x646f72616e646f6d))
+    (local.set $c (i64.const 0x6c7967656e657261))
+    (local.set $d (i64.const 0x7465646279746573))
+    (local.set $words (i32.shr_u (local.get $size) (i32.const 3)))
+    (local.set $rest (i32.and (local.get $size) (i32.const 7)))
+    (loop $turn
+      (local.set $word (i64.const 0))
+      (if (i32.gt_s (local.get $words) (i32.const 0))
+        (then
+          (local.set $word (i64.load (local.get $at)))
+          (local.set $at (i32.add (local.get $at) (i32.const 8)))))
+      ;; The last word holds the bytes that are left, and the size in its top byte.
+      (if (i32.eqz (local.get $words))
+        (then
+          (loop $byte
+            (if (local.get $rest)
+              (then
+                (local.set $rest (i32.sub (local.get $rest) (i32.const 1)))
+                (local.set $word (i64.or
+                  (i64.shl (local.get $word) (i64.const 8))
+                  (i64.load8_u (i32.add (local.get $at) (local.get $rest)))))
+                (br $byte))))
+          (local.set $word (i64.or (local.get $word) (i64.shl (i64.extend_i32_u (local.get $size)) (i64.const 56))))))
+      (if (i32.eq (local.get $words) (i32.const -1))
+        (then (local.set $c (i64.xor (local.get $c) (i64.const 0xff)))))
+
+      (local.set $d (i64.xor (local.get $d) (local.get $word)))
+      (local.set $a (i64.add (local.get $a) (local.get $b)))
+      (local.set $c (i64.add (local.get $c) (local.get $d)))
+      (local.set $b (i64.xor (i64.rotl (local.get $b) (i64.const 13)) (local.get $a)))
+      (local.set $d (i64.xor (i64.rotl (local.get $d) (i64.const 16)) (local.get $c)))
+      (local.set $c (i64.add (local.get $c) (local.get $b)))
+      (local.set $a (i64.add (i64.rotl (local.get $a) (i64.const 32)) (local.get $d)))
+      (local.set $b (i64.xor (i64.rotl (local.get $b) (i64.const 17)) (local.get $c)))
+      (local.set $d (i64.xor (i64.rotl (local.get $d) (i64.const 21)) (local.get $a)))
+      (local.set $c (i64.rotl (local.get $c) (i64.const 32)))
+      (local.set $a (i64.xor (local.get $a) (local.get $word)))
+
+      (local.set $words (i32.sub (local.get $words) (i32.const 1)))
+      (br_if $turn (i32.gt_s (local.get $words) (i32.const -4))))
+    (i32.wrap_i64 (i64.xor (i64.xor (local.get $a) (local.get $b)) (i64.xor (local.get $c) (local.get $d))))))

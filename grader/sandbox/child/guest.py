@@ -1,0 +1,81 @@
+"""A child that is a WebAssembly guest. Importing this prepares the snapshot that every guest starts from."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from . import serve, stand_ins, wasi
+from .guest_folders import BOARD, COMPILED, LIBRARY, PACKAGES, SCRATCH, SCREEN
+from .lacks import LACKS
+from .libraries import is_installed
+from .library_state import HARMLESS
+from .protocol import RUNNER_BROKE
+
+_OFTEN_USED = """
+    __future__ array bisect calendar collections.abc csv dataclasses datetime decimal _strptime fractions json numbers
+    operator pathlib pprint statistics textwrap traceback unicodedata encodings.utf_8_sig encodings.latin_1
+"""
+_NOT_LIBRARIES = {"antigravity", "this"}
+
+stand_ins.install()
+for _name in (*sorted(HARMLESS), *_OFTEN_USED.split()):  # Importing one would cost a guest more than starting does.
+    import_module(_name)
+sys.path[:] = [LIBRARY, *PACKAGES]
+sys.path_importer_cache.clear()
+sys.pycache_prefix = COMPILED
+_ENVIRONMENT = {**os.environ, "PYTHONPATH": os.pathsep.join(PACKAGES)}
+"""componentize-py empties it before the snapshot."""
+_interpreter = serve.prepare()
+gc.collect()
+gc.freeze()
+
+
+class Guest:
+    """The functions that `guest.wit` exports."""
+
+    def serve(self, native: str) -> None:
+        try:
+            os.environ.update(_ENVIRONMENT)
+            wasi.start()
+            LACKS.begin(native.split())
+            os.close(1)  # There is no `dup2`, but the lowest free number comes next.
+            _, board = (os.open(f"{SCRATCH}/{name}", os.O_RDWR | os.O_CREAT) for name in (SCREEN, BOARD))
+            runner = serve.new_runner(_interpreter, board, SCRATCH)
+            wasi.host.ready()
+            serve.serve_through(runner, _Line().read, _send)
+        finally:
+            wasi.host.exit(RUNNER_BROKE)
+
+    def compile(self, modules: str) -> str:
+        """With no modules, it is the standard library that is compiled."""
+        os.environ.update(_ENVIRONMENT)
+        sys.dont_write_bytecode = False
+        names = [name for name in modules.split() if is_installed(name.partition(".")[0])]
+        standard = sorted(vars(sys)["stdlib_module_names"] - _NOT_LIBRARIES)
+        return " ".join(name for name in (names if modules else standard) if _loads(name))
+
+
+def _loads(module: str) -> bool:
+    with suppress(BaseException):
+        import_module(module)
+        return True
+    return False
+
+
+class _Line:
+    def __init__(self) -> None:
+        self._unread = b""
+
+    def read(self, size: int) -> bytes:
+        self._unread = self._unread or wasi.host.receive().encode("latin-1")
+        data, self._unread = self._unread[:size], self._unread[size:]
+        return data
+
+
+def _send(data: bytes) -> int:
+    wasi.host.send(data.decode("latin-1"))
+    return len(data)
