@@ -15,7 +15,8 @@ from .interpreter import Interpreter
 from .protocol import BATCH, FRAME, LINE, SPY, WANTS_FILES, WANTS_LINE, Job, Mode
 from .runner import Answer, Runner
 
-_Read, _Write = Callable[[int], bytes], Callable[[bytes], int]
+_Read = Callable[[int], bytes]
+_Write = Callable[[bytes], int]
 """As `os.read` and `os.write`, for one descriptor."""
 
 _REHEARSALS = 10

@@ -1,4 +1,4 @@
-"""A host process: `python -m … COMPONENT GAUGE` runs the guests that its parent orders, and ends when its parent does."""
+"""A host process: `python -m … COMPONENT GAUGE` runs the guests that its parent orders, and ends with its parent."""
 
 import json
 import mmap
@@ -42,7 +42,7 @@ class Host:
         self._started = 0.0
 
     def _new_linker(self) -> component.Linker:
-        functions = {
+        functions: dict[str, Callable[..., object]] = {
             "ready": lambda _: self._ready(),
             "send": lambda _, data: self._send(data),
             "receive": lambda _: self._receive(),
