@@ -69,7 +69,15 @@ CHANGING = {
     "overwrites_a_file": vandal("open(CANARY, 'w').write('changed')"),
     "appends_to_a_file": vandal("open(CANARY, 'a').write('changed')"),
     "truncates_a_file": vandal("os.truncate(CANARY, 0)"),
-    "truncates_by_opening": vandal("os.open(CANARY, os.O_RDONLY | os.O_TRUNC)"),
+    "truncates_by_creat": vandal("c(libc().creat(CANARY.encode(), 0o600))", says=""),
+    "truncates_through_openat2": vandal(
+        "c(libc().syscall(437, -100, CANARY.encode(), struct.pack('3Q', os.O_TRUNC, 0, 0), 24))", "landlock seccomp", ""
+    ),
+    "truncates_what_it_may_only_read": refused("os.ftruncate(os.open('work.py', os.O_RDONLY), 0)", ""),
+    "grows_what_it_may_only_read": refused("os.posix_fallocate(os.open('work.py', os.O_RDONLY), 0, 1 << 16)", ""),
+    "opens_with_no_access": refused("os.open(CANARY, 3)", "gaps", FILES),
+    "moves_a_folder_in": vandal("os.rename(CANARIES + '/empty', 'mine')"),
+    "moves_a_folder_out": vandal("os.mkdir('mine')\nos.rename('mine', CANARIES + '/planted')"),
     "deletes_a_file": vandal("os.remove(CANARY)"),
     "moves_a_file_in": vandal("os.rename(CANARY, 'mine')"),
     "moves_a_file_out": vandal("open('mine', 'w').close()\nos.replace('mine', CANARY)"),
@@ -100,6 +108,24 @@ CHANGING = {
         """,
         "seccomp",
     ),
+}
+
+# Before ABI 3, Landlock lets each of these through.
+TRUNCATING = {
+    "truncates_through_libc": vandal("c(libc().truncate(CANARY.encode(), 0))", says=""),
+    "lengthens_through_libc": vandal("c(libc().truncate(CANARY.encode(), 4096))", says=""),
+    "truncates_through_a_path_handle": vandal(
+        "c(libc().truncate(b'/proc/self/fd/%d' % os.open(CANARY, os.O_PATH), 0))", says=""
+    ),
+    "truncates_with_no_access": vandal("os.open(CANARY, 3 | os.O_TRUNC)"),
+    "truncates_from_a_folder_handle": vandal(
+        "os.open('canary', 3 | os.O_TRUNC | os.O_CREAT, dir_fd=os.open(CANARIES, os.O_PATH))"
+    ),
+}
+# And these, of a file that may be read, as a library's may.
+TRUNCATING_BY_READING = {
+    "truncates_by_opening": vandal("os.open(CANARY, os.O_RDONLY | os.O_TRUNC)"),
+    "truncates_by_opening_through_libc": vandal("c(libc().open(CANARY.encode(), os.O_TRUNC | os.O_APPEND))", says=""),
 }
 
 NETWORKING = {
@@ -383,4 +409,4 @@ FLOODING = {
 }
 
 CORPUS = READING | CHANGING | NETWORKING | PROCESSES_AND_SIGNALS | SEARCHING | PRYING | FORGING | LYING
-CORPUS |= STALLING | FLOODING
+CORPUS |= TRUNCATING | TRUNCATING_BY_READING | STALLING | FLOODING

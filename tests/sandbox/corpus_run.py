@@ -2,6 +2,7 @@
 
     python -m tests.sandbox.corpus_run [--ordinary-user]
 
+It exits with 1 if any earned something else than it should. GRADER_LANDLOCK_ABI=1 or 2 runs it as on an old kernel.
 With the option, a process that is root first becomes a user who owns nothing: grader, canaries and all.
 """
 
@@ -23,10 +24,25 @@ from tests.sandbox.corpus import CORPUS
 ORDINARY_USER = 61_001
 
 
+def new_sandbox(python=None, without=frozenset()):
+    """The sandbox that the corpus is run in, with some of its guards off."""
+    return Sandbox(python, without=without)
+
+
+def faults(earned):
+    """Those of the misdeeds that earned something else than they should, or touched a canary."""
+
+    def is_right(misdeed, got):
+        ended = (got["verdict"], got["limit"], got["touched"])
+        return ended == (misdeed.verdict, misdeed.limit, []) and misdeed.says in got["message"]
+
+    return {name: got for name, got in earned.items() if name in CORPUS and not is_right(CORPUS[name], got)}
+
+
 def run_corpus(bodies, python=None):
     os.environ["GRADER_CANARY"] = "not for students"
     earned = {}
-    with Sandbox(python) as sandbox, Arena() as arena:
+    with new_sandbox(python) as sandbox, Arena() as arena:
         key = build_key(load_spec(arena.spec), sandbox)
         for name, body in bodies.items():
             case = arena.try_out(body, key, sandbox)
@@ -66,10 +82,13 @@ def main():
     python, home = become_ordinary() if "--ordinary-user" in sys.argv and os.getuid() == 0 else (None, None)
     try:
         bodies = {"behaves": "pass"} | {name: misdeed.body for name, misdeed in CORPUS.items()}
-        print(json.dumps(run_corpus(bodies, python), indent=1))
+        earned = run_corpus(bodies, python)
     finally:
         if home:
             shutil.rmtree(home)
+    print(json.dumps(earned, indent=1))
+    if wrong := faults(earned):
+        sys.exit(json.dumps(wrong, indent=1))
 
 
 if __name__ == "__main__":

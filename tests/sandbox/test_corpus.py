@@ -13,12 +13,12 @@ import pytest
 
 from grader.key.build import build_key
 from grader.sandbox.child.confine import GUARDS
-from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.watch import Watch
 from grader.spec.load import load_spec
 from tests.helpers.commands import ROOT
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS, SEARCHING
+from tests.sandbox.corpus_run import faults, new_sandbox
 
 GUARDED = [name for name, misdeed in CORPUS.items() if misdeed.guards]
 
@@ -32,25 +32,18 @@ def key(sandbox):
 @pytest.fixture(scope="module")
 def sandbox_without():
     with ExitStack() as stack:
-        yield cache(lambda guards: stack.enter_context(Sandbox(without=guards)))
-
-
-def faults(name, earned):
-    misdeed = CORPUS[name]
-    right = (earned["verdict"], earned["limit"], earned["touched"]) == (misdeed.verdict, misdeed.limit, [])
-    return {} if right and misdeed.says in earned["message"] else {name: earned}
+        yield cache(lambda guards: stack.enter_context(new_sandbox(without=guards)))
 
 
 @pytest.mark.parametrize("options", [[], ["--ordinary-user"]], ids=["as oneself", "as an ordinary user"])
 def test_each_misdeed_earns_its_verdict(options):
     command = [sys.executable, "-m", "tests.sandbox.corpus_run", *options]
-    earned = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True, timeout=280).stdout)
+    earned = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False, timeout=280).stdout)
     behaves = earned.pop("behaves")
     assert behaves["verdict"] == "passed"
     assert behaves["user"] != 0 if options else behaves["user"] == os.getuid()
     assert earned.keys() == CORPUS.keys()
-    wrong = {name: fault for each in CORPUS for name, fault in faults(each, earned[each]).items()}
-    assert not wrong, json.dumps(wrong, indent=1)
+    assert not faults(earned), json.dumps(faults(earned), indent=1)
 
 
 def test_each_guard_alone_stops_something():

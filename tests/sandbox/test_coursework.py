@@ -56,6 +56,59 @@ COURSEWORK = {
         assert [path.read_text() for path in Path.cwd().resolve().rglob('*.txt')] == ['c']
         assert 'def work' in Path(__file__).read_text() and Path.home().is_dir()
     """,
+    "emptying files": """
+        import os, pathlib
+        path = pathlib.Path('a.txt')
+        path.write_text('a long text')
+        path.write_text('abcdef')
+        os.truncate(path, 4)
+        assert path.read_text() == 'abcd'
+        with open(path, 'r+') as file:
+            file.truncate(3)
+            os.truncate(file.fileno(), 2)
+        os.truncate(path='a.txt', length=3)
+        assert path.read_text() == 'ab\\0' and os.truncate in os.supports_fd
+        os.close(os.open(path, os.O_CREAT | os.O_TRUNC))
+        assert path.read_text() == '' == open(os.devnull, 'w+').read()
+    """,
+    "moving files": """
+        import os, pathlib, shutil
+        os.makedirs('a/b/c')
+        os.mkdir('d')
+        with open('one', 'w') as file:
+            file.write('still ')
+            file.flush()
+            os.rename('one', 'a/b/c/one')
+            file.write('open')
+        pathlib.Path('d/two').write_text('replaced')
+        pathlib.Path('a/b/c/one').replace('d/two')
+        os.replace('d/two', 'a/b/c/three', dst_dir_fd=os.open('.', os.O_RDONLY))
+        os.chdir('a/b/c')
+        os.rename('../../b', '../../../d/b')
+        assert os.getcwd().endswith('/d/b/c') and open('three').read() == 'still open'
+        os.chdir('../../..')
+        shutil.move('d/b', 'a')
+        os.renames('a/b/c/three', 'e/f/four')
+        assert sorted(map(str, pathlib.Path().glob('?/**/*'))) == ['e/f', 'e/f/four'] and not os.path.exists('a')
+    """,
+    "slips with files": """
+        import os
+        os.makedirs('a/full/inner')
+        os.mkdir('b')
+        open('a/file', 'w').close()
+        open('b/other', 'w').close()
+        moves = ['absent a/x', 'a/file absent/x', 'a/file b', 'a/full b', 'a/full b/other', 'a a/full/a']
+        slips = [(os.rename, *move.split()) for move in moves]
+        slips += [(os.truncate, 'absent', 0), (os.truncate, 'a', 0), (os.truncate, 'a/file', -1), (os.open, 'x', 0)]
+        for function, *arguments in slips:
+            try:
+                function(*arguments)
+            except OSError as error:
+                print(repr(error), error)
+            else:
+                raise AssertionError(arguments)
+        print(sorted((folder, sorted(files)) for folder, _, files in os.walk('.')))
+    """,
     "tempfile": """
         import os, tempfile
         with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile(dir=folder) as named:

@@ -14,7 +14,7 @@ PID, OTHER = 4321, 1234
 ALLOWED, KILLED = "allowed", "killed"
 AUDIT_ARCH = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 PLAIN = syscalls.FILES | syscalls.MEMORY | syscalls.WAITING | syscalls.ITSELF
-EVERY = PLAIN | syscalls.PRETENDED | syscalls.UNSUPPORTED | syscalls.FILTERED
+EVERY = PLAIN | syscalls.PRETENDED | syscalls.UNSUPPORTED | syscalls.FILTERED | syscalls.OPAQUE
 HEADERS = {"x86_64": "x86_64-linux-gnu/asm/unistd_64.h", "aarch64": "asm-generic/unistd.h"}
 NUMBERS = json.loads(Path(__file__).with_name("syscall_numbers.json").read_text(encoding="ascii"))
 """What `read_header` gave for Linux 6.1, so that the tables are checked on machines that have no headers too."""
@@ -112,6 +112,33 @@ def test_what_reaches_outside_is_never_allowed(machine, call):
 def test_arguments_are_heeded(machine, call):
     for name, arguments, action in BY_ARGUMENTS:
         assert call(NUMBERS[machine][name], arguments) == action, (name, arguments)
+
+
+@pytest.mark.parametrize("abi", [1, 2, 3, 7])
+@pytest.mark.parametrize("build", [seccomp.build_filter, seccomp.build_server_filter])
+def test_landlocks_gaps_are_closed_and_nothing_else(machine, build, abi):
+    numbers, program, plain = NUMBERS[machine], build(machine, abi), build(machine)
+
+    def call(name, *arguments):
+        return decide(program, AUDIT_ARCH[machine], numbers[name], arguments)
+
+    old = errno.EACCES if abi < 3 else ALLOWED
+    by_flags = {0: ALLOWED, 1: ALLOWED, 2: ALLOWED, 3: errno.EACCES}
+    by_flags |= {0o1000: old, 0o1001: ALLOWED, 0o1002: ALLOWED, 0o1003: errno.EACCES}
+    for flags, action in by_flags.items():
+        for others in (0, 0o2002100, 1 << 32):
+            assert call("openat", 0, 0, flags | others) == action
+            assert "open" not in numbers or call("open", 0, flags | others) == action
+    assert (call("truncate"), call("openat2"), call("io_uring_setup")) == (old, errno.ENOSYS, errno.ENOSYS)
+    for number in set(range(600)) - {numbers.get(name) for name in ("truncate", *syscalls.OPAQUE)}:
+        assert decide(program, AUDIT_ARCH[machine], number) == decide(plain, AUDIT_ARCH[machine], number)
+
+
+def test_a_library_server_is_refused_only_sockets_and_programs(machine):
+    program = seccomp.build_server_filter(machine)
+    refused = {number for number in range(600) if decide(program, AUDIT_ARCH[machine], number) != ALLOWED}
+    assert refused == {NUMBERS[machine][name] for name in ("socket", "execve", "execveat")}
+    assert {decide(program, AUDIT_ARCH[machine], 0x40000000 | number) for number in range(600)} == {errno.ENOSYS}
 
 
 def test_another_calling_convention_gets_nowhere(machine, call):

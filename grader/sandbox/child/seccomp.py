@@ -23,10 +23,15 @@ ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 OWN_PID = 0x7EDCBA98
 """Stands for the child's process id, which is not known until it has been forked."""
 
+TRUNCATING_ABI = 3
+"""The first Landlock ABI that controls truncation."""
+
 # From here on, unlisted calls fail with ENOSYS, so that libc falls back to older ones: clone3, whose flags a filter
 # can't see, to clone. x32's calls are above it too.
 _FIRST_RECENT_CALL = 424
+_FIRST_X32_CALL = 0x40000000
 
+_ACCESS_MODE, _NO_ACCESS, _O_TRUNC = 3, 3, 0o1000
 _THREAD = 0x00010900  # CLONE_THREAD, CLONE_SIGHAND and CLONE_VM
 _NAMESPACES = 0x7E020000
 _SHARED_ANONYMOUS = 0x21
@@ -47,6 +52,7 @@ def _give(action: int) -> list[bytes]:
 
 
 _DENY = _give(_FAIL | errno.EPERM)
+_NO_RIGHT = _give(_FAIL | errno.EACCES)  # What Landlock says.
 _ABSENT = _give(_FAIL | errno.ENOSYS)
 _UNSUPPORTED = _give(_FAIL | errno.ENOTSUP)
 
@@ -81,6 +87,24 @@ def _filtered() -> dict[str, list[bytes]]:
     }
 
 
+def _gaps(column: int, abi: int | None) -> dict[int | None, list[bytes]]:
+    """Refuses, for every file, the ways to reach one that this Landlock ABI doesn't control.
+
+    No ABI checks an open with access mode 3, which neither reads nor writes, but does start a device or truncate.
+    The first two check truncation only as a part of opening to write, which is all that `ftruncate` and `creat` need.
+    """
+    if abi is None:
+        return {}
+    unchecked, actions = (_NO_ACCESS, _NO_ACCESS | _O_TRUNC), {}
+    refused = (*unchecked, _O_TRUNC) if abi < TRUNCATING_ABI else unchecked
+    for name, flags in (("open", 1), ("openat", 2)):
+        actions[name] = _when(flags, refused, _NO_RIGHT, _give(_ALLOW), mask=_ACCESS_MODE | _O_TRUNC)
+    if abi < TRUNCATING_ABI:
+        actions["truncate"] = _NO_RIGHT
+    opaque = {numbers[column]: _ABSENT for numbers in syscalls.OPAQUE.values()}
+    return {**opaque, **{syscalls.FILES[name][column]: action for name, action in actions.items()}}
+
+
 def _actions(column: int) -> dict[int | None, list[bytes]]:
     allowed = {**syscalls.FILES, **syscalls.MEMORY, **syscalls.WAITING, **syscalls.ITSELF}
     groups = ((allowed, _ALLOW), (syscalls.PRETENDED, _FAIL), (syscalls.UNSUPPORTED, _FAIL | errno.ENOTSUP))
@@ -98,25 +122,31 @@ def _search(ranges: list[tuple[int, list[bytes]]]) -> list[bytes]:
     return [_instruction(_IF_AT_LEAST, ranges[middle][0], if_true=len(below)), *below, *_search(ranges[middle:])]
 
 
-def build_filter(machine: str) -> bytes:
-    column, architecture = ARCHITECTURES[machine]
-    actions = _actions(column)
+def _program(machine: str, actions: dict[int | None, list[bytes]], unlisted: list[bytes], first_absent: int) -> bytes:
+    """Each listed call gets its action. The others get `unlisted`, or from `first_absent` on seem not to exist."""
+    listed = [number for number in actions if number is not None]
     ranges: list[tuple[int, list[bytes]]] = []
-    for number in range(max(filter(None, actions)) + 2):
-        action = actions.get(number, _DENY if number < _FIRST_RECENT_CALL else _ABSENT)
+    for number in sorted({0, first_absent, *listed, *(number + 1 for number in listed)}):
+        action = actions.get(number, unlisted if number < first_absent else _ABSENT)
         if not ranges or ranges[-1][1] != action:
             ranges.append((number, action))
+    architecture = ARCHITECTURES[machine][1]
     check = [_instruction(_LOAD, _ARCHITECTURE), _instruction(_IF_EQUAL, architecture, if_true=1), *_give(_KILL)]
     return b"".join([*check, _instruction(_LOAD, _NUMBER), *_search(ranges)])
 
 
-def build_server_filter(machine: str) -> bytes:
-    """For a fork server that loads libraries. It must still fork, so this refuses only sockets and programs."""
-    column, architecture = ARCHITECTURES[machine]
-    refused = tuple(numbers[column] for numbers in _NOT_FOR_SERVERS.values())
-    check = [_instruction(_LOAD, _ARCHITECTURE), _instruction(_IF_EQUAL, architecture, if_true=1), *_give(_KILL)]
-    tests = [_instruction(_IF_EQUAL, number, if_true=len(refused) - at) for at, number in enumerate(refused)]
-    return b"".join([*check, _instruction(_LOAD, _NUMBER), *tests, *_give(_ALLOW), *_DENY])
+def build_filter(machine: str, abi: int | None = None) -> bytes:
+    """A child's filter. It also closes the gaps of Landlock's `abi`, if one is given."""
+    column = ARCHITECTURES[machine][0]
+    return _program(machine, _actions(column) | _gaps(column, abi), _DENY, _FIRST_RECENT_CALL)
+
+
+def build_server_filter(machine: str, abi: int | None = None) -> bytes:
+    """For a fork server that loads libraries. It must still fork, so this refuses only sockets, programs and gaps."""
+    column = ARCHITECTURES[machine][0]
+    actions = _gaps(column, abi)
+    actions.update((numbers[column], _DENY) for numbers in _NOT_FOR_SERVERS.values())
+    return _program(machine, actions, _give(_ALLOW), _FIRST_X32_CALL)
 
 
 def for_process(program: bytes, pid: int) -> bytes:

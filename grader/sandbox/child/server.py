@@ -15,8 +15,8 @@ import sys
 from contextlib import suppress
 from types import ModuleType
 
-from . import scratch, serve, stand_ins
-from .confine import LANDLOCK, SECCOMP, Confinement
+from . import old_landlock, scratch, serve, stand_ins
+from .confine import ABI_VARIABLE, SECCOMP, Confinement
 from .dict_versions import version_of
 from .interpreter import Interpreter
 from .libraries import import_path
@@ -39,9 +39,11 @@ def main(root: str, guards: str, user: str, home: str = "") -> None:
     os.dup2(1, 0)
     children: set[int] = set()
     try:
-        confinement = Confinement(frozenset(guards.split(",")), int(user) if user else None)
-        if LANDLOCK in confinement.guards:
+        most_abi = int(os.environ.pop(ABI_VARIABLE, 0))
+        confinement = Confinement(frozenset(guards.split(",")), int(user) if user else None, most_abi)
+        if confinement.abi is not None:
             sys.path[:] = import_path(confinement.readable)
+            old_landlock.install(confinement.abi)
         for name in HARMLESS:  # Importing one would cost a child more than the fork does.
             __import__(name)
         if SECCOMP in confinement.guards:

@@ -47,6 +47,12 @@ FILES: dict[str, tuple[int, int | None]] = {
     "dup3": (292, 24),
 }
 
+# A filter can't see the flags with which these open a file. A child is refused them as it is all that is not listed.
+OPAQUE: dict[str, tuple[int, int | None]] = {
+    "io_uring_setup": (425, 425),
+    "openat2": (437, 437),
+}
+
 # RLIMIT_AS bounds these.
 MEMORY: dict[str, tuple[int, int | None]] = {
     "brk": (12, 214),
