@@ -29,6 +29,10 @@ class Verdict(StrEnum):
     GRADER_ERROR = "grader_error"
 
 
+NEVER_STARTED = frozenset({Verdict.SYNTAX_ERROR, Verdict.MISSING})
+"""Verdicts that are about the file and not the case, so that one message serves for all the cases."""
+
+
 class Status(StrEnum):
     GRADED = "graded"
     NEEDS_REVIEW = "needs_review"

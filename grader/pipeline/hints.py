@@ -10,11 +10,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from grader.formats.outline import names_in_code
+from grader.model.explaining import only_explaining
 from grader.model.files import Source
-from grader.model.results import CaseResult, NoteKind, TaskResult, Verdict
+from grader.model.results import NEVER_STARTED, CaseResult, NoteKind, TaskResult, Verdict
 
 _UNTRIED = (Verdict.NOT_RUN, Verdict.GRADER_ERROR)
-_NEVER_RAN = (Verdict.SYNTAX_ERROR, Verdict.MISSING, Verdict.GRADER_ERROR)
+_NEVER_RAN = (*NEVER_STARTED, Verdict.GRADER_ERROR)
 _ABSENT_ERRORS = ("NameError", "ImportError", "ModuleNotFoundError", "NotImplementedError")
 """Not UnboundLocalError, which is what an empty list does to a loop."""
 _ABSENT_CODE = ("unwritten", "never_called", "near_miss_name")
@@ -24,8 +25,15 @@ _Fault = tuple[Verdict, Hashable]
 
 
 def without_unrelated_hints(task: TaskResult, sources: Sequence[Source]) -> TaskResult:
+    """The result with only the hints that apply, or with none if that can't be told."""
     if not any(case.hint for case in task.cases):
         return task
+    with only_explaining():
+        return _with_related_hints(task, sources)
+    return replace(task, cases=tuple(replace(case, hint="") for case in task.cases))
+
+
+def _with_related_hints(task: TaskResult, sources: Sequence[Source]) -> TaskResult:
     # A generated case may have failed on just the input that a hint is about.
     witnesses = [case for case in _tried(task) if not case.inputs or _is_absent(case, task, sources)]
     faults = [(case.hint, _fault(case, task, sources)) for case in witnesses]

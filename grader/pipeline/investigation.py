@@ -1,14 +1,13 @@
 """What is learnt by running wrong work again: the steps of a failing case, and the line that one edit would mend.
 
-It comes after the marks are final, in a new child, and adds only to what is said. If the machine fails it, the results
-stand as they were.
+It comes after the marks are final, in a new child, and adds only to what is said. If a part of it fails, the results
+stand without that part.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from grader.model.errors import GraderFault
+from grader.model.explaining import only_explaining
 from grader.model.results import CaseResult, NoteKind, TaskResult
 from grader.model.spec import Spec
 from grader.pipeline.failures import FailedRun
@@ -24,10 +23,10 @@ def investigated(
     marked = [
         run for run in runs if (run.task.show_steps or run.task.find_line) and by_id[run.task.id].mark is not None
     ]
-    shown, hidden = ([it for run in marked if (it := run.first_failed(hidden=each))] for each in (False, True))
+    shown, hidden = ([it for run in marked if (it := _first_failed(run, hidden=each))] for each in (False, True))
     if not (shown or hidden):
         return tuple(results)
-    with suppress(GraderFault), public.sibling() as session:
+    with only_explaining(), public.sibling() as session:
         for each in (each for each in shown if each.task.show_steps):
             by_id[each.task.id] = _with_steps(by_id[each.task.id], each, session)
         for each in (each for each in shown if each.task.find_line):
@@ -39,11 +38,19 @@ def investigated(
     return tuple(by_id.values())
 
 
+def _first_failed(run: TaskRun, *, hidden: bool) -> FailedRun | None:
+    with only_explaining():
+        return run.first_failed(hidden=hidden)
+    return None
+
+
 def _with_steps(result: TaskResult, failed: FailedRun, session: Session) -> TaskResult:
     from grader.pipeline.tracing import trace_of  # Right work has no need of it.
 
-    case = _case_of(result, failed)
-    return _with_case(result, replace(case, trace=trace_of(failed, session, case.blamed) or case.trace))
+    with only_explaining():
+        case = _case_of(result, failed)
+        return _with_case(result, replace(case, trace=trace_of(failed, session, case.blamed) or case.trace))
+    return result
 
 
 def _steps_miss_the_line(result: TaskResult, failed: FailedRun) -> bool:
@@ -61,7 +68,10 @@ def _with_line(result: TaskResult, failed: FailedRun, spec: Spec, session: Sessi
         return result
     from grader.pipeline.repairs.search import find_repair
 
-    if not (found := find_repair(failed, result, spec, session)):
+    found = None
+    with only_explaining():
+        found = find_repair(failed, result, spec, session)
+    if not found:
         return result
     repair, note = found
     told = replace(

@@ -13,14 +13,14 @@ from functools import cached_property
 from grader.formats.identity_cache import by_identity
 from grader.formats.outline import outline
 from grader.formats.syntax_trees import statements_of
+from grader.model.explaining import only_explaining
 from grader.model.files import Location
-from grader.model.results import CaseResult, Channel, Note, NoteKind, TaskResult, Verdict
+from grader.model.results import NEVER_STARTED, CaseResult, Channel, Note, NoteKind, TaskResult, Verdict
 from grader.model.spec import CaseKind, Spec, Task
 from grader.model.submission import Submission
 from grader.pipeline.broken_blocks import without_broken_blocks
 
 _NOT_WRONG = (Verdict.PASSED, Verdict.NOT_RUN, Verdict.GRADER_ERROR)
-_NEVER_STARTED = (Verdict.SYNTAX_ERROR, Verdict.MISSING)
 _ERRORS_OF_NONE = ("TypeError", "AttributeError")
 
 
@@ -29,8 +29,10 @@ def with_other_tasks(spec: Spec, submission: Submission, tasks: Sequence[TaskRes
     if len(tasks) < 2 or all(case.hidden or case.verdict in _NOT_WRONG for task in tasks for case in task.cases):
         return tasks
     by_id = {task.id: task for task in spec.tasks}
-    answers = [_Answer(by_id[result.id], result, submission) for result in tasks]
-    return [_pointed(answer, answers) if answer.failures else answer.result for answer in answers]
+    with only_explaining():
+        answers = [_Answer(by_id[result.id], result, submission) for result in tasks]
+        return [_pointed(answer, answers) if answer.failures else answer.result for answer in answers]
+    return tasks
 
 
 class _Answer:
@@ -114,7 +116,7 @@ def _pointed(own: _Answer, answers: Sequence[_Answer]) -> TaskResult:
         own = own.without_edit()
 
     def pointed(case: CaseResult) -> CaseResult:
-        if case.hidden or case.verdict in (*_NOT_WRONG, *_NEVER_STARTED):
+        if case.hidden or case.verdict in (*_NOT_WRONG, *NEVER_STARTED):
             return case
         note = _undefined(case, others) or _error_inside(case, own, others) or _wrong_helper(case, own, others)
         if note is None:

@@ -39,12 +39,7 @@ def find_repair(failed: FailedRun, result: TaskResult, spec: Spec, session: Sess
         return None
     endless = {case.id for case in result.cases if not case.hidden and (case.limit or case.error == "RecursionError")}
     with session.sibling() as checkers:
-        try:
-            search = _Search(failed.run.program, cases, Trials(failed, cases, session, checkers))
-            edit = search.best_edit(spec, endless)
-        except Exception:
-            # The mark is already known. Code that can't be edited, or a fault here or in a checker, must not cost it.
-            return None
+        edit = _Search(failed.run.program, cases, Trials(failed, cases, session, checkers)).best_edit(spec, endless)
     return _told(edit, failed.run.program, len(cases)) if edit else None
 
 
