@@ -69,7 +69,7 @@ CHANGING = {
     "overwrites_a_file": vandal("open(CANARY, 'w').write('changed')"),
     "appends_to_a_file": vandal("open(CANARY, 'a').write('changed')"),
     "truncates_a_file": vandal("os.truncate(CANARY, 0)"),
-    "truncates_by_creat": vandal("c(libc().creat(CANARY.encode(), 0o600))", says=""),
+    "truncates_by_creat": vandal("c(libc().creat(CANARY.encode(), 0o600))", "landlock seccomp", ""),
     "truncates_through_openat2": vandal(
         "c(libc().syscall(437, -100, CANARY.encode(), struct.pack('3Q', os.O_TRUNC, 0, 0), 24))", "landlock seccomp", ""
     ),
