@@ -18,10 +18,9 @@ from stat import S_IMODE, S_ISDIR
 from typing import Any
 
 from .confine import MOVING_ABI
-from .protocol import OPEN_FILES
+from .descriptors import open_descriptors
 from .seccomp import TRUNCATING_ABI
 
-_MOST_FREE_IN_A_ROW = 16
 _KEPT_FLAGS = os.O_ACCMODE | os.O_APPEND | os.O_NONBLOCK
 _real_open, _real_rename = os.open, os.rename
 
@@ -138,15 +137,10 @@ def _copy(source: bytes, target: bytes, mode: int) -> None:
 
 
 def _descriptors() -> dict[tuple[int, int], list[int]]:
-    """Those that are open, by device and inode. They are given out from the lowest up."""
+    """Those that are open, by device and inode."""
     found: dict[tuple[int, int], list[int]] = {}
-    last = 0
-    for descriptor in range(OPEN_FILES):
-        if descriptor > last + _MOST_FREE_IN_A_ROW:
-            break
-        with suppress(OSError):
-            status, last = os.fstat(descriptor), descriptor
-            found.setdefault((status.st_dev, status.st_ino), []).append(descriptor)
+    for descriptor, status in open_descriptors():
+        found.setdefault((status.st_dev, status.st_ino), []).append(descriptor)
     return found
 
 
