@@ -15,6 +15,7 @@ from grader.marks.final import final_result
 from grader.marks.overrides import with_group_comments
 from grader.marks.tasks import mark_task, total
 from grader.model.errors import GraderFault
+from grader.model.explaining import only_explaining
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
 from grader.model.overrides import Override
@@ -200,7 +201,8 @@ def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> Sess
                 task.note_close_calls(session)
             session.close()
             for task in tasks if scope.explain else ():
-                task.shrink_failures(public, checkers, sandbox)
+                with only_explaining():
+                    task.shrink_failures(public, checkers, sandbox)
     return public
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.formats.text import clip
-from grader.model.results import Attempt, SubmissionResult
+from grader.model.results import NEVER_STARTED, Attempt, SubmissionResult
 from grader.report import wording
 
 _MOST_REASONS = 4
@@ -60,7 +60,7 @@ def _reasons(result: SubmissionResult) -> Iterator[Reason]:
     for task in result.tasks:
         name = clip(task.title or task.id, 80)
         for case in wording.failures(task.cases)[:1]:
-            about_file = case.verdict in wording.NEVER_STARTED
+            about_file = case.verdict in NEVER_STARTED
             yield (
                 Reason("", "", case.message)
                 if about_file

@@ -7,10 +7,9 @@ are rebuilt here as they were then worded. `tests/batch/test_groups.py` holds th
 import re
 
 from grader.judge.rules.vocabulary import rule_text
-from grader.model.results import Adjustment, AdjustmentKind, TaskResult
+from grader.model.results import NEVER_STARTED, Adjustment, AdjustmentKind, TaskResult
 from grader.model.spec import Task
 from grader.report.groups import broken_rule, first_wrong, hashed_id
-from grader.report.wording import NEVER_STARTED
 
 # It was cut from the whole message, and so also from what that quotes of the instructor's code.
 _LIKE_A_PLACE = re.compile(r"(cell \d+, )?line \d+( of \S+)?", re.IGNORECASE)

@@ -8,10 +8,18 @@ from grader.formats.outline import outline
 from grader.formats.text import clip
 from grader.formats.tokens import code_tokens
 from grader.model.files import Location, Source
-from grader.model.results import Adjustment, AdjustmentKind, CaseResult, Repair, Shown, TaskResult, Verdict
+from grader.model.results import (
+    NEVER_STARTED,
+    Adjustment,
+    AdjustmentKind,
+    CaseResult,
+    Repair,
+    Shown,
+    TaskResult,
+    Verdict,
+)
 from grader.report.causes import Cause, cause_of_case, cause_of_rule, other_task
 from grader.report.wording import (
-    NEVER_STARTED,
     clip_message,
     compared,
     explanation,

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from grader.formats.identity_cache import by_identity
 from grader.model.files import Source
-from grader.model.results import CaseResult, Run, SubmissionResult, TaskResult, Verdict
+from grader.model.results import NEVER_STARTED, CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
 from grader.report.attempts import attempt_rows
 from grader.report.groups import group_id
@@ -156,7 +156,7 @@ def _bar(task: TaskResult) -> Markup:
 
 def _one_fault(failures: Sequence[CaseResult]) -> bool:
     first = failures[0]
-    return first.verdict in wording.NEVER_STARTED and all(
+    return first.verdict in NEVER_STARTED and all(
         case.verdict is first.verdict and (case.hidden or case.message == first.message) for case in failures
     )
 

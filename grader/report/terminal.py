@@ -12,6 +12,7 @@ import click
 from grader.formats.text import clip, plural
 from grader.model.files import Location, Source
 from grader.model.results import (
+    NEVER_STARTED,
     CaseResult,
     Finding,
     NoteKind,
@@ -77,7 +78,7 @@ class _Printer:
             yield from self._task(task, [case for owner, case in failures[len(in_full) :] if owner is task])
         for task, case in in_full:
             yield ""
-            which = "" if case.verdict in wording.NEVER_STARTED else f", case {wording.quoted_id(case.id)}"
+            which = "" if case.verdict in NEVER_STARTED else f", case {wording.quoted_id(case.id)}"
             # A syntax error may be in any task's function.
             in_file = case.verdict is Verdict.SYNTAX_ERROR and task.file
             heading = f"Syntax error in {task.file}" if in_file else f"{task.title or task.id}{which}"
@@ -90,7 +91,7 @@ class _Printer:
         yield from self._total(view)
 
     def case(self, case: CaseResult, indent: str, *, all_steps: bool = False) -> Iterator[str]:
-        if case.verdict not in wording.NEVER_STARTED:
+        if case.verdict not in NEVER_STARTED:
             title = Shown(case.test.rstrip() or wording.case_name(case))
             yield from (self.console.paint(line, bold=True) for line in self.console.value(title, indent, indent))
             findings = wording.failed_findings(case)
@@ -199,7 +200,7 @@ def _distinct(failures: Sequence[tuple[TaskResult, CaseResult]]) -> list[tuple[T
     """The failures, public ones first, without the repeats of a fault that stopped many cases from starting."""
     distinct: dict[object, tuple[TaskResult, CaseResult]] = {}
     for number, (task, case) in enumerate(sorted(failures, key=lambda each: each[1].hidden)):
-        stopped = case.verdict in wording.NEVER_STARTED or task.lacks_package
+        stopped = case.verdict in NEVER_STARTED or task.lacks_package
         distinct.setdefault(case.message if stopped else number, (task, case))
     return list(distinct.values())
 
@@ -221,7 +222,7 @@ def _task_line(task: TaskResult, passed: int, failed: int) -> str:
 
 
 def _in_brief(case: CaseResult) -> str:
-    if case.verdict in wording.NEVER_STARTED:
+    if case.verdict in NEVER_STARTED:
         return clip(case.message.partition("\n")[0], 200)
     label = wording.case_label(case)
     return f"{clip(wording.case_title(case), 70)}: {_gist(case) or label[0].lower() + label[1:]}"

@@ -68,9 +68,6 @@ _KIND_LABELS = {
 }
 _FAULTS = (AdjustmentKind.RULE, AdjustmentKind.STYLE, AdjustmentKind.CONSTANT)
 
-NEVER_STARTED = frozenset({Verdict.SYNTAX_ERROR, Verdict.MISSING})
-"""Verdicts that are about the file and not the case, so that one message serves for all the cases."""
-
 
 def verdict_label(verdict: Verdict) -> str:
     return _VERDICT_LABELS[verdict]

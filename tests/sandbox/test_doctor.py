@@ -35,7 +35,7 @@ def test_doctor_refuses_what_is_no_python(run, python):
 
 @pytest.mark.parametrize(
     ("abi", "seccomp", "why"),
-    [(0, True, "Landlock is not available"), (2, True, "(ABI 2)"), (3, False, "System calls can't be filtered")],
+    [(0, True, "Landlock is not available"), (1, False, "System calls can't be filtered")],
 )
 def test_doctor_says_why_a_kernel_cant_confine(monkeypatch, abi, seccomp, why):
     monkeypatch.setattr(confine, "landlock_abi", lambda: abi)

@@ -32,6 +32,7 @@ from grader.judge.diagnose import (
 )
 from grader.judge.diagnose.failure import FailedCase
 from grader.judge.evidence import Evidence
+from grader.model.explaining import only_explaining
 from grader.model.observation import Ending
 from grader.model.results import Note, NoteKind
 
@@ -156,11 +157,9 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(evidence: Evidence) -> Diagnosis:
-    try:
+    with only_explaining():
         return first_diagnosis(evidence)
-    except Exception:
-        # The mark is already known. Code nested too deeply to reason about, or a fault here, must not cost it.
-        return Diagnosis()
+    return Diagnosis()
 
 
 def first_diagnosis(evidence: Evidence) -> Diagnosis:

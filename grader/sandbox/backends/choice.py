@@ -31,13 +31,11 @@ def obstacles() -> list[str]:
     from grader.sandbox.child import confine
 
     found = []
-    if (abi := confine.landlock_abi()) == 0:
+    if confine.landlock_abi() < confine.LEAST_LANDLOCK:
         found.append(
-            "Landlock is not available. It needs Linux 6.2 or later with `landlock` in /sys/kernel/security/lsm, "
+            "Landlock is not available. It needs Linux 5.13 or later with `landlock` in /sys/kernel/security/lsm, "
             "and, in a container, a seccomp profile that allows it."
         )
-    elif abi < confine.LEAST_LANDLOCK:
-        found.append(f"This kernel's Landlock (ABI {abi}) can't stop files being emptied. Use Linux 6.2 or later.")
     if not confine.has_seccomp():
         needs = "It needs a kernel with seccomp, and a 64-bit Python on x86_64 or aarch64"
         found.append(f"System calls can't be filtered on this {os.uname().machine} machine. {needs}.")

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -13,12 +14,23 @@ from grader.model.errors import InputError
 from grader.sandbox.backends import proc
 from grader.sandbox.backends.native import environment
 from grader.sandbox.backends.protocol import BackendLost
+from grader.sandbox.child.confine import ABI_VARIABLE
 
 _PATIENCE = 120.0
 
 
+def _older_landlock() -> dict[str, str]:
+    """The setting that has a server use an older Landlock ABI than the kernel's, if the user has asked for one."""
+    if not (asked := os.environ.get(ABI_VARIABLE, "")):
+        return {}
+    if not re.fullmatch("[1-9][0-9]?", asked):
+        raise InputError.at(ABI_VARIABLE, f"{asked!r} is not a Landlock ABI. Set it to 1 or 2, or leave it unset.")
+    return {ABI_VARIABLE: asked}
+
+
 class ServerProcess:
     def __init__(self, python: str, arguments: Sequence[str]) -> None:
+        settings = environment(python) | _older_landlock()
         self._lost = False
         self.children = 0
         self.packages: set[str] = set()
@@ -34,7 +46,7 @@ class ServerProcess:
                     stdin=theirs.fileno(),
                     stdout=nowhere,
                     stderr=subprocess.PIPE,
-                    env=environment(python),
+                    env=settings,
                     cwd="/",
                     start_new_session=True,
                 )

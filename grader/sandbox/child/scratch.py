@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from contextlib import suppress
 from itertools import count
+
+_rename = os.rename  # Not the stand-in for an old Landlock, which would copy what is about to go.
 
 
 def passed_limit(folder: str, most_bytes: int, most_files: int) -> str:
@@ -45,10 +48,45 @@ def clear(folder: str) -> None:
                 continue
             for inner in list(os.scandir(_opened(entry.path))):
                 if inner.is_dir(follow_symlinks=False):
-                    os.rename(_opened(inner.path), next(name for name in spare_names if not os.path.lexists(name)))
+                    _move_away(_opened(inner.path), next(name for name in spare_names if not os.path.lexists(name)))
                 else:
                     _unlink(inner.path)
             os.rmdir(entry.path)
+
+
+def _move_away(folder: str, spare_name: str) -> None:
+    try:
+        _rename(folder, spare_name)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _remove_in_place(folder)
+
+
+def _remove_in_place(folder: str) -> None:
+    """For Landlock's ABI 1, which allows no move. It walks by one descriptor, so that any depth will do."""
+    here = os.open(folder, os.O_RDONLY)
+    way_down: list[str] = []
+    try:
+        while (names := os.listdir(here)) or way_down:
+            step = ".."
+            for name in names:
+                try:
+                    os.unlink(name, dir_fd=here)
+                except IsADirectoryError:
+                    step = name
+                    break
+            if names and step == "..":
+                continue
+            here, left = os.open(step, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=here), here
+            os.close(left)
+            if names:
+                way_down.append(step)
+            else:
+                os.rmdir(way_down.pop(), dir_fd=here)
+    finally:
+        os.close(here)
+    os.rmdir(folder)
 
 
 def _unlink(path: str) -> None:

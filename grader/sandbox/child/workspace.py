@@ -15,14 +15,14 @@ from stat import S_ISDIR, S_ISREG
 from typing import Any
 
 from . import scratch
+from .descriptors import open_descriptors
 from .picture_files import is_picture, read_picture
-from .protocol import KB, MB, OPEN_FILES, Job, OverLimit
+from .protocol import KB, MB, Job, OverLimit
 
 _Look = tuple[int, ...]
 """What shows that a file is the same as before. Empty for a folder."""
 
 _PROBE_BYTES = 16 << 10
-_MOST_FREE_IN_A_ROW = 16
 
 
 class Workspace:
@@ -181,14 +181,10 @@ def _everything(folder: str) -> list[tuple[str, _Look]]:
 
 
 def _open_files() -> dict[int, bool]:
-    """By inode: whether it is open for writing. Descriptors are given out from the lowest up."""
+    """By inode: whether it is open for writing."""
     inodes: dict[int, bool] = {}
-    last = 0
-    for descriptor in range(OPEN_FILES):
-        if descriptor > last + _MOST_FREE_IN_A_ROW:
-            break
+    for descriptor, status in open_descriptors():
         with suppress(OSError):
-            status, last = os.fstat(descriptor), descriptor
             inodes.setdefault(status.st_ino, False)
             if S_ISREG(status.st_mode):
                 os.write(descriptor, b"")

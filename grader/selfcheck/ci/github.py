@@ -13,7 +13,7 @@ from grader.formats.outline import Definition
 from grader.formats.syntax_trees import statements_of
 from grader.formats.text import clip, printable
 from grader.model.files import Location
-from grader.model.results import Run, TaskResult, Verdict
+from grader.model.results import NEVER_STARTED, Run, TaskResult, Verdict
 from grader.pipeline.broken_blocks import without_broken_blocks
 from grader.report import wording
 from grader.report.log_text import log_safe
@@ -56,7 +56,7 @@ def _task_remarks(task: TaskResult, view: StudentView) -> Iterator[_Remark]:
         location = case.location or next((note.location for note in case.diagnoses if note.location), start)
         title = f"{name}, case {case.id}: {wording.verdict_label(case.verdict).lower()}"
         yield title, case_text(case, view.sources), location
-        if case.verdict in wording.NEVER_STARTED:
+        if case.verdict in NEVER_STARTED:
             break
     yield from ((name, each.message, each.location or start) for each in task.adjustments)
 
