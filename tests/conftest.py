@@ -11,11 +11,26 @@ from tests.helpers.commands import grader, lay
 pytest_plugins = ["tests.helpers.bundle_fixtures", "tests.helpers.intake_fixtures"]
 
 
-@pytest.fixture(scope="session")
-def sandbox():
+def pytest_addoption(parser):
+    parser.addoption("--sandbox", choices=("native", "wasm"), default="native", help="the kind of `sandbox` fixture")
+
+
+def _new_sandbox(kind):
+    from grader.model.results import SandboxKind
     from grader.sandbox.sandbox import Sandbox
 
-    with Sandbox() as sandbox:
+    return Sandbox(kind=SandboxKind(kind))
+
+
+@pytest.fixture(scope="session")
+def sandbox(request):
+    with _new_sandbox(request.config.getoption("--sandbox")) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+def wasm_sandbox():
+    with _new_sandbox("wasm") as sandbox:
         yield sandbox
 
 
