@@ -1,10 +1,12 @@
 ;; A library that is linked into the guest, and runs before Python starts. It makes the guest more like a native child
-;; in three ways that Python code can't:
+;; in these ways that Python code can't:
 ;;
 ;; - The seed of hashes is 0. Otherwise each build would draw its own, and order sets in its own way.
 ;; - Strings are hashed by SipHash-1-3, where this CPython has FNV. A set of strings then has its native order, unless
 ;;   a search in it goes on past the 32 bits that a guest's hash has.
 ;; - The stack is 8 MB, as on Linux, where the linker gives 1 MB.
+;; - What lies at address 0 looks like an immortal object. When `text += more` runs out of memory, CPython 3.14.0 reads
+;;   the null pointer, and only then does it raise MemoryError. Otherwise it goes on, with null as the text.
 (module
   (@dylink.0 (mem-info (memory 8388640 4) (table 1 0)) (needed "libc.so" "libpython3.14.so"))
   (import "env" "memory" (memory 1))
@@ -20,6 +22,7 @@
   (func (export "_initialize")
     (drop (call $putenv (global.get $memory)))
     (i32.store (call $hash_definition) (global.get $table))
+    (i32.store (i32.const 0) (i32.const 0x70000000))
     (global.set $stack (i32.add (global.get $memory) (i32.const 8388640))))
 
   ;; With a key of 0. Each turn is one round: first one for each word of the text, and then three with no word.
