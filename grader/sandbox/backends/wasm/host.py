@@ -22,7 +22,7 @@ _TICK = 0.01
 _LARGEST_MESSAGE = 1 << 16
 _INTERPRETER_BYTES = 32 * MB
 """What the snapshot takes of a guest's memory, with its stack."""
-_TRAP = "WebAssembly trap"
+_TRAP = "a recursion that never ends is the usual cause"
 
 
 class _Exit(Exception):
