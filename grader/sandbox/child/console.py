@@ -6,14 +6,17 @@ import io
 import os
 import sys
 from collections.abc import Callable, Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from os import read  # Before anyone replaces it.
 from types import FrameType
 from typing import Any
 
 from .dialogue import Dialogue
+from .held_output import HELD, HoldingFile
 from .protocol import OverLimit
+
+_IS_GUEST = sys.platform == "wasi"
 
 
 class Keyboard(io.TextIOBase):
@@ -49,8 +52,10 @@ class Keyboard(io.TextIOBase):
         if self.reads is not None:
             self.reads.append(text)
         if self._echo and text:
-            flush()
-            os.write(1, text.encode("utf-8", "backslashreplace"))
+            _flush_streams()
+            HELD.write(text.encode("utf-8", "backslashreplace"))
+            if not _IS_GUEST:
+                HELD.release()
         if dialogue:
             dialogue.has_read(_size())
         return text
@@ -162,7 +167,7 @@ def reconnect() -> None:
     """Put back the streams, which a driver may have closed or replaced. Any that `from sys import` took stay good."""
     global _screen
     if _screen is None or _screen.buffer is None or _screen.closed:
-        raw = io.FileIO(1, "w", closefd=False)
+        raw = (HoldingFile if _IS_GUEST else io.FileIO)(1, "w", closefd=False)
         raw.name = "<stdout>"
         _screen = _Screen(io.BufferedWriter(raw), "utf-8", "backslashreplace", "\n", line_buffering=True)
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
@@ -170,6 +175,12 @@ def reconnect() -> None:
 
 
 def flush() -> None:
+    _flush_streams()
+    with suppress(OSError):
+        HELD.release()
+
+
+def _flush_streams() -> None:
     for stream in (_screen,) if sys.stdout is _screen else (sys.stdout, _screen):
         try:
             if stream is not None and type(stream) in (io.TextIOWrapper, _Screen):
@@ -185,6 +196,7 @@ def _size() -> int:
 
 def wipe() -> None:
     _said.clear()
+    HELD.writes = 0
     if _size():
         os.ftruncate(1, 0)
         os.lseek(1, 0, os.SEEK_SET)

@@ -60,10 +60,10 @@ class FixedTime:
                 self._methods = self._methods or _methods()
             for names, name, real, ours in self._methods:
                 names[name] = ours if now else real
-            (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
             if offset != self._offset:
                 self._offset = offset
                 _set_zone(offset)
+            (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         self.rewind()
 
     def rewind(self) -> None:
@@ -162,5 +162,7 @@ def _set_zone(offset: int) -> None:
 
         ctypes.cdll.ucrtbase._tzset()
         vars(time).update(timezone=-offset, altzone=-offset)
+    elif sys.platform == "wasi":
+        sys.modules[f"{__package__}.wasi_time"].set_offset(offset)
     else:
         time.tzset()

@@ -14,6 +14,7 @@ from .lacks import LACKS
 from .libraries import is_installed
 from .library_state import HARMLESS
 from .protocol import RUNNER_BROKE
+from .wasi_files import ALLOWANCE
 
 _OFTEN_USED = """
     __future__ array bisect calendar collections.abc csv dataclasses datetime decimal _strptime fractions json numbers
@@ -45,6 +46,7 @@ class Guest:
             os.close(1)  # There is no `dup2`, but the lowest free number comes next.
             _, board = (os.open(f"{SCRATCH}/{name}", os.O_RDWR | os.O_CREAT) for name in (SCREEN, BOARD))
             runner = serve.new_runner(_interpreter, board, SCRATCH)
+            ALLOWANCE.clock = runner.clock
             wasi.host.ready()
             serve.serve_through(runner, _Line().read, _send)
         finally:
@@ -55,6 +57,8 @@ class Guest:
         os.environ.update(_ENVIRONMENT)
         sys.dont_write_bytecode = False
         names = [name for name in modules.split() if is_installed(name.partition(".")[0])]
+        if "pytest" in names and _loads("pytest"):  # It imports its own plugins only when it runs.
+            names += [f"_pytest.{name}" for name in sys.modules["_pytest.config"].default_plugins]
         standard = sorted(vars(sys)["stdlib_module_names"] - _NOT_LIBRARIES)
         return " ".join(name for name in (names if modules else standard) if _loads(name))
 

@@ -10,3 +10,12 @@ COMPILED_LIBRARY, COMPILED_PACKAGES = COMPILED + LIBRARY, COMPILED + "/packages"
 
 BOARD, SCREEN = ".board", ".screen"
 """It opens these in the scratch folder, and its host then moves them out."""
+
+_OURS = "/0/"
+"""Where componentize-py has this package while it takes the snapshot."""
+_LIBRARIES = (f"{LIBRARY}/", "/packages/", _OURS, "<frozen ")
+
+
+def is_library(file: str) -> bool:
+    """Whether code that names this as its file is a library's or ours, and so not a student's or a case's."""
+    return file.startswith(_LIBRARIES)

@@ -5,13 +5,35 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable
+from types import ModuleType
 
-from .guest_folders import PACKAGES
+from .guest_folders import LIBRARY, PACKAGES
 
 MODULE, THREADS, FUNCTION, LARGE_SIZE = "module", "threads", "function", "large_size"
 
 _MOST_CAUSES = 10
 _NOT_ON_LINUX = frozenset({"_overlapped", "_scproxy", "_winapi", "_wmi", "msvcrt", "nt", "winreg", "winsound"})
+
+_ONLY_NATIVE = {
+    "os": """
+        chown chroot ctermid dup dup2 eventfd fchdir fstatvfs fwalk getgroups getloadavg getpgid getpgrp getpriority
+        getrandom getsid lchown lockf major makedev minor mkfifo mknod nice openpty pipe pipe2 posix_fallocate preadv
+        pwritev readv register_at_fork sched_getaffinity sendfile setsid statvfs sync ttyname wait waitpid
+        waitstatus_to_exitcode writev
+    """,
+    "signal": """
+        ITIMER_PROF ITIMER_REAL ITIMER_VIRTUAL ItimerError SIG_BLOCK SIG_SETMASK SIG_UNBLOCK alarm getitimer pause
+        pthread_kill pthread_sigmask setitimer siginterrupt sigpending sigtimedwait sigwait valid_signals
+    """,
+    "time": "CLOCK_PROCESS_CPUTIME_ID CLOCK_THREAD_CPUTIME_ID CLOCK_MONOTONIC_RAW pthread_getcpuclockid tzset",
+    "threading": "get_native_id",
+    "select": "epoll",
+    "socket": "AF_UNIX",
+    "shutil": "disk_usage",
+    "hashlib": "pbkdf2_hmac scrypt",
+}
+_C_SIZES = ("C ssize_t", "C long", "C unsigned long", "C size_t", "index-sized", "is too long")
+"""Python's words where a number doesn't fit 32 bits, and might fit 64. It has no class or code for that."""
 
 
 class Lacks:
@@ -34,8 +56,14 @@ class Lacks:
             self.note(MODULE, package)
 
     def note_error(self, error: BaseException | None) -> None:
-        if self._native and (module := self._missing_module(error)):
+        if not self._native:
+            return
+        if module := self._missing_module(error):
             self.note(MODULE, module)
+        elif function := _missing_function(error):
+            self.note(FUNCTION, function)
+        elif error and _is_too_large(error):
+            self.note(LARGE_SIZE)
 
     def _missing_module(self, error: BaseException | None) -> str:
         """The package of a module that only a guest lacks, if that led to the error."""
@@ -45,6 +73,34 @@ class Lacks:
                 return name.partition(".")[0]
             error = error and error.__context__
         return ""
+
+
+def _missing_function(error: BaseException | None) -> str:
+    owner: object = getattr(error, "obj", None) if type(error) is AttributeError else None
+    if isinstance(owner, ModuleType):
+        module, name = vars(owner).get("__name__"), getattr(error, "name", None)
+        if module in _ONLY_NATIVE and _standard_library_uses(name, error):
+            return f"{module}.{name}"
+    elif type(error) is ImportError:
+        module, name = error.name, getattr(error, "name_from", None)
+    else:
+        return ""
+    return f"{module}.{name}" if name in _ONLY_NATIVE.get(str(module), "").split() else ""
+
+
+def _standard_library_uses(name: object, error: BaseException | None) -> bool:
+    """Whether its own code, on the error's way, has the name written in it. The name is then no student's slip."""
+    entry = error.__traceback__ if error else None
+    while entry:
+        code, entry = entry.tb_frame.f_code, entry.tb_next
+        if code.co_filename.startswith(f"{LIBRARY}/") and name in code.co_names:
+            return True
+    return False
+
+
+def _is_too_large(error: BaseException) -> bool:
+    text = error.args[0] if type(error) is OverflowError and error.args else None
+    return type(text) is str and any(words in text for words in _C_SIZES)
 
 
 def _is_package(name: str) -> bool:

@@ -43,8 +43,12 @@ PROMPTING_FOR_EVER, FILLED_MEMORY = 71, 72
 """Exit codes by which a child gives up on a top-level statement, so that the next child starts without it."""
 SPOILED = 73
 """The exit code of a child that leaves a job to a new one, because a library may remember the last."""
-KILLED_ITSELF = 74
-OWN_CRASHES = {RUNNER_BROKE: "it closed or changed something that the grader needs", KILLED_ITSELF: "SIGKILL"}
+KILLED_ITSELF, ABORTED = 74, 75
+OWN_CRASHES = {
+    RUNNER_BROKE: "it closed or changed something that the grader needs",
+    KILLED_ITSELF: "SIGKILL",
+    ABORTED: "SIGABRT",
+}
 SIGKILL = 9
 
 OPEN_FILES = 1024

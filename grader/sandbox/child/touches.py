@@ -18,6 +18,7 @@ _BLOCKED = {
     "socket.__new__": "network",
 }
 _MOST_OPENED = 20
+_AF_UNIX = 3 if sys.platform == "wasi" else 1
 
 
 class Touches:
@@ -48,7 +49,7 @@ class Touches:
             self.mapped = True
         elif event == "os.kill" and arguments == (os.getpid(), SIGKILL):
             os._exit(KILLED_ITSELF)  # The parent takes any other SIGKILL for the machine's doing.
-        elif event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, 1)):
+        elif event in _BLOCKED and not (event == "socket.__new__" and arguments[1] in (-1, _AF_UNIX)):
             self.blocked = _BLOCKED[event]
 
     def _note_listing(self, by_module: object) -> None:

@@ -1,0 +1,65 @@
+"""Files in a guest: the null device, the calls that a native child only pretends to make, and what opening costs."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Loaded this early, it would take the real `process_time`.
+    from .clock import Clock
+
+_EMPTY, _SINK = 0, 2
+"""The host gives a guest's standard input no data, and drops what is written to its standard error."""
+
+_BATCH = 100
+_EXTRA_SECONDS = _BATCH * 50e-6
+"""What opening, using and closing that many files costs a guest beyond what it does natively."""
+_MOST_FORGIVEN = 2 / 3
+"""Of the time that they took, so that a loop which never ends still runs out of time."""
+
+_real_open = builtins.open
+
+
+class Allowance:
+    """Takes the extra cost of files off a case's clock."""
+
+    def __init__(self) -> None:
+        self.clock: Clock | None = None
+        self._job = self._opened = 0
+        self._since = 0.0
+
+    def note_opening(self) -> None:
+        if self.clock is None:
+            return
+        if self._job != self.clock.job:
+            self._job, self._opened, self._since = self.clock.job, 0, 0.0
+        self._opened += 1
+        if self._opened % _BATCH == 0:
+            cpu, wall = self.clock.used()
+            self._since = cpu - min(_EXTRA_SECONDS, max(0.0, cpu - self._since) * _MOST_FORGIVEN)
+            self.clock.wind_back((self._since, wall))
+
+
+ALLOWANCE = Allowance()
+
+
+def install() -> None:
+    builtins.open = _open
+    names = dict.fromkeys(("chmod", "fchmod", "fchown", "utime"), _do_nothing) | {"umask": lambda mask, /: 0}
+    for module in (os, sys.modules["posix"]):
+        vars(module).update(names)
+        del vars(module)["dup"]  # It always fails. Absent, it is reported as a lack.
+    vars(os)["__all__"].remove("dup")
+
+
+def _open(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
+    if isinstance(file, (str, os.PathLike)) and str(file) == os.devnull:
+        file, arguments, named["closefd"] = _EMPTY if "r" in mode else _SINK, arguments[:4], False
+    ALLOWANCE.note_opening()
+    return _real_open(file, mode, *arguments, **named)
+
+
+def _do_nothing(file: object, *arguments: object, **named: object) -> None:
+    """As natively, whether or not the file is there."""
