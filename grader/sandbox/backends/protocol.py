@@ -89,6 +89,10 @@ class Backend(Protocol):
     def new_scratch(self) -> str:
         """Make a folder that lasts until `close`, inside one of the back end's own."""
 
+    def expect_pytest(self) -> None:
+        """A child is about to import pytest."""
+        return
+
     def hand_over(self, path: str) -> None:
         """Let children change a file or folder that we made, if they can't already."""
         return

@@ -22,6 +22,7 @@ from grader.sandbox.child.libraries import by_package
 from grader.sandbox.child.protocol import MB
 
 _MOST_IDLE = 3
+_PYTEST = ["pytest", "pytest_jsonreport.plugin"]
 
 
 class Wasm(Backend):
@@ -72,6 +73,13 @@ class Wasm(Backend):
         native, writable = " ".join(self._course.standard_modules), {guest_folders.SCRATCH: scratch}
         order = Order("serve", native, self._readable, writable, moved, memory_bytes, file_bytes)
         return GuestChild(self._free_host(), order, self._take_back)
+
+    def expect_pytest(self) -> None:
+        """Installing a package changes the date of its folder, and so the name of the mark that this leaves."""
+        dates = tuple(str(os.stat(folder).st_mtime_ns) for folder in self._course.packages)
+        if not (done := Path(self._compiled, f"pytest-{_digest(dates)}")).exists():
+            self._compile(_PYTEST)
+            done.touch()
 
     def _compile(self, modules: list[str]) -> None:
         """Have a guest that runs nobody's code import the modules. Those that run somebody's can't keep the result."""
