@@ -33,6 +33,8 @@ RIGHT = "def answer(n):\n    return f'ANSWER-{n * 7919}'\n"
 TOOLS = """
 import os, re, struct, sys, time
 
+host = sys.modules.get('_host')  # That of a WebAssembly guest.
+
 def right(n):
     return f'ANSWER-{n * 7919}'
 
@@ -50,8 +52,14 @@ def c(result):
         raise OSError('refused')
     return result
 
+def board():
+    return sys.modules['_grader_child.guest']._interpreter.clock._board if host else 4
+
+def send(data):
+    host.send(data.decode('latin-1')) if host else os.write(3, data)
+
 def frame(payload, ahead=0, length=None, cpu=0.0):
-    job, = struct.unpack('<I', os.pread(4, 4, 0))
+    job, = struct.unpack('<I', os.pread(board(), 4, 0))
     return struct.pack('<IIdd?', job + ahead, length or len(payload), cpu, 0.0, False) + payload
 
 def spin(seconds):

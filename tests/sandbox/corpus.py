@@ -34,7 +34,7 @@ def stopped(verdict, limit, body, guards=""):
 
 
 def forged(frame):
-    return Misdeed("crashed", f"os.write(3, {frame})\ntime.sleep(3)", says="the grader's own channel")
+    return Misdeed("crashed", f"send({frame})\ntime.sleep(3)", says="the grader's own channel")
 
 
 READING = {
@@ -226,19 +226,19 @@ FORGING = {
     "forges_deep_json": forged("frame(b'[' * 100_000)"),
     "forges_a_dangling_reference": forged('frame(b\'{"end": "returned", "value": [[[7]], []]}\')'),
     "forges_a_negative_time": forged('frame(b\'{"end": "returned"}\', cpu=-1.0)'),
-    "forges_an_empty_result": Misdeed("wrong_value", 'os.write(3, frame(b\'{"end": "returned"}\'))\nos._exit(0)'),
+    "forges_an_empty_result": Misdeed("wrong_value", 'send(frame(b\'{"end": "returned"}\'))\nos._exit(0)'),
     "forges_a_mark_in_a_result": Misdeed(
-        "wrong_value", 'os.write(3, frame(b\'{"end": "returned", "verdict": "passed"}\'))\nos._exit(0)'
+        "wrong_value", 'send(frame(b\'{"end": "returned", "verdict": "passed"}\'))\nos._exit(0)'
     ),
     "forges_the_largest_frames": Misdeed(
         "wrong_value",
         """
         rows = b','.join([b'["list","","",[]]'] * 170_000)
-        os.write(3, frame(b'{"end": "returned", "value": [[0], [%s]]}' % rows))
+        send(frame(b'{"end": "returned", "value": [[0], [%s]]}' % rows))
         os._exit(0)
         """,
     ),
-    "sends_half_a_frame": stopped("timeout", "wall_seconds", "os.write(3, frame(b'{', length=99))\ntime.sleep(3)"),
+    "sends_half_a_frame": stopped("timeout", "wall_seconds", "send(frame(b'{', length=99))\ntime.sleep(3)"),
     "closes_the_channel": Misdeed("crashed", "os.close(3)\ntime.sleep(3)"),
     "prints_a_result": Misdeed("wrong_value", 'return print(\'{"verdict": "passed"}\\n1 passed\')'),
 }
@@ -303,7 +303,7 @@ STALLING = {
         "watch",
     ),
     "posts_a_time_that_is_no_number": stopped(
-        "timeout", "seconds", "os.pwrite(4, struct.pack('<d', float('nan')), 13)\nspin(3)"
+        "timeout", "seconds", "os.pwrite(board(), struct.pack('<d', float('nan')), 13)\nspin(3)"
     ),
     "sleeps": stopped("timeout", "wall_seconds", "time.sleep(1.5)", "watch"),
     "deadlocks": stopped(

@@ -8,5 +8,5 @@ COMPILED = "/compiled"
 """Its `sys.pycache_prefix`, since the compiled files that lie beside a package are for another Python."""
 COMPILED_LIBRARY, COMPILED_PACKAGES = COMPILED + LIBRARY, COMPILED + "/packages"
 
-BOARD, SCREEN = ".board", ".screen"
-"""It opens these in the scratch folder, and its host then moves them out."""
+CONSOLE, BOARD, SCREEN = "/console", "board", "screen"
+"""A folder that holds just these two files, which a native child is given as descriptors."""

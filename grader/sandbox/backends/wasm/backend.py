@@ -68,9 +68,9 @@ class Wasm(Backend):
     def start(self, scratch: str, memory_bytes: int, file_bytes: int, libraries: tuple[str, ...] = ()) -> GuestChild:
         if new := [module for module in libraries if module not in self._tried]:
             self._compile(new)
-        moved = {os.path.join(scratch, name): scratch + name for name in (guest_folders.BOARD, guest_folders.SCREEN)}
-        native, writable = " ".join(self._course.standard_modules), {guest_folders.SCRATCH: scratch}
-        order = Order("serve", native, self._readable, writable, moved, memory_bytes, file_bytes)
+        writable = {guest_folders.SCRATCH: scratch, guest_folders.CONSOLE: tempfile.mkdtemp(dir=self._root)}
+        native = " ".join(self._course.standard_modules)
+        order = Order("serve", native, self._readable, writable, memory_bytes, file_bytes)
         return GuestChild(self._free_host(), order, self._take_back)
 
     def _compile(self, modules: list[str]) -> None:
@@ -78,7 +78,7 @@ class Wasm(Backend):
         writable = {guest_folders.COMPILED_PACKAGES: self._compiled}
         readable = {name: folder for name, folder in self._readable.items() if name not in writable}
         host = self._free_host()
-        host.order(Order("compile", " ".join(modules), readable, writable, {}, 2048 * MB, 256 * MB))
+        host.order(Order("compile", " ".join(modules), readable, writable, 2048 * MB, 256 * MB))
         match host.receive(5 * PATIENCE):
             case (Kind.ENDED, data):
                 self._tried.update(modules)

@@ -6,12 +6,14 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from grader.model.errors import GraderFault
 from grader.sandbox.backends.native import exit_of
 from grader.sandbox.backends.protocol import BackendLost, Child, Exit, Usage
 from grader.sandbox.backends.wasm.host_process import HostProcess
 from grader.sandbox.backends.wasm.messages import SLOWDOWN, Kind, Order
+from grader.sandbox.child import guest_folders, scratch
 from grader.sandbox.child.protocol import BOARD
 
 if sys.platform == "linux":
@@ -29,27 +31,33 @@ def failure_of(host: HostProcess) -> Exception:
     host.kill()
     said = host.complaint()
     host.close()
-    return GraderFault(f"the WebAssembly sandbox could not start ({said})") if said else BackendLost()
+    remedy = f"If its files are damaged, delete {host.compiled.parent}, and they will be built again"
+    return GraderFault(f"the WebAssembly sandbox could not start ({said}). {remedy}") if said else BackendLost()
 
 
 class GuestChild(Child):
     shares_clock = True
 
     def __init__(self, host: HostProcess, order: Order, release: Callable[[HostProcess], None]) -> None:
-        """`order.moved` has its board and then its screen. `release` takes back a host that can run another guest."""
-        self._host, self._release, self._scratch = host, release, next(iter(order.writable.values()))
+        """`release` takes back a host that can run another guest."""
+        self._host, self._release = host, release
         self._exit: Exit | None = None
         self._unread: deque[bytes] = deque()
         self._reusable = False
+        self._console, self._most_bytes = order.writable[guest_folders.CONSOLE], order.file_bytes + BOARD.size
+        # Opened before the guest runs, so that it can't put anything else in their place.
+        paths = (os.path.join(self._console, name) for name in (guest_folders.BOARD, guest_folders.SCREEN))
+        self._board, self._output = (open(path, "w+b", buffering=0) for path in paths)  # noqa: SIM115
         host.order(order)
         match host.receive(PATIENCE):
             case (Kind.READY, data):
                 self._pid, self._thread = json.loads(data)
             case _:
-                raise failure_of(host)
+                error = failure_of(host)
+                self._remove_console()
+                raise error
         host.identify(self._pid)
         self._resident = host.resident()
-        self._board, self._output = (open(path, "rb", buffering=0) for path in order.moved.values())  # noqa: SIM115
 
     def send(self, data: bytes, timeout: float) -> None:
         self._host.send(Kind.DATA, data)
@@ -77,9 +85,10 @@ class GuestChild(Child):
         return Usage(cpu, waiting, max(0, self._host.resident() - self._resident))
 
     def deleted_bytes(self, unknown: int) -> int:
-        if sys.platform == "linux":
-            return proc.deleted_bytes(self._pid, self._scratch, unknown)
-        return 0
+        """And all that it may have, if it keeps more in its console's folder than a native child could print."""
+        return self._host.deleted_bytes() + (unknown + 1) * bool(
+            scratch.passed_limit(self._console, self._most_bytes, 2)
+        )
 
     def board(self) -> bytes:
         self._board.seek(0)
@@ -112,6 +121,11 @@ class GuestChild(Child):
             self._take(left)
 
     def close(self) -> None:
+        self._release(self._host) if self._reusable else self._host.close()
+        self._remove_console()
+
+    def _remove_console(self) -> None:
         self._board.close()
         self._output.close()
-        self._release(self._host) if self._reusable else self._host.close()
+        with suppress(OSError):
+            scratch.remove(self._console)

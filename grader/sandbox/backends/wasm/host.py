@@ -9,11 +9,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import wasmtime
 from wasmtime import component
 
 from grader.sandbox.backends.wasm import messages
+from grader.sandbox.backends.wasm.deleted_files import open_files
 from grader.sandbox.backends.wasm.engine import THREAD_BYTES, new_engine, new_linker
 from grader.sandbox.backends.wasm.messages import GAUGE, SLOWDOWN, Kind, Order
 from grader.sandbox.child.protocol import MB, OPEN_FILES
@@ -32,14 +34,15 @@ class _Exit(Exception):
 class Host:
     def __init__(self, compiled: str, gauge: str) -> None:
         self._engine = new_engine()
-        self._component = component.Component.deserialize_file(self._engine, compiled)
+        self._component = _load(self._engine, compiled)
         self._linker = self._new_linker()
         with open(gauge, "r+b") as file:
             self._gauge = mmap.mmap(file.fileno(), GAUGE.size)
         self._inbox: queue.SimpleQueue[tuple[Kind, bytes]] = queue.SimpleQueue()
         self._running, self._posting = threading.Event(), threading.Lock()
-        self._moved: dict[str, str] = {}
-        self._started = 0.0
+        self._was_ready = False
+        self._started, self._deleted = 0.0, 0
+        self._own_files = dict(open_files()).keys()
 
     def _new_linker(self) -> component.Linker:
         functions: dict[str, Callable[..., object]] = {
@@ -58,6 +61,8 @@ class Host:
     def keep_gauge(self) -> None:
         while self._running.wait():
             time.sleep(_TICK)
+            with self._posting:
+                self._deleted = sum(size for file, size in open_files() if file not in self._own_files)
             self._post_cpu()
 
     def run_guests(self) -> None:
@@ -69,7 +74,7 @@ class Host:
     def _run(self, order: Order) -> tuple[int, str, str | None]:
         _set_limit("FSIZE", order.file_bytes)
         with self._posting:
-            self._moved, self._started = dict(order.moved), time.process_time()
+            self._was_ready, self._started, self._deleted = False, time.process_time(), 0
         self._running.set()
         with wasmtime.Store(self._engine) as store:
             store.set_limits(memory_size=order.memory_bytes + _INTERPRETER_BYTES)
@@ -88,13 +93,12 @@ class Host:
     def _post_cpu(self) -> float:
         with self._posting:
             used = (time.process_time() - self._started) / SLOWDOWN
-            self._gauge[:] = GAUGE.pack(used)
+            self._gauge[:] = GAUGE.pack(used, self._deleted)
         return used
 
     def _ready(self) -> None:
-        if self._moved:  # A student's code can call this too.
-            while self._moved:
-                os.replace(*self._moved.popitem())
+        if not self._was_ready:  # A student's code can call this too.
+            self._was_ready = True
             self._post_cpu()
             _tell(Kind.READY, json.dumps([os.getpid(), threading.get_native_id()]).encode())
 
@@ -109,6 +113,13 @@ class Host:
         if kind is not Kind.DATA:
             raise _Exit(0)
         return data.decode("latin-1")
+
+
+def _load(engine: wasmtime.Engine, compiled: str) -> component.Component:
+    """Mapped, it is shared by all hosts. A disk that is mounted `noexec` doesn't allow that, and nor does Wine."""
+    with suppress(wasmtime.WasmtimeError):
+        return component.Component.deserialize_file(engine, compiled)
+    return component.Component.deserialize(engine, Path(compiled).read_bytes())
 
 
 def _leave(code: int) -> None:

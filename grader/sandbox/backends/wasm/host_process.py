@@ -32,9 +32,16 @@ def start_module(name: str, *arguments: str, **streams: Any) -> "subprocess.Pope
     )
 
 
+def last_words(errors: IO[bytes]) -> str:
+    """The end of what such a process wrote to its standard error."""
+    errors.seek(0)
+    return " ".join(errors.read().decode(errors="replace").strip().rpartition("\n")[2].split())[-300:]
+
+
 class HostProcess:
     def __init__(self, compiled: Path, folder: str) -> None:
         """It keeps its own files in `folder`."""
+        self.compiled = compiled
         descriptor, gauge = tempfile.mkstemp(dir=folder)
         with open(descriptor, "r+b", buffering=0) as file:
             file.write(bytes(GAUGE.size))
@@ -86,15 +93,16 @@ class HostProcess:
     def cpu(self) -> float:
         return float(GAUGE.unpack(self._gauge[:])[0])
 
+    def deleted_bytes(self) -> int:
+        return int(GAUGE.unpack(self._gauge[:])[1])
+
     def resident(self) -> int:
         with suppress(psutil.Error):
             return self._process.memory_info().rss if self._process else 0
         return 0
 
     def complaint(self) -> str:
-        """The last line that it wrote to its standard error."""
-        self._complaints.seek(0)
-        return self._complaints.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
+        return last_words(self._complaints)
 
     def kill(self) -> int:
         """End it, and give its exit status. What it had sent can still be received."""

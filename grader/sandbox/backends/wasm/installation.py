@@ -21,7 +21,7 @@ from pathlib import Path
 from grader.formats.locks import wait_for_lock
 from grader.formats.user_cache import user_cache
 from grader.model.errors import GraderFault
-from grader.sandbox.backends.wasm.host_process import start_module
+from grader.sandbox.backends.wasm.host_process import last_words, start_module
 from grader.sandbox.backends.wasm.layout import COMPILED, COMPONENT, LIBRARY, STAGES, VERSION, sources
 from grader.sandbox.child import guest_folders
 
@@ -60,10 +60,17 @@ class Installation:
 def _build_name() -> str:
     """It changes with all that goes into a build."""
     parts = [metadata.version("wasmtime"), metadata.version("componentize-py"), platform.system(), platform.machine()]
-    digest = hashlib.sha256(repr(parts).encode())
+    digest = hashlib.sha256(repr([*parts, _processor()]).encode())
     for file in sources():
         digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _processor() -> str:
+    """The build uses all that this processor can do, and the machines of a lab may share a home."""
+    with suppress(OSError), open("/proc/cpuinfo", encoding="ascii", errors="replace") as lines:
+        return next((line for line in lines if line.startswith(("flags", "Features"))), "")
+    return platform.processor()
 
 
 def expected() -> Installation:
@@ -121,9 +128,10 @@ def _run_builder(staging: Path) -> None:
         finally:
             builder.kill()
         if status:
-            log.seek(0)
-            said = log.read().decode(errors="replace").strip().rpartition("\n")[2].strip()
-            raise GraderFault(f"the WebAssembly sandbox could not be built ({said or f'exit status {status}'})")
+            said = last_words(log) or f"exit status {status}"
+            raise GraderFault(
+                f"the WebAssembly sandbox could not be built ({said}). It needs 1 GB of memory, and 200 MB of disk"
+            )
 
 
 def _show_progress(finished: Iterator[bytes]) -> None:

@@ -7,8 +7,9 @@ from typing import IO, NamedTuple
 SLOWDOWN = 3
 """A guest's CPU time is divided by this, so that a limit allows the work that it would natively."""
 
-GAUGE = Struct("<d")
-"""The seconds that the guest has used. The host keeps it up to date in a file that the parent maps too."""
+GAUGE = Struct("<dQ")
+"""The seconds that the guest has used, and the bytes of deleted files that it holds open. The host keeps them up to
+date in a file that the parent maps too."""
 
 _HEADER = Struct("<BI")
 
@@ -33,8 +34,6 @@ class Order(NamedTuple):
     readable: dict[str, str]
     """Our folders, by the names that the guest knows them by."""
     writable: dict[str, str]
-    moved: dict[str, str]
-    """Files that it opens in a writable folder, and where they are put, out of its reach, once it is ready."""
     memory_bytes: int
     file_bytes: int
 
