@@ -8,6 +8,7 @@ import pytest
 from tests.helpers.running import function, outcomes
 from tests.sandbox.arena import TOOLS
 
+EACH_KIND = pytest.mark.parametrize("kind", ["native", "wasm"])
 MARKER = "qzmarker7"
 # Only a generated case shows the public fault, so it is shrunk: the code runs again after the hidden cases.
 SPEC = f"""
@@ -52,7 +53,7 @@ ROUTES = {
     "keeps_in_a_library": ("re.kept = word", "vars(re).get('kept')"),
     "keeps_deep_in_a_library": ("re._cache.setdefault(word)", "[key for key in re._cache if type(key) is str]"),
     "keeps_in_the_environment": ("os.environ['KEPT'] = word", "os.getenv('KEPT')"),
-    "keeps_on_the_board": ("os.pwrite(4, word.encode(), 99)", "os.pread(4, 99, 99)"),
+    "keeps_on_the_board": ("os.pwrite(board(), word.encode(), 99)", "os.pread(board(), 99, 99)"),
     "keeps_in_a_thread": (
         "threading.Thread(target=time.sleep, args=[5], name=word, daemon=True).start()",
         "[thread.name for thread in threading.enumerate()]",
@@ -74,7 +75,7 @@ ROUTES = {
 
 
 def source(keep, look):
-    forge = "import json, threading\ndef forge(**report):\n    os.write(3, frame(json.dumps(report).encode()))\n"
+    forge = "import json, threading\ndef forge(**report):\n    send(frame(json.dumps(report).encode()))\n"
     body = f"if word[0] in 'qQ':\n    {keep}\nif word[0] in 'qQ' or len(word) < 5:\n    return word.upper()\n"
     body += f"print('saw', {look})\nreturn str({look})"
     return TOOLS + forge + function("shout", body).replace("shout()", "shout(word)")
@@ -95,8 +96,9 @@ def course(write):
     return write({"spec.yaml": SPEC, "reference.py": reference, f"{MARKER}.txt": MARKER} | students)
 
 
-def test_grade_gives_students_no_hidden_input(course, run):
-    done = run("grade", "spec.yaml", "class", "--out", "out", "--jobs", "1")
+@EACH_KIND
+def test_grade_gives_students_no_hidden_input(course, run, kind):
+    done = run("grade", "spec.yaml", "class", "--out", "out", "--jobs", "1", "--sandbox", kind)
     assert done.returncode == 0, done.stderr
     pages = {path.name: path.read_text(encoding="utf-8") for path in (course / "out/students").iterdir()}
     staff = {path.name: path.read_text(encoding="utf-8") for path in (course / "out/staff").iterdir()}
@@ -110,11 +112,12 @@ def test_grade_gives_students_no_hidden_input(course, run):
     assert leaks(pages | sent) == []
 
 
-def test_check_gives_students_no_hidden_input(course, run):
+@EACH_KIND
+def test_check_gives_students_no_hidden_input(course, run, kind):
     everything = "; ".join(keep for name, (keep, _) in ROUTES.items() if name.startswith(("keeps", "saves", "raises")))
     looks = ", ".join(look for _, look in ROUTES.values())
     (course / "work.py").write_text(source(everything, f"[{looks}]"), encoding="utf-8")
-    done = run("check", "spec.yaml", "work.py", "--all", "--json", "out.json", "--html", "out.html")
+    done = run("check", "spec.yaml", "work.py", "--all", "--json", "out.json", "--html", "out.html", "--sandbox", kind)
     assert done.returncode == 1, done.stderr
     outputs = {name: (course / name).read_text(encoding="utf-8") for name in ("out.json", "out.html")}
     outputs["terminal"] = done.stdout + done.stderr
