@@ -113,6 +113,8 @@ class Session(AbstractContextManager["Session"]):
         batch = list(takewhile(lambda step: (step.limits, step.libraries) == first or _sizes(step) == sizes, steps))
         if sizes != self._sizes:
             self._end_child()
+        if any(step.mode is Mode.TESTS for step in batch):
+            self._host.backend.expect_pytest()
         if self._child is None:
             self._child, self._scratch = self._host.start(*sizes)
             self._sizes, self._reader = sizes, FrameReader()
