@@ -17,6 +17,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--grader-spec", metavar="SPEC_OR_BUNDLE", help="Run this assignment's cases, and no other tests.")
     group.addoption("--grader-submission", metavar="PATH", help="The work. Default: the bundle, or else this folder.")
     group.addoption("--grader-python", metavar="PYTHON", help="Run the work with this interpreter.")
+    group.addoption(
+        "--grader-sandbox",
+        choices=("auto", "native", "wasm"),
+        default="auto",
+        help="Run it natively or in WebAssembly.",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from grader.batch.options import Options, as_path, checked, read_options
 from grader.batch.terminal import Terminal
-from grader.model.errors import InputError
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 
 if TYPE_CHECKING:
     from grader.batch.outputs import BatchOutcome
@@ -22,7 +21,7 @@ def grade(
 ) -> "list[BatchOutcome]":
     """Do what `grader grade` does, printing nothing, and return an outcome for each spec.
 
-    `options` are the command's flags, as in `jobs=4, release_hidden=True, student="s01"`. A bad spec, input or
+    `options` are the command's flags, as in `jobs=4, release_hidden=True, sandbox="wasm"`. A bad spec, input or
     option raises InputError before anyone is marked. As with any use of multiprocessing, a script calls this under
     `if __name__ == "__main__":`.
     """
@@ -35,14 +34,8 @@ def batches(
     spec: Path, submissions: Path, out: Path | None, options: Options, display: Terminal
 ) -> "Iterator[BatchOutcome]":
     """Check every spec, and then grade each class in turn."""
-    if not options.unconfined and not can_confine():
-        raise InputError.at(
-            "",
-            "This machine can't confine students' code, which could then read the answers and your files. "
-            "`grader doctor` says why. Grade on Linux, or pass --unconfined if you trust every submission.",
-        )
     # It is closed before any worker is forked, which must not inherit its socket.
-    with Sandbox(options.python, confined=not options.unconfined) as sandbox:
+    with open_sandbox(options.python, options.sandbox, for_a_class=True, unconfined=options.unconfined) as sandbox:
         # These imports take as long as the sandbox takes to start, so they come second and the two overlap.
         from grader.batch.outputs import write_course_page
         from grader.batch.prepare import prepare

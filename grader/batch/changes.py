@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.ledger import LedgerRow
 from grader.model.overrides import Override
-from grader.model.results import Status, SubmissionResult
+from grader.model.results import SandboxKind, Status, SubmissionResult
 from grader.report.spreadsheet import as_text, csv_text
 
 _SHOWN_DIGITS = 12
@@ -38,7 +38,8 @@ class Change:
 def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     if last is None or (last.status, last.mark) == (row.status, row.mark):
         return None
-    causes = [name for name, value in row.basis.items() if last.basis.get(name, value) != value]
+    before = {"sandbox": SandboxKind.NATIVE.value} | last.basis  # A ledger that names none is older than the others.
+    causes = [name for name, value in row.basis.items() if before.get(name, value) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.
     elif "submission" in causes and last.use != row.use:

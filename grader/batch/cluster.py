@@ -40,7 +40,7 @@ def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Option
     """Have the cluster grade what is not cached. Returns the content stamps of what it graded."""
     assert options.cluster is not None
     address, run = options.cluster.address, assignment.run
-    terms = Terms(assignment.cache.key, options.python, run.python, run.confined, grader_stamp())
+    terms = Terms(assignment.cache.key, options.python, run.python, run.confined, grader_stamp(), run.sandbox)
     graded: set[str] = set()
     failed: set[str] = set()
     with _connected(options.cluster) as client, display.progress(f"{run.name} on the cluster", len(entries)) as advance:

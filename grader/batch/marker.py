@@ -38,7 +38,8 @@ class Marker:
     @cached_property
     def _sandbox(self) -> Sandbox:
         """The sandbox, started on first use, as a regrade may never need it."""
-        return self._stack.enter_context(Sandbox(self._assignment.python, self._assignment.run.confined))
+        run = self._assignment.run
+        return self._stack.enter_context(Sandbox(self._assignment.python, run.confined, kind=run.sandbox))
 
     def mark(self, attempts: Sequence[Submission], inputs: str, last: LedgerRow | None) -> Done:
         """Grade what is not cached, and write the student's pages. `inputs` is a stamp of all that goes into them."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.formats.text import did_you_mean
 from grader.model.errors import InputError
+from grader.sandbox.backends.choice import AUTO, CHOICES
 
 MOST_JOBS = 512
 
@@ -35,6 +36,7 @@ class Options:
     xlsx: bool = False
     cluster: Cluster | None = None
     brief: bool = False
+    sandbox: str = AUTO
 
 
 class UnknownOption(InputError, TypeError):
@@ -96,6 +98,12 @@ def _text(value: object) -> str:
     return value
 
 
+def _sandbox(value: object) -> str:
+    if value not in CHOICES:
+        raise ValueError(f"one of {', '.join(CHOICES)}")
+    return str(value)
+
+
 def _ids(value: object) -> tuple[str, ...]:
     ids = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
     if not all(isinstance(each, str) for each in ids):
@@ -106,6 +114,7 @@ def _ids(value: object) -> tuple[str, ...]:
 _FLAGS: dict[str, Callable[[Any], Any]] = {
     "jobs": _jobs,
     "python": lambda value: value if isinstance(value, str) else str(as_path(value)),
+    "sandbox": _sandbox,
     "column": _text,
     "cluster": lambda value: value if isinstance(value, Cluster) else _text(value),
     **dict.fromkeys(("student", "students"), _ids),

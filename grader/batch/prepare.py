@@ -29,6 +29,7 @@ from grader.model.spec import Spec
 from grader.pipeline.provenance import run_of
 from grader.pipeline.scope import briefly
 from grader.report.class_page import Notice
+from grader.sandbox.backends.choice import identity_of
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
@@ -121,6 +122,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         "Python": interpreter_stamp(options.python, sandbox.python_version),
         "grader": grader_stamp(),
         "confinement": stamp(sandbox.confined),
+        "sandbox": identity_of(sandbox.kind),
     }
     overrides, warnings = load_overrides(spec, options.overrides)
     warnings += [guess_warning(*each) for each in spec.guessed_encodings]

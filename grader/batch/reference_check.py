@@ -18,7 +18,7 @@ from grader.sandbox.sandbox import Sandbox
 def check_references(key: Key, sandbox: Sandbox) -> tuple[Notice, ...]:
     """What the staff must be told first; nothing if all is well."""
     cramped = (f"{sandbox.lack}.",) if sandbox.lack else ()  # Grading clears what building the key left here.
-    graded = list(_graded(key, sandbox))
+    graded = list(graded_references(key, sandbox))
     lost = [_loss(name, task) for name, task in graded if task.mark != task.max_mark]
     close = [f"{name}: {reason}" for name, task in graded if task.mark == task.max_mark for reason in task.review]
     notices = (
@@ -29,7 +29,7 @@ def check_references(key: Key, sandbox: Sandbox) -> tuple[Notice, ...]:
     return tuple(notice for notice in notices if notice.lines)
 
 
-def _graded(key: Key, sandbox: Sandbox) -> Iterator[tuple[str, TaskResult]]:
+def graded_references(key: Key, sandbox: Sandbox) -> Iterator[tuple[str, TaskResult]]:
     """Each reference's name and result in each task. It is graded on all of them at once, as a student's file is."""
     shared: dict[tuple[Source, str], list[TaskKey]] = {}
     for task_key in (each for each in key.tasks if (each.cases or each.task.lint) and not each.task.own_tests):

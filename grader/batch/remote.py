@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from grader.batch.store.hashes import grader_stamp
 from grader.model.errors import InputError
 from grader.model.key import Key
-from grader.model.results import TaskResult
+from grader.model.results import SandboxKind, TaskResult
 from grader.model.submission import Submission
 from grader.pipeline.submission import grade_tasks
 from grader.sandbox.sandbox import Sandbox, can_confine
@@ -24,6 +24,7 @@ class Terms:
     python_version: str
     confined: bool
     grader: str
+    sandbox: SandboxKind = SandboxKind.NATIVE
 
     def arrive(self) -> "Terms":
         return self
@@ -40,10 +41,12 @@ class Order:
 def grade_remotely(terms: Terms, orders: Sequence[Order]) -> list[tuple[TaskResult, ...]]:
     if grader_stamp() != terms.grader:
         raise Refusal("it has another version of the grader. Install the same one on every machine.")
-    if terms.confined and not can_confine():
-        raise Refusal("its machine can't confine students' code. Run `grader doctor` there.")
+    if terms.confined and terms.sandbox is SandboxKind.NATIVE and not can_confine():
+        raise Refusal(
+            "its machine can't confine students' code natively. Run `grader doctor` there, or use --sandbox wasm."
+        )
     try:
-        with Sandbox(terms.python, terms.confined) as sandbox:
+        with Sandbox(terms.python, terms.confined, kind=terms.sandbox) as sandbox:
             if (version := sandbox.python_version) != terms.python_version:
                 raise Refusal(f"it has Python {version}, and the key was made with {terms.python_version}.")
             if terms.confined:

@@ -7,11 +7,11 @@ import click
 from grader.authoring.audit import SECONDS, audit
 from grader.authoring.audit_report import audit_json, audit_text
 from grader.batch.terminal import Terminal
-from grader.cli import TypedPath, python_option, spec_argument
+from grader.cli import TypedPath, python_option, sandbox_option, spec_argument
 from grader.key.build import build_key
 from grader.model.errors import InputError
 from grader.report.log_text import log_safe
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 from grader.selfcheck.output_files import write_output
 from grader.spec.load import load_spec
 
@@ -28,7 +28,8 @@ from grader.spec.load import load_spec
     help="Stop after about this long, and say what was not tried.",
 )
 @python_option
-def command(spec: Path, json_file: Path | None, seconds: float, python: str | None) -> None:
+@sandbox_option
+def command(spec: Path, json_file: Path | None, seconds: float, python: str | None, kind: str) -> None:
     """Find out which bugs a spec's cases would miss, and get cases that catch them.
 
     It grades small faulty variants of the reference, and shows those that earn full marks.
@@ -41,7 +42,7 @@ def command(spec: Path, json_file: Path | None, seconds: float, python: str | No
         raise InputError.at(spec, "this is a folder. Audit one spec at a time.")
     if json_file and json_file.resolve() in (spec.resolve(), spec.with_suffix(".inputs.json").resolve()):
         raise InputError.at(json_file, "the audit would overwrite the spec or its inputs. Give --json another name.")
-    with Sandbox(python, confined=can_confine()) as sandbox:
+    with open_sandbox(python, kind) as sandbox:
         key = build_key(load_spec(spec), sandbox)
         found = audit(key, sandbox, seconds, Terminal().progress)
     click.echo(log_safe(audit_text(key.spec, found)))

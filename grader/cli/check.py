@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli import PATH, TypedPath, brief_option, python_option
+from grader.cli import PATH, TypedPath, brief_option, python_option, sandbox_option
 from grader.formats.text import printable
 from grader.model.errors import InputError
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import Sandbox, open_sandbox
 from grader.selfcheck.bundle_folder import LAUNCHER, bundle_around, is_bundle
 from grader.version import __version__
 
@@ -79,6 +79,7 @@ class _Command(click.Command):
 @click.option("--version", is_flag=True, help="Show which revision of the assignment this is.")
 @brief_option
 @python_option
+@sandbox_option
 def command(
     source: Path | None,
     path: Path | None,
@@ -92,6 +93,7 @@ def command(
     version: bool,
     brief: bool,
     python: str | None,
+    kind: str,
     **outputs: Path | None,
 ) -> None:
     """Check one submission on the public cases.
@@ -109,7 +111,7 @@ def command(
     if version:
         _show_version(source)
         return
-    wanted = {kind: file for kind, file in outputs.items() if file}
+    wanted = {name: file for name, file in outputs.items() if file}
     if changes := [each for each in (update, update_into, restore) if each]:
         if path or tasks or cases or watch or wanted or len(changes) > 1:
             raise click.UsageError(f"{_CHANGES} each go alone. If a name has spaces in it, put it in quotes.")
@@ -119,7 +121,7 @@ def command(
     # The launcher names a page where there is no terminal.
     if not wanted and (page := os.environ.get("GRADER_CHECK_PAGE")):
         wanted["page"] = Path(page)
-    with Sandbox(python, confined=can_confine()) as sandbox:
+    with open_sandbox(python, kind) as sandbox:
         from grader.pipeline.scope import briefly
         from grader.selfcheck.check import open_key
         from grader.selfcheck.selection import select

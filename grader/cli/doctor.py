@@ -2,25 +2,35 @@
 
 import platform
 import sys
+import textwrap
 
 import click
 
-from grader.cli import python_option
+from grader.cli import python_option, sandbox_option
 from grader.formats.text import printable
-from grader.sandbox.backends.choice import obstacles
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.model.errors import InputError
+from grader.model.results import SandboxKind
+from grader.sandbox.backends.choice import choose, obstacles
+from grader.sandbox.backends.wasm_extra import has_wasm, install_advice
+from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import Protection, try_confinement, try_limits
 from grader.version import __version__
 
-_LIMITS_ONLY = """\
-This machine applies limits only: code that runs here can read and change your files, and use the network.
-`grader check` works, for code that you trust. `grader grade` refuses unless it is given --unconfined."""
+_WIDTH = 80
+_CONFINED_BY = {SandboxKind.NATIVE: "Landlock and seccomp", SandboxKind.WASM: "WebAssembly"}
+_CAN_GRADE = "This machine confines students' code, and can grade a class."
+_WASM_LACKS = "WebAssembly has no threads, and no compiled packages such as numpy."
+_LIMITS_ONLY = (
+    "Code that runs with limits only can read and change your files, and use the network. `grader check` works, for "
+    "code that you trust. `grader grade` needs the WebAssembly sandbox, or else --unconfined."
+)
 
 
 @click.command("doctor")
 @python_option
-def command(python: str | None) -> None:
-    """Try the sandbox, and say what this machine enforces.
+@sandbox_option
+def command(python: str | None, kind: str) -> None:
+    """Say which sandbox this machine grades in and why, and try it.
 
     The exit code is 0 if what this machine should enforce does hold, even if that is limits only, and 3 if not.
 
@@ -28,23 +38,43 @@ def command(python: str | None) -> None:
     Example:
       grader doctor --python course-env/bin/python
     """
-    confined = can_confine()
-    with Sandbox(python, confined=confined) as sandbox:
-        machine = f"{platform.system()} {platform.release()}, {platform.machine()}"
-        click.echo(printable(f"grader {__version__} on {machine}. Code runs in Python {sandbox.python_version}.\n"))
+    try:
+        choice = choose(kind, for_a_class=True)
+    except InputError:
+        choice = choose(kind)
+    with Sandbox(python, choice.confined, kind=choice.kind) as sandbox:
+        _say(f"grader {__version__} on {platform.system()} {platform.release()}, {platform.machine()}.")
+        _say(f"Code runs in Python {sandbox.python_version}, {_how(sandbox, kind)}")
         limits = try_limits(sandbox)
-        confinement = try_confinement(sandbox) if confined else []
+        confinement = try_confinement(sandbox) if choice.confined else []
+    click.echo()
     _list("Limits", limits)
-    if confined:
-        _list("Confinement, by Landlock and seccomp", confinement)
-    else:
-        click.echo("\n".join(["No confinement", *(f"  {obstacle}" for obstacle in obstacles()), ""]))
+    if choice.confined:
+        _list(f"Confinement, by {_CONFINED_BY[choice.kind]}", confinement)
+    click.echo()
     if not all(protection.holds for protection in (*limits, *confinement)):
-        click.echo("The sandbox does not work as it should here. Don't grade on this machine.")
+        _say("The sandbox does not work as it should here. Don't grade on this machine.")
         sys.exit(3)
-    click.echo("This machine confines students' code, and can grade a class." if confined else _LIMITS_ONLY)
+    _say(_CAN_GRADE if choice.confined else _LIMITS_ONLY)
+    if choice.kind is SandboxKind.WASM:
+        _say(_WASM_LACKS)
+    elif not choice.confined:
+        click.echo("To use that sandbox, leave out --sandbox native." if has_wasm() else printable(install_advice()))
+
+
+def _how(sandbox: Sandbox, asked: str) -> str:
+    why_not = " ".join(obstacles())
+    if sandbox.kind is SandboxKind.NATIVE:
+        return "natively, as this kernel can confine it." if sandbox.confined else f"with limits only. {why_not}"
+    if asked == SandboxKind.WASM:
+        return f"in WebAssembly, as you asked. {why_not or 'Without --sandbox wasm, it is confined natively.'}"
+    return f"in WebAssembly, when a class is graded. {why_not}"
+
+
+def _say(text: str) -> None:
+    click.echo(textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False))
 
 
 def _list(heading: str, protections: list[Protection]) -> None:
     lines = [f"  {'yes' if protection.holds else 'NO':3}  {protection.claim}" for protection in protections]
-    click.echo("\n".join([heading, *lines, ""]))
+    click.echo("\n".join([heading, *lines]))

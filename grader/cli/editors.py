@@ -7,14 +7,14 @@ from typing import Any
 from grader.cli.main import reporting_errors
 from grader.intake.submission import read_submission
 from grader.model.errors import InputError
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import Sandbox, open_sandbox
 from grader.selfcheck.check import open_key, self_check
 from grader.selfcheck.folder_notes import look_after
 from grader.selfcheck.parts import Part, PartKind, parts_of, result_of, selection_for, summary_of
 
 
 def main(folder: str, request: dict[str, Any]) -> dict[str, Any]:
-    with reporting_errors(), Sandbox(None, confined=can_confine()) as sandbox:
+    with reporting_errors(), open_sandbox(None) as sandbox:
         if request["for"] == "pytest":
             parts = [Part(PartKind(kind), task, case) for kind, task, case in request["parts"]]
             return _for_pytest(Path(folder), parts, sandbox)

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
-from grader.cli import PATH, TypedPath, python_option, spec_argument
+from grader.cli import PATH, TypedPath, python_option, sandbox_option, spec_argument
 from grader.export.bundle.export import export_bundle
 from grader.export.gradescope.export import export_gradescope
 from grader.export.gradescope.settings import VISIBILITIES, Settings
+from grader.export.wasm_differences import differences_in_wasm
 from grader.formats.text import plural, printable
 from grader.key.build import build_key
 from grader.model.key import Key
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 from grader.selfcheck.bundle_folder import LAUNCHER
 from grader.spec.load import load_spec
 
@@ -31,7 +32,8 @@ def command() -> None:
 @spec_argument
 @click.option("--out", required=True, metavar="FOLDER", type=PATH, help="The bundle's folder.")
 @python_option
-def student(spec: Path, out: Path, python: str | None) -> None:
+@sandbox_option
+def student(spec: Path, out: Path, python: str | None, kind: str) -> None:
     """Write a bundle: starter files, the public cases and a self-check.
 
     It holds no reference and no hidden case, and works as a template repo. Exporting to the same folder again updates
@@ -41,7 +43,7 @@ def student(spec: Path, out: Path, python: str | None) -> None:
     Example:
       grader export student specs/lists.yaml --out lists-for-students
     """
-    public = export_bundle(*_key(spec, python), out, _warn)
+    public = export_bundle(*_key(spec, python, kind), out, _warn)
     withheld = [each.withheld for task in public.tasks for each in task.cases]
     counts = f"{plural(withheld.count(False), 'case')} to check, and {withheld.count(True):,} kept back"
     click.echo(printable(f"Wrote {out}: {counts}.\nRevision {public.revision}."))
@@ -66,8 +68,15 @@ def student(spec: Path, out: Path, python: str | None) -> None:
     help="A pip requirements file of the packages that students' code imports.",
 )
 @python_option
+@sandbox_option
 def gradescope(
-    spec: Path, out: Path, hidden_visibility: str, release_hidden: bool, requirements: Path | None, python: str | None
+    spec: Path,
+    out: Path,
+    hidden_visibility: str,
+    release_hidden: bool,
+    requirements: Path | None,
+    python: str | None,
+    kind: str,
 ) -> None:
     """Write a Gradescope autograder. It holds the whole key, so it is for staff only.
 
@@ -77,16 +86,19 @@ def gradescope(
     """
     if release_hidden and hidden_visibility == "visible":
         raise click.UsageError("With --hidden-visibility visible, --release-hidden would give the hidden cases away.")
-    export_gradescope(*_key(spec, python), out, Settings(hidden_visibility, release_hidden), requirements)
+    export_gradescope(*_key(spec, python, kind), out, Settings(hidden_visibility, release_hidden), requirements)
     click.echo(
         printable(f"Wrote {out}. Upload it under Configure Autograder. It holds the key: keep it from students.")
     )
 
 
-def _key(spec: Path, python: str | None) -> tuple[Key, str]:
-    """The key, and the version of Python that made it."""
-    with Sandbox(python, confined=can_confine()) as sandbox:
-        return build_key(load_spec(spec), sandbox), sandbox.python_version
+def _key(spec: Path, python: str | None, kind: str) -> tuple[Key, str]:
+    """The key, and the version of Python that made it. It is made natively, which is how exports are checked."""
+    with open_sandbox(python, kind) as sandbox, sandbox.natively() as native:
+        key = build_key(load_spec(spec), native)
+        for difference in differences_in_wasm(key, sandbox) if sandbox is not native else ():
+            _warn(str(difference))
+        return key, native.python_version
 
 
 def _warn(message: str) -> None:

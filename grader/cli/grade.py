@@ -13,7 +13,7 @@ from grader.batch.api import batches
 from grader.batch.options import MOST_JOBS, read_options
 from grader.batch.store.signals import STOPPING
 from grader.batch.terminal import Terminal
-from grader.cli import PATH, TypedPath, brief_option, python_option, spec_argument
+from grader.cli import PATH, TypedPath, brief_option, python_option, sandbox_option, spec_argument
 from grader.model.results import Status
 
 _FILE = TypedPath(exists=True, dir_okay=False, path_type=Path)
@@ -36,12 +36,13 @@ _FILE = TypedPath(exists=True, dir_okay=False, path_type=Path)
 @click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again.")
 @brief_option
 @python_option
+@sandbox_option
 @click.option("--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files.")
 @click.option("--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers.")
 @click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority.")
 @click.option("--tls-cert", type=_FILE, help="For --cluster: this machine's certificate.")
 @click.option("--tls-key", type=_FILE, help="For --cluster: its private key.")
-def command(spec: Path, submissions: Path, out: Path | None, **flags: Any) -> None:
+def command(spec: Path, submissions: Path, out: Path | None, kind: str, **flags: Any) -> None:
     """Grade a class, and write a page for each student, a class page, grades.csv and results.json.
 
     SUBMISSIONS is an LMS's zip, or a folder with one folder, zip or file for each student. If SPEC is a folder of
@@ -55,7 +56,7 @@ def command(spec: Path, submissions: Path, out: Path | None, **flags: Any) -> No
 
     Exits with 0 when done, 2 for a bad spec or input, and 3 if the grader failed on any student or report.
     """
-    options = read_options(flags)
+    options = read_options(flags | {"sandbox": kind})
     terminal = Terminal()
     _stop_on_signals()
     gc.set_threshold(20_000)  # Nearly nothing here makes cycles, and looking for them is a tenth of start-up.

@@ -6,10 +6,10 @@ import click
 
 from grader.authoring.coderunner.importing import FAULTY_SPECS, SPECS, Imported, import_questions, write_course
 from grader.authoring.coderunner.moodle_xml import read_quiz
-from grader.cli import PATH, python_option
+from grader.cli import PATH, python_option, sandbox_option
 from grader.formats.text import clip, plural, printable
 from grader.model.errors import InputError
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 
 
 @click.group()
@@ -27,7 +27,8 @@ def command() -> None:
 @click.option("--out", required=True, type=PATH, help="The course's folder.")
 @click.option("--force", is_flag=True, help="Replace files that exist and differ.")
 @python_option
-def coderunner(file: Path, out: Path, force: bool, python: str | None) -> None:
+@sandbox_option
+def coderunner(file: Path, out: Path, force: bool, python: str | None, kind: str) -> None:
     """Turn a Moodle XML export of CodeRunner questions into specs, references and starters.
 
     Each sample answer is tried against its tests. A question that can't be carried over is named, with the reason.
@@ -37,7 +38,7 @@ def coderunner(file: Path, out: Path, force: bool, python: str | None) -> None:
       grader import coderunner questions.xml --out course
     """
     quiz = read_quiz(file)
-    with Sandbox(python, confined=can_confine()) as sandbox:
+    with open_sandbox(python, kind) as sandbox:
         questions = list(import_questions(quiz, sandbox))
     write_course(out, {name: data for each in questions for name, data in each.files.items()}, force)
     for each in questions:

@@ -9,10 +9,10 @@ from grader.authoring.drafting.solution import read_solution
 from grader.authoring.drafting.solution_runs import Budget
 from grader.authoring.new import write_new_spec
 from grader.batch.terminal import Terminal
-from grader.cli import PATH, TypedPath, python_option
+from grader.cli import PATH, TypedPath, python_option, sandbox_option
 from grader.formats.text import names_of, plural
 from grader.report.log_text import log_safe
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 
 
 @click.command()
@@ -29,7 +29,8 @@ from grader.sandbox.sandbox import Sandbox, can_confine
     help="Search for each task's inputs for about this long, or three times as long while none is found.",
 )
 @python_option
-def command(solution: Path, out: Path, seconds: float, python: str | None) -> None:
+@sandbox_option
+def command(solution: Path, out: Path, seconds: float, python: str | None, kind: str) -> None:
     """Write a first spec and a starter file from a solution: a .py file or a notebook.
 
     Cases come from its examples and from small inputs that it works on. Types come from those examples, from hints
@@ -40,7 +41,7 @@ def command(solution: Path, out: Path, seconds: float, python: str | None) -> No
       grader new reference/lists.py --out specs
     """
     read = read_solution(solution)
-    with Sandbox(python, confined=can_confine()) as sandbox:
+    with open_sandbox(python, kind) as sandbox:
         # A terminal has the progress bar instead.
         announce = Terminal(quiet=sys.stderr.isatty()).say
         written = write_new_spec(read, out, sandbox, Terminal().progress, Budget(seconds), announce)

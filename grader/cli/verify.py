@@ -6,39 +6,67 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.remarks import Level
+from grader.authoring.remarks import Level, Remark
 from grader.authoring.verify import verify
-from grader.cli import python_option, spec_argument
+from grader.cli import python_option, sandbox_option, spec_argument
 from grader.formats.text import plural
-from grader.model.errors import InputError
+from grader.key.needs import NeedsNative
+from grader.model.errors import InputError, Place
+from grader.model.results import SandboxKind
+from grader.model.spec import Spec
 from grader.report.log_text import log_safe
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.backends.choice import AUTO, choose
+from grader.sandbox.sandbox import Sandbox, open_sandbox
 from grader.spec.load import find_specs, load_spec
 
 
 @click.command()
 @spec_argument
 @python_option
-def command(spec: Path, python: str | None) -> None:
+@sandbox_option
+def command(spec: Path, python: str | None, kind: str) -> None:
     """Check that a spec, its reference and its example submissions agree.
 
     SPEC may be a folder of specs. The exit code is 1 if there is a failure, and 2 if a spec can't be used at all.
-    Warnings don't change it.
+    Warnings don't change it. It runs in the sandbox that `grader grade` would use on this machine.
 
     \b
     Example:
       grader verify specs/lists.yaml
     """
     paths = find_specs(spec)
-    with Sandbox(python, confined=can_confine()) as sandbox:
-        codes = [_verify_one(path, sandbox) for path in paths]
+    try:
+        graded_in, obstacle = choose(kind, for_a_class=True).kind, ""
+    except InputError as error:
+        graded_in, obstacle = SandboxKind.NATIVE, str(error)
+    with open_sandbox(python, graded_in) as sandbox:
+        codes = [_verify_one(path, sandbox, or_natively=kind == AUTO) for path in paths]
+    if obstacle and kind == AUTO:
+        click.echo(log_safe(f"`grader grade` won't run here yet. {obstacle}"))
+    elif graded_in is SandboxKind.WASM and kind == AUTO:
+        click.echo("This was tried in the WebAssembly sandbox, which `grader grade` uses on this machine.")
     sys.exit(max(codes))
 
 
-def _verify_one(path: Path, sandbox: Sandbox) -> int:
+def _remarks(spec: Spec, sandbox: Sandbox, *, or_natively: bool) -> list[Remark]:
+    """With `or_natively`, what only WebAssembly can't do is a warning: the spec may be meant for another machine."""
+    try:
+        return verify(spec, sandbox)
+    except NeedsNative as error:
+        if not or_natively:
+            raise
+        *needs, choices = error.problems
+    with sandbox.natively() as native:
+        remarks = verify(spec, native)
+    remarks += [Remark(Level.WARNING, each.place, each.message) for each in needs]
+    message = f"`grader grade` will refuse this spec here, so it was verified natively. {choices.message}"
+    return [*remarks, Remark(Level.NOTE, Place(spec.path), message)]
+
+
+def _verify_one(path: Path, sandbox: Sandbox, *, or_natively: bool) -> int:
     try:
         spec = load_spec(path)
-        remarks = verify(spec, sandbox)
+        remarks = _remarks(spec, sandbox, or_natively=or_natively)
     except InputError as error:
         click.echo(log_safe(str(error)), err=True)
         return 2

@@ -110,7 +110,9 @@ def _drawn(wanted: _Wanted, parameters: tuple[str, ...], twins: int, sandbox: Sa
 
     # A hidden case must not get the same inputs as a public one with the same strategies.
     seed = zlib.crc32(f"{wanted.recipe} {wanted.case.hidden} {twins}".encode())
-    inputs, spare = draw_inputs(wanted.task, wanted.case, _written_names(wanted, parameters), seed, sandbox)
+    # Hypothesis has a compiled part, and a lock must be the same whichever sandbox marks.
+    with sandbox.natively() as native:
+        inputs, spare = draw_inputs(wanted.task, wanted.case, _written_names(wanted, parameters), seed, native)
     return replace(wanted.blank, inputs=tuple(inputs), spare=tuple(spare))
 
 

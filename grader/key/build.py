@@ -3,6 +3,7 @@
 import ast
 import hashlib
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 
@@ -13,13 +14,14 @@ from grader.judge.dialogue import Screen
 from grader.key.fairness import ReferenceRun, uncomparable, unknown_fields, unwatched_arguments
 from grader.key.libraries import with_libraries, with_packages
 from grader.key.lint import with_lint_settled
+from grader.key.needs import DIFFERENCES, ORDER_ADVICE, Needs, NeedsNative, needs_native
 from grader.key.references import read_references, with_function
 from grader.key.sessions import contradicted_lines
 from grader.model.errors import GraderFault, InputError, Problem
 from grader.model.files import Source
 from grader.model.key import Answer, CaseKey, Inputs, Key, Reading, TaskKey
 from grader.model.observation import Ending, Observation, Outcome
-from grader.model.results import Verdict
+from grader.model.results import SandboxKind, Verdict
 from grader.model.spec import Case, CaseKind, Contract, Spec, Stated, Task
 from grader.model.values import Kind, Node, nodes_in
 from grader.runs.case_names import own_names, symbols_of
@@ -38,16 +40,33 @@ class ReferenceDisagrees(InputError):
 
 
 def build_key(spec: Spec, sandbox: Sandbox) -> Key:
+    try:
+        return _build(spec, sandbox)
+    except InputError as error:
+        if sandbox.kind is SandboxKind.NATIVE or isinstance(error, NeedsNative):
+            raise
+        problems = error.problems
+        why = ORDER_ADVICE if isinstance(error, ReferenceDisagrees) else DIFFERENCES
+    # What is wrong in both sandboxes is the spec's fault, and comes first.
+    with sandbox.natively() as native:
+        _build(spec, native)
+    only_here = f"That happens only in the WebAssembly sandbox: natively, the spec is sound. {why}"
+    raise needs_native(replace(each, message=f"{each.message}\n  {only_here}") for each in problems)
+
+
+def _build(spec: Spec, sandbox: Sandbox) -> Key:
     spec, sandbox.lack = replace(spec, tasks=tuple(map(with_function, spec.tasks))), ""
     spec = with_lint_settled(spec, sandbox)
     spec = with_libraries(spec, sandbox)
+    needs = Needs(spec, sandbox)
     # The second session runs everything again, in another child.
     with sandbox.session() as session, sandbox.session() as second:
-        builder = _Builder(spec, session, second)
+        builder = _Builder(spec, session, second, needs)
         readings = builder.readings()
         inputs = builder.inputs(readings, sandbox)
         tasks = tuple(builder.task_key(task, readings.get(task.id, ()), inputs) for task in spec.tasks)
     tasks = tuple(builder.with_tests(key, tasks, sandbox) for key in tasks)
+    needs.refuse()
     if sandbox.lack and (builder.faults or builder.disagreements):
         raise GraderFault(sandbox.lack)
     if faults := builder.faults or list(unknown_fields(tasks)):
@@ -61,8 +80,8 @@ def build_key(spec: Spec, sandbox: Sandbox) -> Key:
 
 
 class _Builder:
-    def __init__(self, spec: Spec, session: Session, second: Session) -> None:
-        self._spec, self._session, self._second = spec, session, second
+    def __init__(self, spec: Spec, session: Session, second: Session, needs: Needs) -> None:
+        self._spec, self._session, self._second, self._needs = spec, session, second, needs
         self.faults: list[Problem] = []
         self.disagreements: list[Problem] = []
 
@@ -70,7 +89,8 @@ class _Builder:
         readings = {}
         for task in (task for task in self._spec.tasks if not task.manual):
             try:
-                readings[task.id] = read_references(self._spec, task, self._session)
+                with self._needs.of(task, task.place):
+                    readings[task.id] = read_references(self._spec, task, self._session)
             except InputError as error:
                 self.faults += error.problems
         return readings
@@ -121,7 +141,9 @@ class _Builder:
         from grader.key.suite_cases import suite_key
 
         try:
-            return suite_key(key.task, key.readings, others, sandbox)
+            # What a faulty variant needs is no need of the task's.
+            with self._needs.of(key.task, key.task.place) if key.task.pytest else nullcontext():
+                return suite_key(key.task, key.readings, others, sandbox)
         except InputError as error:
             self.faults += error.problems
             return key
@@ -137,7 +159,8 @@ class _Builder:
         program = reference_program(task.references[0]) if task.references else Program(Source("stated.py", ""))
         if not task.references and not _needs_setup(step.source, task.setup):
             step = replace(step, setup="")  # It may need the student's module.
-        [observation] = self._session.observe(program, [step])
+        with self._needs.of(task, case.place):
+            [observation] = self._session.observe(program, [step])
         outcome = observation.outcome
         if outcome.ending is not Ending.RETURNED:
             cause = describe_error(outcome.error) if outcome.error else outcome.limit or outcome.ending
@@ -147,7 +170,11 @@ class _Builder:
         return observation
 
     def _run(self, key: TaskKey, reading: Reading, session: Session) -> list[list[Observation]]:
-        return [session.observe(_program(reading), steps_of(key, case_key), give_up=True) for case_key in key.cases]
+        runs = []
+        for case_key in key.cases:
+            with self._needs.of(key.task, case_key.case.place):
+                runs.append(session.observe(_program(reading), steps_of(key, case_key), give_up=True))
+        return runs
 
     def _drawn_to_their_ends(self, key: TaskKey, runs: list[list[Observation]]) -> TaskKey:
         """The limit on items is for iterators with no end. Of one that does end, every item should be compared."""
@@ -190,7 +217,8 @@ class _Builder:
         if not case_key.case.check or case_key.case.stated.asks_again:
             return
         try:
-            findings = run_checker(key, reading, case_key, [(each, each) for each in outcomes], self._session)
+            with self._needs.of(key.task, case_key.case.place):
+                findings = run_checker(key, reading, case_key, [(each, each) for each in outcomes], self._session)
         except CheckerFault as fault:
             yield f"{fault}. It must be a function of (args, result, expected), in `checks` or the reference."
             return

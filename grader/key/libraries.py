@@ -102,6 +102,11 @@ def _maybe_libraries(spec: Spec, modules: Iterable[str]) -> list[str]:
     return [module for module in found if module.partition(".")[0] not in own]
 
 
+def imported_packages(spec: Spec, task: Task) -> set[str]:
+    """The packages that the task's code imports, installed or not."""
+    return _packages_of(_imports(spec, task, hidden=True))
+
+
 def _packages_of(modules: Iterable[str]) -> set[str]:
     return {module.partition(".")[0] for module in modules}
 

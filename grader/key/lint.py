@@ -14,7 +14,8 @@ from grader.sandbox.sandbox import Sandbox
 def with_lint_settled(spec: Spec, sandbox: Sandbox) -> Spec:
     if not any(task.lint for task in spec.tasks):
         return spec
-    major, minor = map(int, sandbox.python_version.split(".")[:2])
+    with sandbox.natively() as native:  # Students write for the course's Python, whichever one marks them.
+        major, minor = map(int, native.python_version.split(".")[:2])
     tasks = (
         replace(task, lint=_settled(replace(task.lint, python=(major, minor)), task, spec)) if task.lint else task
         for task in spec.tasks

@@ -76,7 +76,7 @@ def final_result(
         graded = [_weigh(spec, None, each.number, each.result) for each in graded]
     counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
 
-    result = replace(counted.result, tasks=tuple(override_task(task, overrides) for task in counted.result.tasks))
+    result = _with_task_overrides(counted.result, overrides)
     result = _with_penalties(total(result), counted, announce=bool(spec.penalty_regime) and this_attempt is not None)
     if len(graded) > 1:
         listed = (_attempt(each, counted=each is counted, latest=each is graded[-1]) for each in graded)
@@ -87,6 +87,15 @@ def final_result(
     if doubted and held:
         result = _hold(result, f"{doubted.doubt} {_WHEN_DUE}")
     return override_total(result, overrides)
+
+
+def _with_task_overrides(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
+    """A mark for a task that had none also settles the reasons why a person had to look at that task."""
+    tasks = tuple(override_task(task, overrides) for task in result.tasks)
+    given = [now for was, now in zip(result.tasks, tasks, strict=True) if was.mark is None and now.mark is not None]
+    settled = {reason for task in given for reason in task.review}
+    settled -= {reason for task in tasks if task not in given for reason in task.review}
+    return replace(result, tasks=tasks, review=tuple(reason for reason in result.review if reason not in settled))
 
 
 def _weigh(spec: Spec, deadline: Deadline | None, number: int, result: SubmissionResult) -> _Weighed:

@@ -73,6 +73,16 @@ class Lack:
     name: str = ""
     """Of the module or function. The code can choose it, so a hidden case's is hidden material."""
 
+    def __str__(self) -> str:
+        """What was needed, to follow "needs". A name that is no name of Python's is left out."""
+        name = self.name if all(map(str.isidentifier, self.name.split("."))) else ""
+        return {
+            LackKind.MODULE: f"the module `{name}`" if name else "a module",
+            LackKind.THREADS: "threads",
+            LackKind.FUNCTION: f"`{name}`" if name else "a part of Python's library",
+            LackKind.LARGE_SIZE: "a length or an index of more than about two billion",
+        }[self.kind]
+
 
 @dataclass(frozen=True)
 class Error:

@@ -295,3 +295,4 @@ class Run:
     hidden_released: bool = False
     revision: Revision | None = None
     """That of the bundle which was checked against."""
+    sandbox: SandboxKind = SandboxKind.NATIVE

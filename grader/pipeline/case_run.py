@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.judge.constant import is_constant, never_varies
 from grader.judge.judgement import Judgement
-from grader.model.observation import Ending, Observation
+from grader.model.observation import Ending, Lack, Observation
 from grader.model.results import Verdict
 from grader.model.values import Node
 from grader.pipeline.prepared import PreparedCase
@@ -40,6 +40,8 @@ class CaseRun:
         self.decisions: dict[int, Decision] = {}
         self.seen: list[Observation] = []
         """The inputs or repeats that were run one by one."""
+        self.lacks: Lack | None = None
+        """The first thing that any of its runs needed, and that the sandbox can't provide."""
 
     def decide(self, first: Sequence[Observation], session: Session, checkers: Session) -> None:
         """Fill in `decisions`, running more steps if `first`, which answers the case's first steps, is not enough."""

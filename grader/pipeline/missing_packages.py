@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grader.model.packages import Package
-from grader.model.results import TaskResult, Verdict
+from grader.model.results import SandboxKind, TaskResult, Verdict
 from grader.model.spec import Task
 from grader.sandbox.sandbox import Sandbox
 
@@ -21,6 +21,9 @@ def missing_package_message(task: Task, result: TaskResult, sandbox: Sandbox, *,
     ]
     doubtful = [each for each in needed if not sandbox.backend.has_loaded(each.module)]
     failures = _failures(doubtful, task.libraries, sandbox) if doubtful else {}
+    if sandbox.kind is SandboxKind.WASM and (broken := [each for each, cause in failures.items() if cause]):
+        need = f"This task needs {broken[0].name or broken[0].module}, which the WebAssembly sandbox can't import"
+        return f"{need}, so it has no mark yet.\nTry again without --sandbox wasm."
     return _message(failures, sandbox.python) if failures else ""
 
 

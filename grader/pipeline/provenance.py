@@ -9,4 +9,5 @@ from grader.version import __version__
 def run_of(key: Key, sandbox: Sandbox, *, hidden_released: bool = False) -> Run:
     spec, python, confined = key.spec, sandbox.python_version, sandbox.confined
     digests = spec.digest, key.reference_digest
-    return Run(spec.name, spec.title, __version__, python, confined, *digests, hidden_released, key.revision)
+    about = spec.name, spec.title, __version__, python, confined, *digests
+    return Run(*about, hidden_released, key.revision, sandbox.kind)

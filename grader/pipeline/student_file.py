@@ -48,7 +48,10 @@ class StudentFile:
         if loaded.error and all(case.hidden for case in task.cases):
             message = ending_message(loaded, task.limits, [self.mended.main])
             self.notes.append(Note(NoteKind.TOP_LEVEL, message, error_location(loaded)))
-        if note := loading_note(loaded, (self.mended.main, *self.mended.modules)):
+        if loaded.lacks and loaded.abandoned:
+            message = f"Your file needs {loaded.lacks} as it loads, which the grader can't provide here. That is not "
+            self.notes.append(Note(NoteKind.TOP_LEVEL, message + "a mistake of yours. The grader ran the rest."))
+        elif note := loading_note(loaded, (self.mended.main, *self.mended.modules)):
             self.notes.append(note)
 
 

@@ -18,7 +18,16 @@ from grader.model.errors import GraderFault
 from grader.model.files import Source
 from grader.model.key import Key, TaskKey
 from grader.model.overrides import Override
-from grader.model.results import Adjustment, AdjustmentKind, NoteKind, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.results import (
+    Adjustment,
+    AdjustmentKind,
+    NoteKind,
+    SandboxKind,
+    Status,
+    SubmissionResult,
+    TaskResult,
+    Verdict,
+)
 from grader.model.spec import Spec
 from grader.model.submission import Submission
 from grader.pipeline.case_run import CaseRun
@@ -31,6 +40,7 @@ from grader.pipeline.scope import EVERYTHING, Scope, Selection
 from grader.pipeline.student_file import shadowing_notes, student_files
 from grader.pipeline.style import style_result, unmarked_style
 from grader.pipeline.task_run import TaskRun
+from grader.pipeline.wasm_limits import held_for_lacks, with_doubt_of_order
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.session import Session
 
@@ -130,11 +140,27 @@ def grade_tasks(
         verdicts = {case.verdict for task in tasks for case in task.cases} if sandbox.lack else set()
         if verdicts - {Verdict.PASSED, Verdict.NOT_RUN}:
             raise GraderFault(sandbox.lack)
+        tasks = _held(tasks, runs, scope, hidden=False)
         tasks = tuple(_unless_lacking(*each, sandbox, scope) for each in zip(key.tasks, tasks, strict=True))
     except GraderFault as fault:
         return unmarked_tasks(key, Verdict.GRADER_ERROR, f"The grader failed: {fault}.", scope)
-    # The marks are now final.
-    return investigated(key.spec, tasks, runs, public) if explain else tasks
+    if explain:
+        tasks = investigated(key.spec, tasks, [run for run in runs if not run.prepared.is_suite], public)
+    if sandbox.kind is SandboxKind.NATIVE:
+        return tasks
+    # This comes last, so that what a hidden case lacked changes nothing that is shown of the public ones.
+    pairs = zip(_held(tasks, runs, scope, hidden=True), key.tasks, strict=True)
+    return tuple(with_doubt_of_order(*each, submission.sources, marking=scope.hidden) for each in pairs)
+
+
+def _held(
+    tasks: Sequence[TaskResult], runs: Sequence[TaskRun], scope: Scope, *, hidden: bool
+) -> tuple[TaskResult, ...]:
+    lacks = {run.task.id: run.lacks for run in runs if run.lacks}
+    return tuple(
+        held_for_lacks(task, lacks[task.id], hidden=hidden, marking=scope.hidden) if task.id in lacks else task
+        for task in tasks
+    )
 
 
 def _unless_lacking(key: TaskKey, result: TaskResult, sandbox: Sandbox, scope: Scope) -> TaskResult:
@@ -175,7 +201,7 @@ def _run_tasks(
             return style_result(key.spec, each.task, submission, scope)
         return runs[each].result(sandbox) if each in runs else _unanswered(each, scope)
 
-    return tuple(map(result, tasks)), stepped, public
+    return tuple(map(result, tasks)), list(runs.values()), public
 
 
 def _unanswered(prepared: PreparedTask, scope: Scope) -> TaskResult:
@@ -191,10 +217,10 @@ def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> Sess
     Returns the session for public cases, with its child ended.
     """
     with sandbox.session() as session, sandbox.session() as checkers:
-        _run_in_batches(tasks, session, checkers, hidden=False)
+        _run_in_batches(tasks, session, checkers, sandbox, hidden=False)
         # Made now, it knows nothing that a hidden case did. Shrinking runs in it too, and so can't change a mark.
         with session.sibling() as public:
-            _run_in_batches(tasks, session, checkers, hidden=True)
+            _run_in_batches(tasks, session, checkers, sandbox, hidden=True)
             for task in tasks:
                 task.look_for_variation(public=public, hidden=session)
                 task.note_close_calls(session)
@@ -204,7 +230,9 @@ def _run_cases(tasks: Sequence[TaskRun], sandbox: Sandbox, scope: Scope) -> Sess
     return public
 
 
-def _run_in_batches(tasks: Sequence[TaskRun], session: Session, checkers: Session, *, hidden: bool) -> None:
+def _run_in_batches(
+    tasks: Sequence[TaskRun], session: Session, checkers: Session, sandbox: Sandbox, *, hidden: bool
+) -> None:
     """Decide the public cases or the hidden ones. Each file's go to the child at once, which is far quicker.
 
     The public batch starts by loading the file to see what its top level does, unless it only runs as a program.
@@ -214,15 +242,20 @@ def _run_in_batches(tasks: Sequence[TaskRun], session: Session, checkers: Sessio
     for run in (run for task in tasks for run in task.runs if run.case.hidden is hidden):
         batches.setdefault(id(run.program), []).append(run)
     for program, batch in batches.items():
+        sandbox.take_unmet()
         steps = [step for run in batch for step in run.prepared.first_steps]
         if loader := loaders.get(program):
             seen = iter(session.observe_ahead(loader.file.mended, [loader.prepared.load, *steps]))
             loader.file.note_loading(loader.task, next(seen).outcome)
         else:
             seen = iter(session.observe_ahead(batch[0].program, steps))
+        unmet = sandbox.take_unmet()
         # A case's further runs come after the whole batch, but a later case's timeout must not shorten them.
         for run in batch:
             first = list(islice(seen, len(run.prepared.first_steps)))
             if first:
                 session.note_overrun(run.prepared.first_steps[0], first[0])
             run.decide(first, session, checkers)
+            if unmet or sandbox.unmet:
+                at_first = (unmet[step] for step in run.prepared.first_steps if step in unmet)
+                run.lacks = next((each.lacks for each in (*at_first, *sandbox.take_unmet().values())), None)

@@ -13,7 +13,7 @@ from grader.judge.stubs import is_blank, is_skeleton, stubs_among
 from grader.key.suite_cases import CORRECT
 from grader.marks.tasks import deduct, earned, mark_task, with_close_calls
 from grader.model.files import Location, Source
-from grader.model.observation import Ending, Outcome
+from grader.model.observation import Ending, Lack, Outcome
 from grader.model.results import AdjustmentKind, CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import Task
 from grader.pipeline.prepared import PreparedCase, PreparedTask
@@ -38,17 +38,29 @@ _SHORT = (1.0, 5.0)
 _STUBS_VERDICTS = (Verdict.WRONG_VALUE, Verdict.RAISED)
 
 
-def run_suite(prepared: PreparedTask, program: Program, sandbox: Sandbox, scope: Scope) -> TaskResult:
-    """Run the task's tests, and give its result before its rules are checked."""
+def run_suite(
+    prepared: PreparedTask, program: Program, sandbox: Sandbox, scope: Scope, lacks: dict[str, Lack]
+) -> TaskResult:
+    """Run the task's tests, and give its result before its rules are checked. It fills in `lacks`, by case id."""
     task, cases = prepared.task, list(filter(scope.runs, prepared.cases))
+
+    def noting(results: Iterator[CaseResult]) -> list[CaseResult]:
+        """Tests share a process, so what one of them lacked may be why any fails."""
+        sandbox.take_unmet()
+        listed = list(results)
+        if lack := next((each.lacks for each in sandbox.take_unmet().values()), None):
+            # A student's tests can read our solutions, and could spell them out in a name.
+            lacks.update((each.id, lack if task.pytest else Lack(lack.kind)) for each in listed)
+        return listed
+
     if task.pytest is None:
-        return _marked(prepared, list(_OwnTests(task, program, sandbox).results(cases)) if cases else [], scope)
+        return _marked(prepared, noting(_OwnTests(task, program, sandbox).results(cases)) if cases else [], scope)
     hidden = [each.case.source for each in prepared.cases if each.case.hidden]
     public = _Suite(prepared, without_tests(task.pytest, hidden), program, sandbox)
     full = _Suite(prepared, task.pytest, program, sandbox)
     shown, unshown = ([each for each in cases if each.case.hidden is side] for side in (False, True))
     # A hidden test runs after the public ones before it, as it would under pytest.
-    result = _marked(prepared, [*public.results(shown, shown), *full.results(unshown, cases)], scope)
+    result = _marked(prepared, noting(public.results(shown, shown)) + noting(full.results(unshown, cases)), scope)
     result = with_close_calls(result, [*public.close_calls, *full.close_calls])
     return _without_chance_marks(result, prepared, program.main) if scope.only is None else result
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from grader.formats.syntax_trees import parse
 from grader.judge.stubs import is_stub
 from grader.marks.tasks import deduct, earned, mark_task, with_close_calls
-from grader.model.observation import Ending
+from grader.model.observation import Ending, Lack
 from grader.model.results import AdjustmentKind, CaseResult, Note, TaskResult, Verdict
 from grader.model.spec import CaseKind, Rules
 from grader.pipeline.case_run import CaseRun
@@ -34,6 +34,8 @@ class TaskRun:
         self._shrunk: dict[CaseRun, Failure] = {}
         self._unshrunk: dict[CaseRun, Failure] = {}
         self._close_calls: list[CloseCall] = []
+        self.lacks: dict[str, Lack] = {}
+        """By case id, what was needed that the sandbox can't provide. `result` fills it in."""
 
     def look_for_variation(self, public: Session, hidden: Session) -> None:
         """Run all the inputs of a failed generated case, where its first failure makes the code look constant."""
@@ -70,8 +72,12 @@ class TaskRun:
         if self.prepared.is_suite:
             from grader.pipeline.suites import run_suite
 
-            result = run_suite(self.prepared, self.file.mended, sandbox, scope)
+            result = run_suite(self.prepared, self.file.mended, sandbox, scope, self.lacks)
             return self._with_rules(replace(result, file=name, less_protected=True, notes=(*notes, *result.notes)))
+        loading = self.file.loaded.lacks if self.file.loaded else None
+        for run in self.runs:
+            if lack := run.lacks or (None if run.case.kind is CaseKind.PROGRAM else loading):
+                self.lacks[run.case.id] = lack
         ran = {run.prepared: self._case_result(run) for run in self.runs}
         results = [ran.get(each) or scope.not_run(each) for each in cases]
         result = self.prepared.marked(results, name, (*notes, *self._notes_on_passes()))

@@ -13,7 +13,7 @@ from grader.pipeline.scope import Selection
 from grader.pytest_plugin.items import GraderItem, name_of
 from grader.report.log_text import log_safe
 from grader.report.view import StudentView
-from grader.sandbox.sandbox import Sandbox, can_confine
+from grader.sandbox.sandbox import open_sandbox
 from grader.selfcheck.bundle_folder import is_bundle
 from grader.selfcheck.check import open_key, self_check
 from grader.selfcheck.folder_notes import look_after
@@ -33,7 +33,7 @@ class Checking:
         default = source if source.is_dir() and is_bundle(source) else here
         work = here / option("grader_submission") if option("grader_submission") else default
         try:
-            self._sandbox = Sandbox(option("grader_python"), confined=can_confine())
+            self._sandbox = open_sandbox(option("grader_python"), option("grader_sandbox"))
             self._config.add_cleanup(self._sandbox.close)
             self.key: Key = open_key(source, self._sandbox)
             self._submission = read_submission(work, self.key.spec)

@@ -65,6 +65,7 @@ def _provenance(run: Run) -> _Object:
         "grader_version": run.grader_version,
         "python": run.python,
         "confined": run.confined,
+        "sandbox": run.sandbox.value,
         "spec_digest": run.spec_digest,
         "reference_digest": run.reference_digest,
     }

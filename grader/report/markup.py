@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from grader.formats.text import plural, printable
-from grader.model.results import Run, Shown
+from grader.model.results import Run, SandboxKind, Shown
 from grader.report import wording
 from grader.report.attempts import why_uncounted
 from grader.report.compiled_templates import template_cache
@@ -45,6 +45,7 @@ def bar(filled: int, unchecked: int = 0) -> Markup:
 @lru_cache(maxsize=8)
 def provenance(run: Run, for_staff: bool = True) -> Markup:
     said = f"Marked by grader {run.grader_version} on Python {run.python}"
+    said += ", in the WebAssembly sandbox" if run.sandbox is SandboxKind.WASM else ""
     if not for_staff:
         return inline(f"{said}.")
     said += "." if run.confined else ", without confinement."

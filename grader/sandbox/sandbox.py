@@ -9,19 +9,19 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 
 from grader.model.errors import GraderFault, InputError
-from grader.model.observation import Observation
+from grader.model.observation import Observation, Outcome
 from grader.model.results import SandboxKind
-from grader.sandbox.backends.choice import can_confine, new_backend
+from grader.sandbox.backends.choice import AUTO, can_confine, choose, new_backend
 from grader.sandbox.backends.protocol import BackendLost, Child
 from grader.sandbox.scratch_folder import ScratchFolder
 from grader.sandbox.session import Session
 from grader.sandbox.steps import Program, Step
 
-__all__ = ["Sandbox", "can_confine"]
+__all__ = ["Sandbox", "can_confine", "open_sandbox"]
 
 
 class Sandbox(AbstractContextManager["Sandbox"]):
@@ -38,7 +38,7 @@ class Sandbox(AbstractContextManager["Sandbox"]):
     ) -> None:
         """`user` runs children as that user, which needs root. `without` turns guards off, to test what each does."""
         if confined and kind is SandboxKind.NATIVE and not can_confine():
-            raise InputError.at("", "This machine can't confine code. `grader doctor` says why.")
+            raise InputError.at("", "This machine can't confine code natively. `grader doctor` says why.")
         self.kind, self.confined = kind, confined or kind is SandboxKind.WASM
         self.python = os.path.abspath(shutil.which(python) or python) if python else sys.executable
         self._new_backend = partial(new_backend, kind, self.python, confined, user, without)
@@ -47,6 +47,8 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         """What the machine was short of while some code ran, which may or may not have harmed it. Callers clear it."""
         self.import_failed = False
         """Whether some code has failed to import a module. Callers clear it."""
+        self.unmet: dict[Step, Outcome] = {}
+        """The steps whose code needed what only this kind of sandbox lacks, since `take_unmet`."""
         self.backend = self._new_backend()
 
     def __exit__(self, *_: object) -> None:
@@ -63,6 +65,14 @@ class Sandbox(AbstractContextManager["Sandbox"]):
             except BackendLost:
                 self.recover()
         raise GraderFault("the sandbox's processes keep dying")
+
+    def natively(self) -> AbstractContextManager["Sandbox"]:
+        """A sandbox in which the course's own Python runs. It may have limits only, so it is for the staff's code."""
+        return nullcontext(self) if self.kind is SandboxKind.NATIVE else open_sandbox(self.python, SandboxKind.NATIVE)
+
+    def take_unmet(self) -> dict[Step, Outcome]:
+        unmet, self.unmet = self.unmet, {}
+        return unmet
 
     def session(self) -> Session:
         return Session(self)
@@ -89,3 +99,11 @@ class Sandbox(AbstractContextManager["Sandbox"]):
             self.close()
             self._free.clear()
             self.backend = self._new_backend()
+
+
+def open_sandbox(
+    python: str | None, asked: str = AUTO, *, for_a_class: bool = False, unconfined: bool = False
+) -> Sandbox:
+    """The sandbox that a command's `--python` and `--sandbox` ask for."""
+    kind, confined = choose(asked, for_a_class=for_a_class, unconfined=unconfined)
+    return Sandbox(python, confined, kind=kind)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Protocol
 
 from grader.model.errors import GraderFault
-from grader.model.observation import Ending, Observation, Shortage
+from grader.model.observation import Ending, Observation, Outcome, Shortage
 from grader.sandbox.backends.protocol import Backend, BackendLost, Child
 from grader.sandbox.child.protocol import FILLED_MEMORY, KB, MB, SPOILED, largest_report
 from grader.sandbox.frames import FOR_LINE, BadFrame, FrameReader, Reply
@@ -34,6 +34,7 @@ _REMEDY = ". Check its memory, its limit on open files, and the room in its temp
 class Host(Protocol):
     lack: str
     import_failed: bool
+    unmet: dict[Step, Outcome]
     backend: Backend
 
     def start(self, memory_bytes: int, file_bytes: int, libraries: tuple[str, ...]) -> tuple[Child, ScratchFolder]:
@@ -158,10 +159,16 @@ class Session(AbstractContextManager["Session"]):
         except BadFrame:
             attempt.watch = None
             return self._after_death(attempt, Breach(Ending.CRASHED, detail="it wrote to the grader's own channel"))
-        observation = self._stops.answered(attempt, reply.observation)
+        observation = self._answered(attempt, reply)
         if reply.unfit or observation is not reply.observation:
             self._end_child()
         return observation and self._unless_short(step, observation)
+
+    def _answered(self, attempt: Attempt, reply: Reply) -> Observation | None:
+        """What the reply comes to. What it lacked is noted first, as one that came too late is replaced."""
+        if (outcome := reply.observation.outcome).lacks:
+            self._host.unmet[attempt.step] = outcome
+        return self._stops.answered(attempt, reply.observation)
 
     def _type_reply(self, attempt: Attempt, turn: int) -> Breach | None:
         """Give the child the line that it waits for, unless it has passed a limit."""
@@ -187,7 +194,7 @@ class Session(AbstractContextManager["Session"]):
             if not reader.is_ready():
                 raise BackendLost
             if reply := self._last_words(child, step):
-                observation = self._stops.answered(attempt, reply.observation)
+                observation = self._answered(attempt, reply)
             elif death.code == SPOILED and reader.due > 1:
                 return None
             elif had_ended and death.killed:

@@ -76,8 +76,13 @@ def selection_for(key: Key, parts: Iterable[Part]) -> Selection | None:
 def result_of(part: Part, view: StudentView) -> PartResult:
     judge = {PartKind.CASE: _case, PartKind.STYLE: _style}.get(part.kind, _cost)
     result = judge(part, view)
-    if is_unsettled(view):
-        text = task_remarks(view, view.sources) or "This work can't be marked as it is."
+    unmarked = [task for task in view.tasks if task.mark is None and part.task in ("", task.id)]
+    if unmarked and is_unsettled(view):
+        remarks = (task_remarks(task, view.sources) for task in unmarked)
+        text = (
+            "\n".join(filter(None, (task_remarks(view, view.sources), *remarks)))
+            or "This work can't be marked as it is."
+        )
         return PartResult(Standing.FAILED, text, result.facts)
     return result
 

@@ -11,6 +11,7 @@ import pytest
 
 from grader.batch import api
 from grader.model.errors import InputError
+from grader.sandbox.backends import choice
 from tests.helpers.commands import GRADER
 from tests.helpers.course import NO_NEGATE, RIGHT, SPEC, SQUARES, Course
 
@@ -88,7 +89,8 @@ def test_bad_usage_is_refused_and_writes_nothing(tmp_path, monkeypatch, change, 
 
 def test_a_machine_that_cannot_confine_needs_unconfined(tmp_path, monkeypatch):
     course = Course(tmp_path, {"s01": RIGHT})
-    monkeypatch.setattr(api, "can_confine", lambda: False)
+    monkeypatch.setattr(choice, "can_confine", lambda: False)
+    monkeypatch.setattr(choice, "has_wasm", lambda: False)
     with pytest.raises(InputError, match="--unconfined"):
         course.grade()
     course.grade(unconfined=True)

@@ -40,19 +40,20 @@ def test_doctor_refuses_what_is_no_python(run, python):
 def test_doctor_says_why_a_kernel_cant_confine(monkeypatch, abi, seccomp, why):
     monkeypatch.setattr(confine, "landlock_abi", lambda: abi)
     monkeypatch.setattr(confine, "has_seccomp", lambda: seccomp)
+    monkeypatch.setitem(sys.modules, "wasmtime", None)
     done = CliRunner().invoke(doctor.command)
     assert done.exit_code == 0, done.output
-    assert why in done.output and "limits only" in done.output and "--unconfined" in done.output
+    assert why in " ".join(done.output.split()) and "limits only" in done.output and "--unconfined" in done.output
     assert done.output.count("  yes  ") == 5
 
 
 def test_on_other_systems_doctor_says_limits_only(monkeypatch):
     monkeypatch.setenv("GRADER_BACKEND", "spawn")
-    monkeypatch.setattr(doctor, "can_confine", lambda: False)
+    monkeypatch.setitem(sys.modules, "wasmtime", None)
     monkeypatch.setattr(choice, "sys", type("Elsewhere", (), {"platform": "darwin"}))
     done = CliRunner().invoke(doctor.command)
     assert done.exit_code == 0, done.output
-    assert "Confinement needs Linux" in done.output and "limits only" in done.output
+    assert "Native confinement needs Linux" in " ".join(done.output.split()) and "limits only" in done.output
     assert "Landlock" not in done.output
 
 
