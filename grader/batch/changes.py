@@ -35,10 +35,15 @@ class Change:
         return "nothing changed: the submission may be near a limit, or behave differently each time"
 
 
+def sandbox_of(row: LedgerRow) -> str:
+    """The identity of the sandbox that marked it. A row that names none is from when all were native."""
+    return row.basis.get("sandbox", SandboxKind.NATIVE.value)
+
+
 def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     if last is None or (last.status, last.mark) == (row.status, row.mark):
         return None
-    before = {"sandbox": SandboxKind.NATIVE.value} | last.basis  # A ledger that names none is older than the others.
+    before = last.basis | {"sandbox": sandbox_of(last)}
     causes = [name for name, value in row.basis.items() if before.get(name, value) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.

@@ -29,7 +29,7 @@ from grader.model.results import TaskResult
 try:
     import distributed
 except ImportError:
-    raise InputError.at("", "--cluster needs dask.distributed. Run: pip install 'dask[distributed]'") from None
+    raise InputError.at("", '--cluster needs dask.distributed. Run: pip install "dask[distributed]"') from None
 
 PATIENCE_SECONDS = 60
 """How long the cluster may have no worker."""

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from grader.batch.assignment import Assignment, Batch
+from grader.batch.changes import sandbox_of
 from grader.batch.class_results import ClassResults, Done
 from grader.batch.options import Options
 from grader.batch.outputs import BatchOutcome, write_reports
@@ -29,6 +30,8 @@ def run_batch(batch: Batch, options: Options, display: Terminal) -> BatchOutcome
             write_cached_key(folder.key, assignment.new_key, assignment.key)
         last = find_lines(folder.ledger)
         jobs = _jobs(batch, last, options)
+        if not options.students and _sandbox_changed(assignment, last):
+            display.say(f"{assignment.run.name}: the sandbox is not the last run's, so everyone is marked again.")
         _forget_cached(assignment, last, options)
         run_elsewhere: set[str] = set()
         if options.cluster:
@@ -49,6 +52,11 @@ def run_batch(batch: Batch, options: Options, display: Terminal) -> BatchOutcome
         folder.commit(files, display.say)
         assignment.cache.forget(lambda name: name not in results.contents)
     return outcome
+
+
+def _sandbox_changed(assignment: Assignment, last: Mapping[str, int]) -> bool:
+    found = read_row(assignment.folder.ledger, next(iter(last.values()), None))
+    return found is not None and sandbox_of(found[1]) != assignment.basis["sandbox"]
 
 
 def _cores() -> int:

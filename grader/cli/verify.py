@@ -44,7 +44,7 @@ def command(spec: Path, python: str | None, kind: str) -> None:
     if obstacle and kind == AUTO:
         click.echo(log_safe(f"`grader grade` won't run here yet. {obstacle}"))
     elif graded_in is SandboxKind.WASM and kind == AUTO:
-        click.echo("This was tried in the WebAssembly sandbox, which `grader grade` uses on this machine.")
+        click.echo("On this machine, `grader grade` uses the WebAssembly sandbox.")
     sys.exit(max(codes))
 
 

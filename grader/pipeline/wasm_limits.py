@@ -38,7 +38,8 @@ def held_for_lacks(result: TaskResult, lacks: Mapping[str, Lack], *, hidden: boo
         return result
     lack = next(iter(held.values()))
     then = "The staff will decide this task's mark." if marking else "Check it again without --sandbox wasm."
-    said = f"Your code needs {'something' if hidden else lack} that the grader can't provide here. {_NO_MISTAKE}."
+    need = "something that" if hidden else f"{lack}, which"
+    said = f"Your code needs {need} the grader can't provide here. {_NO_MISTAKE}."
     reason = f"Task `{result.id}` has no mark: the code needs {lack}, which the WebAssembly sandbox can't provide."
     rules = (replace(each, amount=Fraction(0)) for each in result.adjustments if each.kind == AdjustmentKind.RULE)
     return replace(

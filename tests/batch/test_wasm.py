@@ -89,6 +89,7 @@ def test_a_student_who_needs_what_it_lacks_waits_for_a_person(write, run_on):
     (folder / "sums.inputs.json").unlink()
     done = run_on([], *grade)
     assert "swept: needs_review -> 5" in done.stdout and "sandbox changed" in done.stdout
+    assert "the sandbox is not the last run's" in done.stdout + done.stderr
     assert results(folder)[0]["sandbox"] == "native" and (folder / "sums.inputs.json").read_bytes() == lock
 
 
