@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.ledger import LedgerRow
 from grader.model.overrides import Override
-from grader.model.results import Status, SubmissionResult
+from grader.model.results import SandboxKind, Status, SubmissionResult
 from grader.report.spreadsheet import as_text, csv_text
 
 _SHOWN_DIGITS = 12
@@ -35,10 +35,16 @@ class Change:
         return "nothing changed: the submission may be near a limit, or behave differently each time"
 
 
+def sandbox_of(row: LedgerRow) -> str:
+    """The identity of the sandbox that marked it. A row that names none is from when all were native."""
+    return row.basis.get("sandbox", SandboxKind.NATIVE.value)
+
+
 def change_between(last: LedgerRow | None, row: LedgerRow) -> Change | None:
     if last is None or (last.status, last.mark) == (row.status, row.mark):
         return None
-    causes = [name for name, value in row.basis.items() if last.basis.get(name, value) != value]
+    before = last.basis | {"sandbox": sandbox_of(last)}
+    causes = [name for name, value in row.basis.items() if before.get(name, value) != value]
     if "submission" in causes and not (last.digest and row.digest) and not (last.stamp and row.stamp):
         causes.remove("submission")  # The grader failed before it had read the submission.
     elif "submission" in causes and last.use != row.use:

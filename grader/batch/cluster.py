@@ -29,7 +29,7 @@ from grader.model.results import TaskResult
 try:
     import distributed
 except ImportError:
-    raise InputError.at("", "--cluster needs dask.distributed. Run: pip install 'dask[distributed]'") from None
+    raise InputError.at("", '--cluster needs dask.distributed. Run: pip install "dask[distributed]"') from None
 
 PATIENCE_SECONDS = 60
 """How long the cluster may have no worker."""
@@ -40,7 +40,7 @@ def fill_cache(assignment: Assignment, entries: Sequence[Entry], options: Option
     """Have the cluster grade what is not cached. Returns the content stamps of what it graded."""
     assert options.cluster is not None
     address, run = options.cluster.address, assignment.run
-    terms = Terms(assignment.cache.key, options.python, run.python, run.confined, grader_stamp())
+    terms = Terms(assignment.cache.key, options.python, run.python, run.confined, grader_stamp(), run.sandbox)
     graded: set[str] = set()
     failed: set[str] = set()
     with _connected(options.cluster) as client, display.progress(f"{run.name} on the cluster", len(entries)) as advance:
