@@ -1,8 +1,10 @@
 """A WebAssembly guest gives honest code and real mistakes their native outcomes, and says what it lacks."""
 
 from grader.judge.endings import ending_message
+from grader.model.files import Source
 from grader.model.observation import Ending, Lack, LackKind
 from grader.model.spec import Limits
+from grader.runs.pytest_steps import read_tests, suite_step
 from grader.sandbox.steps import Mode, Step
 from tests.helpers.running import function, program
 
@@ -56,6 +58,7 @@ ALIKE = [
     "import asyncio\nreturn asyncio.run(asyncio.wait_for(asyncio.sleep(0.001, 7), 5))",
     "return datetime(2024, 3, 5, 7).strftime('%-d %k %l %P %^a %Q %Z%%'), time.strftime('%Z %z', time.localtime(0))",
     "for n in range(700):\n    print(n)\nprint(input('?'))",
+    "import turtle\nturtle.forward(10)\nreturn turtle.xcor(), os.path.isfile(os.__file__), os.path.exists(os.devnull)",
     "os.abort()",
     "import posix\nposix._exit(3)",
     "try:\n    endless(0)\nexcept RecursionError as error:\n    return str(error)",
@@ -112,6 +115,15 @@ def test_a_lack_is_reported_even_if_the_error_is_caught(wasm_sandbox):
     catching = [f"try:\n    exec({body!r})\nexcept Exception:\n    pass" for body in LACKING]
     seen = observe(wasm_sandbox, catching)
     assert dict(zip(LACKING, (each.lacks for each in seen.values()), strict=True)) == LACKING
+
+
+def test_pytest_runs_in_a_guest(make_key, wasm_sandbox):
+    suite = "import work\ndef test_right():\n    assert work.one() == 1\n"
+    files = {"test_work.py": suite}
+    [key] = make_key("tasks: [{id: t, marks: 2, pytest: test_work.py}]", "def one(): return 1", files).tasks
+    step = suite_step(key.task, Source("test_work.py", suite + "def test_wrong():\n    assert work.one() == 2"))
+    [seen] = wasm_sandbox.observe(program("def one(): return 1"), [step])
+    assert ([test.failed for test in read_tests(seen.outcome)], seen.outcome.lacks) == ([False, True], None)
 
 
 def test_a_sleep_is_not_computing_time(wasm_sandbox):

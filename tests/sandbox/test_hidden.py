@@ -8,7 +8,6 @@ import pytest
 from tests.helpers.running import function, outcomes
 from tests.sandbox.arena import TOOLS
 
-EACH_KIND = pytest.mark.parametrize("kind", ["native", "wasm"])
 MARKER = "qzmarker7"
 # Only a generated case shows the public fault, so it is shrunk: the code runs again after the hidden cases.
 SPEC = f"""
@@ -96,15 +95,16 @@ def course(write):
     return write({"spec.yaml": SPEC, "reference.py": reference, f"{MARKER}.txt": MARKER} | students)
 
 
-@EACH_KIND
-def test_grade_gives_students_no_hidden_input(course, run, kind):
+def test_grade_gives_students_no_hidden_input(course, run, sandbox):
+    kind = sandbox.kind  # It is slow in guests, so it runs there only under `pytest --sandbox wasm`.
     done = run("grade", "spec.yaml", "class", "--out", "out", "--jobs", "1", "--sandbox", kind)
     assert done.returncode == 0, done.stderr
     pages = {path.name: path.read_text(encoding="utf-8") for path in (course / "out/students").iterdir()}
     staff = {path.name: path.read_text(encoding="utf-8") for path in (course / "out/staff").iterdir()}
     with zipfile.ZipFile(course / "out/moodle-feedback.zip") as feedback:
         sent = {name: name + feedback.read(name).decode() for name in feedback.namelist()}
-    assert len(pages) == len(sent) == len(leaks(staff)) == len(ROUTES)
+    assert len(pages) == len(leaks(staff)) == len(ROUTES)
+    assert len(sent) == len(ROUTES) - (kind == "wasm")  # There, the one with a thread waits for review.
     # What is shown is not the first input to fail, so it was run while shrinking, after the hidden cases.
     shown = {word for page in pages.values() for word in re.findall(r"shout\((?:'|&#39;)([abc]+)", page)}
     locked = re.findall(r"\('([abc]+)',\)", (course / "spec.inputs.json").read_text(encoding="utf-8"))
@@ -112,7 +112,7 @@ def test_grade_gives_students_no_hidden_input(course, run, kind):
     assert leaks(pages | sent) == []
 
 
-@EACH_KIND
+@pytest.mark.parametrize("kind", ["native", "wasm"])
 def test_check_gives_students_no_hidden_input(course, run, kind):
     everything = "; ".join(keep for name, (keep, _) in ROUTES.items() if name.startswith(("keeps", "saves", "raises")))
     looks = ", ".join(look for _, look in ROUTES.values())

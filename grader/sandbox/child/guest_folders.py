@@ -13,7 +13,8 @@ CONSOLE, BOARD, SCREEN = "/console", "board", "screen"
 
 _OURS = "/0/"
 """Where componentize-py has this package while it takes the snapshot."""
-_LIBRARIES = (f"{LIBRARY}/", "/packages/", _OURS, "<frozen ")
+_PYTEST_RUNNER = f"{SCRATCH}/_grader_suite.py"
+_LIBRARIES = (f"{LIBRARY}/", "/packages/", _OURS, _PYTEST_RUNNER, "<frozen ")
 
 
 def is_library(file: str) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import errno
 import os
 import sys
+from contextlib import ExitStack, suppress
 from types import CodeType
 
 from .guest_folders import SCRATCH, is_library
@@ -59,6 +60,7 @@ _CLASSES = {_LINUX[name]: type(OSError(number, "")) for name, number in _WASI.it
 _OUT_OF_RANGE = (errno.ERANGE, os.strerror(errno.ERANGE))
 _PAST_MAXSIZE = ("Stop argument for islice() must be None or an integer: 0 <= x <= sys.maxsize.",)
 _SIGNS_OF_A_LACK = frozenset({AttributeError, ImportError, ModuleNotFoundError, OverflowError})
+_SPARE_FILES = 8
 _real_open = os.open
 
 
@@ -113,8 +115,9 @@ def _as_linux_would(number: int, error: OSError) -> int:
 
 
 def _can_open() -> bool:
-    try:
-        os.close(_real_open(SCRATCH, os.O_RDONLY))
-    except OSError:
-        return False
-    return True
+    """Whether several more files can be. One is no test, as the host opens and closes some of its own."""
+    with ExitStack() as opened, suppress(OSError):
+        for _ in range(_SPARE_FILES):
+            opened.callback(os.close, _real_open(SCRATCH, os.O_RDONLY))
+        return True
+    return False

@@ -19,7 +19,7 @@ _EXTRA_SECONDS = _BATCH * 50e-6
 _MOST_FORGIVEN = 2 / 3
 """Of the time that they took, so that a loop which never ends still runs out of time."""
 
-_real_open = builtins.open
+_real_open, _real_exists = builtins.open, os.path.exists
 
 
 class Allowance:
@@ -47,6 +47,7 @@ ALLOWANCE = Allowance()
 
 def install() -> None:
     builtins.open = _open
+    os.path.exists = lambda path: _is_null(path) or _real_exists(path)
     names = dict.fromkeys(("chmod", "fchmod", "fchown", "utime"), _do_nothing) | {"umask": lambda mask, /: 0}
     for module in (os, sys.modules["posix"]):
         vars(module).update(names)
@@ -54,8 +55,12 @@ def install() -> None:
     vars(os)["__all__"].remove("dup")
 
 
+def _is_null(file: object) -> bool:
+    return isinstance(file, (str, os.PathLike)) and str(file) == os.devnull
+
+
 def _open(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
-    if isinstance(file, (str, os.PathLike)) and str(file) == os.devnull:
+    if _is_null(file):
         file, arguments, named["closefd"] = _EMPTY if "r" in mode else _SINK, arguments[:4], False
     ALLOWANCE.note_opening()
     return _real_open(file, mode, *arguments, **named)

@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from .guest_folders import is_library
+from .guest_folders import LIBRARY, is_library
 from .wasi_platform import REAL_MAXSIZE
 from .wasi_processes import refusal
 
@@ -19,8 +19,17 @@ _real_field_size_limit = _csv.field_size_limit
 def install() -> None:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder())
     vars(_csv)["field_size_limit"] = _field_size_limit
+    _place_frozen_modules()
     for name in _MENDS.keys() & sys.modules.keys():
         _MENDS[name](sys.modules[name])
+
+
+def _place_frozen_modules() -> None:
+    """Those that are built into Python, such as `os`, name their files in a folder that isn't there."""
+    absent, vars(sys)["_stdlib_dir"] = vars(sys)["_stdlib_dir"], LIBRARY
+    for module in sys.modules.values():
+        if (file := vars(module).get("__file__") or "").startswith(absent):
+            module.__file__ = LIBRARY + file.removeprefix(absent)
 
 
 def _field_size_limit(new_limit: int | None = None) -> int:
