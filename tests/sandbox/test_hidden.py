@@ -103,8 +103,8 @@ def test_grade_gives_students_no_hidden_input(course, run, sandbox):
     staff = {path.name: path.read_text(encoding="utf-8") for path in (course / "out/staff").iterdir()}
     with zipfile.ZipFile(course / "out/moodle-feedback.zip") as feedback:
         sent = {name: name + feedback.read(name).decode() for name in feedback.namelist()}
-    assert len(pages) == len(leaks(staff)) == len(ROUTES)
-    assert len(sent) == len(ROUTES) - (kind == "wasm")  # There, the one with a thread waits for review.
+    assert len(pages) == len(ROUTES)
+    assert len(sent) == len(leaks(staff)) == len(ROUTES) - (kind == "wasm")  # There, a thread waits for review.
     # What is shown is not the first input to fail, so it was run while shrinking, after the hidden cases.
     shown = {word for page in pages.values() for word in re.findall(r"shout\((?:'|&#39;)([abc]+)", page)}
     locked = re.findall(r"\('([abc]+)',\)", (course / "spec.inputs.json").read_text(encoding="utf-8"))
