@@ -21,6 +21,11 @@ _OFTEN_USED = """
     operator pathlib pprint statistics textwrap traceback unicodedata encodings.utf_8_sig encodings.latin_1
 """
 _NOT_LIBRARIES = {"antigravity", "this"}
+_SUBMODULES = """
+    concurrent.futures.thread email.message email.parser html.entities html.parser importlib.metadata
+    importlib.resources importlib.resources.readers importlib.readers unittest.mock urllib.parse xml.etree.ElementTree
+"""
+"""They are often used, and importing their packages doesn't compile them."""
 
 stand_ins.install()
 for _name in (*sorted(HARMLESS), *_OFTEN_USED.split()):  # Importing one would cost a guest more than starting does.
@@ -56,11 +61,19 @@ class Guest:
         """With no modules, it is the standard library that is compiled."""
         os.environ.update(_ENVIRONMENT)
         sys.dont_write_bytecode = False
+        vars(sys.modules["_frozen_importlib_external"])["_write_atomic"] = _write_whole
         names = [name for name in modules.split() if is_installed(name.partition(".")[0])]
         if "pytest" in names and _loads("pytest"):  # It imports its own plugins only when it runs.
             names += [f"_pytest.{name}" for name in sys.modules["_pytest.config"].default_plugins]
-        standard = sorted(vars(sys)["stdlib_module_names"] - _NOT_LIBRARIES)
+        standard = sorted(vars(sys)["stdlib_module_names"] - _NOT_LIBRARIES) + _SUBMODULES.split()
         return " ".join(name for name in (names if modules else standard) if _loads(name))
+
+
+def _write_whole(path: str, data: bytes, mode: int = 0) -> None:
+    """Python drops a compiled file that one `write` doesn't take whole, and WASI's takes only so much."""
+    with open(unfinished := f"{path}.{os.urandom(8).hex()}", "xb") as file:
+        file.write(data)
+    os.replace(unfinished, path)
 
 
 def _loads(module: str) -> bool:
