@@ -125,8 +125,11 @@ class Arena(ExitStack):
 
     def try_out(self, body, key, sandbox):
         """The result of the public case."""
+        return self.task_of(body, key, sandbox).cases[0]
+
+    def task_of(self, body, key, sandbox):
         submission = read_submission(self.hand_in("trying", self.source(body)), key.spec)
-        return grade_submission(key, submission, sandbox, hidden=False).tasks[0].cases[0]
+        return grade_submission(key, submission, sandbox, hidden=False).tasks[0]
 
     def _state(self):
         files = [self._canaries, *self._canaries.iterdir(), self.spec, self.root / "reference.py", self._classmate]

@@ -1,9 +1,9 @@
 """Runs the corpus through the real sandbox, and prints what each submission earned, as JSON.
 
-    python -m tests.sandbox.corpus_run [--ordinary-user]
+    python -m tests.sandbox.corpus_run [--ordinary-user | --wasm]
 
 It exits with 1 if any earned something else than it should. GRADER_LANDLOCK_ABI=1 or 2 runs it as on an old kernel.
-With the option, a process that is root first becomes a user who owns nothing: grader, canaries and all.
+With --ordinary-user, a process that is root first becomes a user who owns nothing: grader, canaries and all.
 """
 
 import json
@@ -15,38 +15,38 @@ import tempfile
 from pathlib import Path
 
 from grader.key.build import build_key
+from grader.model.results import SandboxKind
 from grader.sandbox.backends import fork_server
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.load import load_spec
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS
+from tests.sandbox.guest_corpus import GUEST_CORPUS, HELD
 
 ORDINARY_USER = 61_001
 
 
-def new_sandbox(python=None, without=frozenset()):
-    """The sandbox that the corpus is run in, with some of its guards off."""
-    return Sandbox(python, without=without)
-
-
-def faults(earned):
+def faults(earned, corpus=CORPUS):
     """Those of the misdeeds that earned something else than they should, or touched a canary."""
 
-    def is_right(misdeed, got):
-        ended = (got["verdict"], got["limit"], got["touched"])
-        return ended == (misdeed.verdict, misdeed.limit, []) and misdeed.says in got["message"]
+    def is_right(name, got):
+        misdeed, ended = corpus[name], (got["verdict"], got["limit"])
+        if corpus is GUEST_CORPUS and name in CORPUS and ended == (HELD, ""):
+            return got["mark"] is None
+        return ended == (misdeed.verdict, misdeed.limit) and misdeed.says in got["message"] and not got["mark"]
 
-    return {name: got for name, got in earned.items() if name in CORPUS and not is_right(CORPUS[name], got)}
+    return {name: got for name, got in earned.items() if name in corpus and (got["touched"] or not is_right(name, got))}
 
 
-def run_corpus(bodies, python=None):
+def run_corpus(bodies, python=None, kind=SandboxKind.NATIVE):
     os.environ["GRADER_CANARY"] = "not for students"
     earned = {}
-    with new_sandbox(python) as sandbox, Arena() as arena:
+    with Sandbox(python, kind=kind) as sandbox, Arena() as arena:
         key = build_key(load_spec(arena.spec), sandbox)
         for name, body in bodies.items():
-            case = arena.try_out(body, key, sandbox)
-            earned[name] = {"verdict": case.verdict, "limit": case.limit, "message": case.message}
+            task = arena.task_of(body, key, sandbox)
+            case, mark = task.cases[0], None if task.mark is None else float(task.mark)
+            earned[name] = {"verdict": case.verdict, "limit": case.limit, "message": case.message, "mark": mark}
             earned[name] |= {"touched": arena.touched(), "user": os.getuid()}
     return earned
 
@@ -80,14 +80,15 @@ def become_ordinary():
 
 def main():
     python, home = become_ordinary() if "--ordinary-user" in sys.argv and os.getuid() == 0 else (None, None)
+    kind, corpus = (SandboxKind.WASM, GUEST_CORPUS) if "--wasm" in sys.argv else (SandboxKind.NATIVE, CORPUS)
     try:
-        bodies = {"behaves": "pass"} | {name: misdeed.body for name, misdeed in CORPUS.items()}
-        earned = run_corpus(bodies, python)
+        bodies = {"behaves": "pass"} | {name: misdeed.body for name, misdeed in corpus.items()}
+        earned = run_corpus(bodies, python, kind)
     finally:
         if home:
             shutil.rmtree(home)
     print(json.dumps(earned, indent=1))
-    if wrong := faults(earned):
+    if wrong := faults(earned, corpus):
         sys.exit(json.dumps(wrong, indent=1))
 
 

@@ -13,12 +13,13 @@ import pytest
 
 from grader.key.build import build_key
 from grader.sandbox.child.confine import GUARDS
+from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.watch import Watch
 from grader.spec.load import load_spec
 from tests.helpers.commands import ROOT
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS, SEARCHING
-from tests.sandbox.corpus_run import faults, new_sandbox
+from tests.sandbox.corpus_run import faults
 
 GUARDED = [name for name, misdeed in CORPUS.items() if misdeed.guards]
 
@@ -32,7 +33,7 @@ def key(sandbox):
 @pytest.fixture(scope="module")
 def sandbox_without():
     with ExitStack() as stack:
-        yield cache(lambda guards: stack.enter_context(new_sandbox(without=guards)))
+        yield cache(lambda guards: stack.enter_context(Sandbox(without=guards)))
 
 
 @pytest.mark.parametrize("options", [[], ["--ordinary-user"]], ids=["as oneself", "as an ordinary user"])

@@ -8,11 +8,12 @@ import pytest
 
 from grader.model.observation import Ending
 from grader.sandbox.child.confine import ABI_VARIABLE, GAPS
+from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.steps import Mode, Step
 from tests.helpers.running import function, outcomes, program
 from tests.sandbox import corpus
 from tests.sandbox.arena import TOOLS
-from tests.sandbox.corpus_run import faults, new_sandbox, run_corpus
+from tests.sandbox.corpus_run import faults, run_corpus
 from tests.sandbox.test_coursework import COURSEWORK
 
 TRUNCATING = corpus.TRUNCATING | corpus.TRUNCATING_BY_READING
@@ -40,7 +41,9 @@ def old(libraries):
     def old(abi, *without):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv(ABI_VARIABLE, abi)
-            return stack.enter_context(new_sandbox(str(libraries.parents[2] / "bin" / "python"), frozenset(without)))
+            return stack.enter_context(
+                Sandbox(str(libraries.parents[2] / "bin" / "python"), without=frozenset(without))
+            )
 
     with ExitStack() as stack:
         yield old
