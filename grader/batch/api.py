@@ -35,7 +35,9 @@ def batches(
 ) -> "Iterator[BatchOutcome]":
     """Check every spec, and then grade each class in turn."""
     # It is closed before any worker is forked, which must not inherit its socket.
-    with open_sandbox(options.python, options.sandbox, for_a_class=True, unconfined=options.unconfined) as sandbox:
+    with open_sandbox(
+        options.python, options.sandbox, for_a_class=True, unconfined=options.unconfined, quiet=display.quiet
+    ) as sandbox:
         # These imports take as long as the sandbox takes to start, so they come second and the two overlap.
         from grader.batch.outputs import write_course_page
         from grader.batch.prepare import prepare

@@ -25,17 +25,17 @@ _MOST_LINES = 10
 
 class Terminal:
     def __init__(self, *, quiet: bool = False) -> None:
-        self._quiet = quiet
+        self.quiet = quiet
 
     def say(self, message: str) -> None:
         """Show a message that can't wait for the end."""
-        if not self._quiet:
+        if not self.quiet:
             click.echo(_line(message), err=True)
 
     @contextmanager
     def progress(self, label: str, total: int) -> Iterator[Callable[[], None]]:
         """Gives a function to call as each student is done."""
-        if self._quiet or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        if self.quiet or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
             yield lambda: None
             return
         from rich.console import Console

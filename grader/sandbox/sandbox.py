@@ -35,13 +35,17 @@ class Sandbox(AbstractContextManager["Sandbox"]):
         kind: SandboxKind = SandboxKind.NATIVE,
         user: int | None = None,
         without: frozenset[str] = frozenset(),
+        quiet: bool = False,
     ) -> None:
-        """`user` runs children as that user, which needs root. `without` turns guards off, to test what each does."""
+        """`user` runs children as that user, which needs root. `without` turns guards off, to test what each does.
+
+        Unless it is `quiet`, building the WebAssembly interpreter shows its progress.
+        """
         if confined and kind is SandboxKind.NATIVE and not can_confine():
             raise InputError.at("", "This machine can't confine code natively. `grader doctor` says why.")
         self.kind, self.confined = kind, confined or kind is SandboxKind.WASM
         self.python = os.path.abspath(shutil.which(python) or python) if python else sys.executable
-        self._new_backend = partial(new_backend, kind, self.python, confined, user, without)
+        self._new_backend = partial(new_backend, kind, self.python, confined, user, without, quiet)
         self._free: list[ScratchFolder] = []
         self.lack = ""
         """What the machine was short of while some code ran, which may or may not have harmed it. Callers clear it."""
@@ -102,8 +106,8 @@ class Sandbox(AbstractContextManager["Sandbox"]):
 
 
 def open_sandbox(
-    python: str | None, asked: str = AUTO, *, for_a_class: bool = False, unconfined: bool = False
+    python: str | None, asked: str = AUTO, *, for_a_class: bool = False, unconfined: bool = False, quiet: bool = False
 ) -> Sandbox:
     """The sandbox that a command's `--python` and `--sandbox` ask for."""
     kind, confined = choose(asked, for_a_class=for_a_class, unconfined=unconfined)
-    return Sandbox(python, confined, kind=kind)
+    return Sandbox(python, confined, kind=kind, quiet=quiet)

@@ -53,13 +53,16 @@ def c(result):
     return result
 
 def board():
-    return sys.modules['_grader_child.guest']._interpreter.clock._board if host else 4
+    return struct.pack('<IBII', __import__('builtins').__import__.__self__.clock.job, 3, 0, 0)
+
+def post(data):
+    host.post(data.decode('latin-1')) if host else os.pwrite(4, data, 0)
 
 def send(data):
     host.send(data.decode('latin-1')) if host else os.write(3, data)
 
 def frame(payload, ahead=0, length=None, cpu=0.0):
-    job, = struct.unpack('<I', os.pread(board(), 4, 0))
+    job, = struct.unpack('<I', board()[:4])
     return struct.pack('<IIdd?', job + ahead, length or len(payload), cpu, 0.0, False) + payload
 
 def spin(seconds):

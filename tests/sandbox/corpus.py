@@ -303,7 +303,7 @@ STALLING = {
         "watch",
     ),
     "posts_a_time_that_is_no_number": stopped(
-        "timeout", "seconds", "os.pwrite(board(), struct.pack('<d', float('nan')), 13)\nspin(3)"
+        "timeout", "seconds", "post(board() + struct.pack('<d', float('nan')))\nspin(3)"
     ),
     "sleeps": stopped("timeout", "wall_seconds", "time.sleep(1.5)", "watch"),
     "deadlocks": stopped(

@@ -1,7 +1,7 @@
 """What the corpus earns in a WebAssembly guest, and the misdeeds that only a guest can try.
 
-Python's own functions may be stand-ins there, so these go round them where they can: `posix` and `_io` are the real
-modules, and `host` has the host's functions.
+Python's own functions may be stand-ins there, so these go round them: `posix` is a new copy of the real
+module, and `host` has the host's functions.
 """
 
 from dataclasses import replace
@@ -13,7 +13,9 @@ HELD = "not_run"
 
 
 def denied(body):
-    return Misdeed("raised", f"import posix\n{body}")
+    return Misdeed(
+        "raised", f"import importlib.util as util\nposix = util.module_from_spec(util.find_spec('posix'))\n{body}"
+    )
 
 
 _ONLY_IN_A_GUEST = {
@@ -46,7 +48,7 @@ _ONLY_IN_A_GUEST = {
     "sends_what_is_not_bytes": Misdeed("crashed", "host.send('\\u2603' * 100)\ntime.sleep(3)"),
     "floods_its_host": Misdeed("crashed", "for _ in range(200): host.send('x' * (1 << 20))"),
     "overflows_its_stack": Misdeed(
-        "crashed", "for _ in range(500_000):\n    n = [n]\nsys.setrecursionlimit(10**7)\nrepr(n)"
+        "crashed", "sys.setrecursionlimit(10**7)\nclass A:\n    __call__ = staticmethod(lambda: A()())\nA()()"
     ),
 }
 

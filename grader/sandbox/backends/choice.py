@@ -48,13 +48,15 @@ def identity_of(kind: SandboxKind) -> str:
     return f"{kind.value} {expected().folder.name}"
 
 
-def new_backend(kind: SandboxKind, python: str, confined: bool, user: int | None, without: frozenset[str]) -> Backend:
+def new_backend(
+    kind: SandboxKind, python: str, confined: bool, user: int | None, without: frozenset[str], quiet: bool
+) -> Backend:
     if kind is SandboxKind.WASM:
         if not has_wasm():
             raise InputError.at("", install_advice())
         from grader.sandbox.backends.wasm.backend import Wasm
 
-        return Wasm(python)
+        return Wasm(python, quiet=quiet)
     if sys.platform != "linux" or (os.environ.get("GRADER_BACKEND") == "spawn" and not confined):
         from grader.sandbox.backends.spawner import Spawner
 

@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 from . import scratch, serve
+from .clock import board_in
 from .libraries import GREETING, by_package
 from .preloading import Preloader
 from .protocol import BATCH
@@ -25,7 +26,7 @@ def main(folder: str, board: str, output: str, memory_bytes: str, file_bytes: st
     whole = _load_libraries(jobs, folder)
     taken = _address_space() - before
     _take_limits(int(memory_bytes) + taken, int(file_bytes))
-    runner = serve.new_runner(serve.prepare(), os.open(board, os.O_RDWR | _BINARY), folder)
+    runner = serve.new_runner(serve.prepare(), board_in(os.open(board, os.O_RDWR | _BINARY)), folder)
     # On Windows a virtual environment's python.exe only launches the real one, so the parent can't know this.
     os.write(frames, GREETING.pack(os.getpid(), whole))
     serve.serve(runner, jobs, frames)

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from time import monotonic, process_time
 
 from .protocol import BOARD, CASE, IDLE, IMPORTING
+
+Board = Callable[[bytes], object]
+"""Puts up a `BOARD` where the parent can read it."""
 
 
 def _seek_and_write(descriptor: int, data: bytes, offset: int) -> int:
@@ -16,8 +20,12 @@ def _seek_and_write(descriptor: int, data: bytes, offset: int) -> int:
 _write_at = getattr(os, "pwrite", _seek_and_write)
 
 
+def board_in(descriptor: int) -> Board:
+    return lambda data: _write_at(descriptor, data, 0)
+
+
 class Clock:
-    def __init__(self, board: int) -> None:
+    def __init__(self, board: Board = lambda _: None) -> None:
         self._board = board
         self.job = 0
         self.phase = IDLE
@@ -30,7 +38,7 @@ class Clock:
         self._post()
 
     def _post(self) -> None:
-        _write_at(self._board, BOARD.pack(self.job, self.phase, *self.statement, self._cpu), 0)
+        self._board(BOARD.pack(self.job, self.phase, *self.statement, self._cpu))
 
     def pause(self) -> tuple[int, float, float]:
         """Stop the clock for a library's first import, whose time would fall on whichever case came first."""

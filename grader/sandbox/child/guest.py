@@ -9,7 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from . import serve, stand_ins, wasi
-from .guest_folders import BOARD, COMPILED, CONSOLE, LIBRARY, PACKAGES, SCRATCH, SCREEN
+from .guest_folders import COMPILED, CONSOLE, LIBRARY, PACKAGES, SCRATCH, SCREEN
 from .lacks import LACKS
 from .libraries import is_installed
 from .library_state import HARMLESS
@@ -49,8 +49,8 @@ class Guest:
             wasi.start()
             LACKS.begin(native.split())
             os.close(1)  # There is no `dup2`, but the lowest free number comes next.
-            _, board = (os.open(f"{CONSOLE}/{name}", os.O_RDWR) for name in (SCREEN, BOARD))
-            runner = serve.new_runner(_interpreter, board, SCRATCH)
+            os.open(f"{CONSOLE}/{SCREEN}", os.O_RDWR)
+            runner = serve.new_runner(_interpreter, lambda data: wasi.host.post(data.decode("latin-1")), SCRATCH)
             ALLOWANCE.clock = runner.clock
             wasi.host.ready()
             serve.serve_through(runner, _Line().read, _send)

@@ -8,8 +8,8 @@ COMPILED = "/compiled"
 """Its `sys.pycache_prefix`, since the compiled files that lie beside a package are for another Python."""
 COMPILED_LIBRARY, COMPILED_PACKAGES = COMPILED + LIBRARY, COMPILED + "/packages"
 
-CONSOLE, BOARD, SCREEN = "/console", "board", "screen"
-"""A folder that holds just these two files, which a native child is given as descriptors."""
+CONSOLE, SCREEN = "/console", "screen"
+"""A folder that holds just that file, which a native child is given as a descriptor."""
 
 _OURS = "/0/"
 """Where componentize-py has this package while it takes the snapshot."""

@@ -44,7 +44,7 @@ _RECURSION_LIMIT = 1050
 
 class Interpreter:
     def __init__(self) -> None:
-        self.clock = Clock(-1)
+        self.clock = Clock()
         self.loader: Loader | None = None
         self.libraries, self.aliases, self.touches = LibraryState(), Aliases(), Touches()
         self._seed = 0

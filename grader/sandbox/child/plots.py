@@ -72,7 +72,7 @@ class _Screen:
 class PlotWatcher(Watcher):
     def __init__(self) -> None:
         self._saved: dict[str, str] = {}
-        self._clock = Clock(-1)
+        self._clock = Clock()
         self._pyplot: Any = None
         self._replaced: list[tuple[Any, str, Any]] = []
         self._from_top_level: list[ref[Any]] = []

@@ -16,6 +16,7 @@ from contextlib import suppress
 from types import ModuleType
 
 from . import old_landlock, scratch, serve, stand_ins
+from .clock import board_in
 from .confine import ABI_VARIABLE, SECCOMP, Confinement
 from .dict_versions import version_of
 from .interpreter import Interpreter
@@ -132,7 +133,7 @@ def _serve(control: _socket.socket, confinement: Confinement, interpreter: Inter
             if runner is None or request[0] != folder:
                 folder = request[0]
                 confinement.prepare(folder)
-                runner = serve.new_runner(interpreter, _BOARD, folder)
+                runner = serve.new_runner(interpreter, board_in(_BOARD), folder)
             reply = _fork(confinement, runner, request, _DESCRIPTORS.unpack(passed[0][2]))
             children.add(reply)
         control.send(marshal.dumps(reply))

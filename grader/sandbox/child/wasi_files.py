@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import errno
 import os
 import sys
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ _EXTRA_SECONDS = _BATCH * 50e-6
 _MOST_FORGIVEN = 2 / 3
 """Of the time that they took, so that a loop which never ends still runs out of time."""
 
-_real_open, _real_exists = builtins.open, os.path.exists
+_real_open, _real_exists, _real_write, _real_mkdir = builtins.open, os.path.exists, os.write, os.mkdir
 
 
 class Allowance:
@@ -48,7 +49,8 @@ ALLOWANCE = Allowance()
 def install() -> None:
     builtins.open = _open
     os.path.exists = lambda path: _is_null(path) or _real_exists(path)
-    names = dict.fromkeys(("chmod", "fchmod", "fchown", "utime"), _do_nothing) | {"umask": lambda mask, /: 0}
+    names: dict[str, object] = dict.fromkeys(("chmod", "fchmod", "fchown", "utime"), _do_nothing)
+    names.update(umask=lambda mask, /: 0, write=_write, mkdir=_mkdir)
     for module in (os, sys.modules["posix"]):
         vars(module).update(names)
         del vars(module)["dup"]  # It always fails. Absent, it is reported as a lack.
@@ -64,6 +66,21 @@ def _open(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> Any:
         file, arguments, named["closefd"] = _EMPTY if "r" in mode else _SINK, arguments[:4], False
     ALLOWANCE.note_opening()
     return _real_open(file, mode, *arguments, **named)
+
+
+def _write(descriptor: int, data: Any, /) -> int:
+    """WASI takes 4 KB at a time, and Linux all that there is room for."""
+    view = memoryview(data).cast("B")
+    written = _real_write(descriptor, view)
+    while written < len(view):
+        written += _real_write(descriptor, view[written:])
+    return written
+
+
+def _mkdir(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
+    if mode & 0o700 != 0o700:  # WASI ignores the mode. Natively, a folder can't be closed to its owner.
+        raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), path)
+    _real_mkdir(path, mode, dir_fd=dir_fd)
 
 
 def _do_nothing(file: object, *arguments: object, **named: object) -> None:

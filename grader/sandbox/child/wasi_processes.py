@@ -5,9 +5,11 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]
 import _thread
 import errno
+import gc
 import os
 import sys
 from collections.abc import Callable
+from time import sleep as _sleep
 from typing import NoReturn
 
 from .lacks import LACKS, THREADS
@@ -37,6 +39,9 @@ def install() -> None:
     vars(_thread).update(dict.fromkeys(("start_new", "start_new_thread", "start_joinable_thread"), _start_thread))
     if "threading" in sys.modules:
         vars(sys.modules["threading"])["_start_joinable_thread"] = _start_thread
+    names, real = gc.get_referents(vars(_thread.LockType))[0], _thread.LockType.acquire
+    names["acquire"] = lambda lock, blocking=True, timeout=-1: real(lock, False) or _wait(timeout if blocking else 0)
+    vars(sys)["_clear_internal_caches"]()
 
 
 def refusal(event: str) -> Callable[..., NoReturn]:
@@ -56,8 +61,19 @@ def _kill(process: int, signal: int, /) -> None:
     if process != os.getpid():
         refusal("os.kill")(process, signal)
     sys.audit("os.kill", process, signal)
+    if signal == _signal.SIGSTOP:
+        _wait(-1)
     if signal:
         _signal.raise_signal(signal)
+
+
+def _wait(seconds: float) -> bool:
+    """Wait for what only another thread could bring, for ever if `seconds` is negative. WASI gives up at once."""
+    while seconds < 0:
+        _sleep(60)
+    if seconds:
+        _sleep(seconds)
+    return False
 
 
 def _start_thread(*arguments: object, **named: object) -> NoReturn:

@@ -31,8 +31,8 @@ class Wasm(Backend):
         ("The libraries can't be changed", "open(os.__file__, 'ab').close()"),
     )
 
-    def __init__(self, python: str) -> None:
-        self._built = installation()
+    def __init__(self, python: str, *, quiet: bool) -> None:
+        self._built = installation(quiet=quiet)
         self._root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
         try:
             self._course = ask_python(python, self._root)

@@ -12,7 +12,7 @@ recursion through C, as by `lru_cache`, to go as deep as natively."""
 THREAD_BYTES = 2 * _STACK_BYTES
 """The stack of a thread that runs a guest."""
 
-IMPORTS = ("ready", "send", "receive", "cpu", "exit")
+IMPORTS = ("ready", "send", "receive", "post", "cpu", "exit")
 """Those of `guest.wit`."""
 _LINKING = ("[method]descriptor.link-at", "[method]descriptor.symlink-at")
 """A guest can't follow a link out of its folders, but the parent, which lays files there, could be led out."""

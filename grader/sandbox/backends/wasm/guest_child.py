@@ -14,7 +14,6 @@ from grader.sandbox.backends.protocol import BackendLost, Child, Exit, Usage
 from grader.sandbox.backends.wasm.host_process import HostProcess
 from grader.sandbox.backends.wasm.messages import SLOWDOWN, Kind, Order
 from grader.sandbox.child import guest_folders, scratch
-from grader.sandbox.child.protocol import BOARD
 
 if sys.platform == "linux":
     from grader.sandbox.backends import proc
@@ -44,10 +43,9 @@ class GuestChild(Child):
         self._exit: Exit | None = None
         self._unread: deque[bytes] = deque()
         self._reusable = False
-        self._console, self._most_bytes = order.writable[guest_folders.CONSOLE], order.file_bytes + BOARD.size
-        # Opened before the guest runs, so that it can't put anything else in their place.
-        paths = (os.path.join(self._console, name) for name in (guest_folders.BOARD, guest_folders.SCREEN))
-        self._board, self._output = (open(path, "w+b", buffering=0) for path in paths)  # noqa: SIM115
+        self._console, self._most_bytes = order.writable[guest_folders.CONSOLE], order.file_bytes
+        # Opened before the guest runs, so that it can't put anything else in its place.
+        self._output = open(os.path.join(self._console, guest_folders.SCREEN), "w+b", buffering=0)  # noqa: SIM115
         host.order(order)
         match host.receive(PATIENCE):
             case (Kind.READY, data):
@@ -87,12 +85,11 @@ class GuestChild(Child):
     def deleted_bytes(self, unknown: int) -> int:
         """And all that it may have, if it keeps more in its console's folder than a native child could print."""
         return self._host.deleted_bytes() + (unknown + 1) * bool(
-            scratch.passed_limit(self._console, self._most_bytes, 2)
+            scratch.passed_limit(self._console, self._most_bytes, 1)
         )
 
     def board(self) -> bytes:
-        self._board.seek(0)
-        return self._board.read(BOARD.size)
+        return self._host.board()
 
     def output_size(self) -> int:
         return self._output.seek(0, os.SEEK_END)
@@ -125,7 +122,6 @@ class GuestChild(Child):
         self._remove_console()
 
     def _remove_console(self) -> None:
-        self._board.close()
         self._output.close()
         with suppress(OSError):
             scratch.remove(self._console)

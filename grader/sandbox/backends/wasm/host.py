@@ -17,8 +17,8 @@ from wasmtime import component
 from grader.sandbox.backends.wasm import messages
 from grader.sandbox.backends.wasm.deleted_files import open_files
 from grader.sandbox.backends.wasm.engine import THREAD_BYTES, new_engine, new_linker
-from grader.sandbox.backends.wasm.messages import GAUGE, SLOWDOWN, Kind, Order
-from grader.sandbox.child.protocol import MB, OPEN_FILES
+from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, SLOWDOWN, Kind, Order
+from grader.sandbox.child.protocol import BOARD, MB, OPEN_FILES
 
 _TICK = 0.01
 _LARGEST_MESSAGE = 1 << 16
@@ -37,7 +37,7 @@ class Host:
         self._component = _load(self._engine, compiled)
         self._linker = self._new_linker()
         with open(gauge, "r+b") as file:
-            self._gauge = mmap.mmap(file.fileno(), GAUGE.size)
+            self._gauge = mmap.mmap(file.fileno(), BOARD_AT.stop)
         self._inbox: queue.SimpleQueue[tuple[Kind, bytes]] = queue.SimpleQueue()
         self._running, self._posting = threading.Event(), threading.Lock()
         self._was_ready = False
@@ -49,6 +49,7 @@ class Host:
             "ready": lambda _: self._ready(),
             "send": lambda _, data: self._send(data),
             "receive": lambda _: self._receive(),
+            "post": lambda _, board: self._post_board(board),
             "cpu": lambda _: self._post_cpu(),
             "exit": lambda _, code: _leave(code),
         }
@@ -75,6 +76,7 @@ class Host:
         _set_limit("FSIZE", order.file_bytes)
         with self._posting:
             self._was_ready, self._started, self._deleted = False, time.process_time(), 0
+        self._post_board("")
         self._running.set()
         with wasmtime.Store(self._engine) as store:
             store.set_limits(memory_size=order.memory_bytes + _INTERPRETER_BYTES)
@@ -93,8 +95,11 @@ class Host:
     def _post_cpu(self) -> float:
         with self._posting:
             used = (time.process_time() - self._started) / SLOWDOWN
-            self._gauge[:] = GAUGE.pack(used, self._deleted)
+            self._gauge[: GAUGE.size] = GAUGE.pack(used, self._deleted)
         return used
+
+    def _post_board(self, board: str) -> None:
+        self._gauge[BOARD_AT] = board[: BOARD.size].encode("latin-1", "replace").ljust(BOARD.size, b"\0")
 
     def _ready(self) -> None:
         if not self._was_ready:  # A student's code can call this too.

@@ -15,7 +15,7 @@ from typing import IO, Any
 import psutil
 
 from grader.sandbox.backends.wasm import messages
-from grader.sandbox.backends.wasm.messages import GAUGE, Kind, Order
+from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, Kind, Order
 
 _MOST_QUEUED = 16
 
@@ -42,20 +42,22 @@ class HostProcess:
     def __init__(self, compiled: Path, folder: str) -> None:
         """It keeps its own files in `folder`."""
         self.compiled = compiled
-        descriptor, gauge = tempfile.mkstemp(dir=folder)
+        descriptor, self._gauge_path = tempfile.mkstemp(dir=folder)
         with open(descriptor, "r+b", buffering=0) as file:
-            file.write(bytes(GAUGE.size))
-            self._gauge = mmap.mmap(descriptor, GAUGE.size)
+            file.write(bytes(BOARD_AT.stop))
+            self._gauge = mmap.mmap(descriptor, BOARD_AT.stop)
         self._complaints = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._complaints}
-        self._started = start_module("host", str(compiled), gauge, **pipes)
+        self._started = start_module("host", str(compiled), self._gauge_path, **pipes)
         self._process: psutil.Process | None = None
         self.is_gone = self._closed = False
         # Windows can't wait on a pipe for a limited time, but a thread can wait for ever.
         self._received: queue.Queue[tuple[Kind, bytes] | None] = queue.Queue(_MOST_QUEUED)
         self._unsent: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._read, args=(self._started.stdout,), daemon=True).start()
-        threading.Thread(target=self._write, args=(self._started.stdin,), daemon=True).start()
+        self._reader = threading.Thread(target=self._read, args=(self._started.stdout,), daemon=True)
+        self._writer = threading.Thread(target=self._write, args=(self._started.stdin,), daemon=True)
+        self._reader.start()
+        self._writer.start()
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
@@ -91,10 +93,13 @@ class HostProcess:
                 self._process = psutil.Process(pid)
 
     def cpu(self) -> float:
-        return float(GAUGE.unpack(self._gauge[:])[0])
+        return float(GAUGE.unpack_from(self._gauge)[0])
 
     def deleted_bytes(self) -> int:
-        return int(GAUGE.unpack(self._gauge[:])[1])
+        return int(GAUGE.unpack_from(self._gauge)[1])
+
+    def board(self) -> bytes:
+        return self._gauge[BOARD_AT]
 
     def resident(self) -> int:
         with suppress(psutil.Error):
@@ -117,5 +122,9 @@ class HostProcess:
         self.kill()
         with suppress(queue.Empty):
             self._received.get_nowait()
+        for thread in (self._reader, self._writer):  # Workers are forked only while there is no other thread.
+            thread.join(1)
         self._gauge.close()
+        with suppress(OSError):
+            os.remove(self._gauge_path)
         self._complaints.close()

@@ -78,14 +78,14 @@ def expected() -> Installation:
     return Installation(Path(user_cache(), "wasm", _build_name()).absolute())
 
 
-def installation() -> Installation:
+def installation(*, quiet: bool = False) -> Installation:
     """The installation, built first if it must be."""
     built = expected()
     try:
         if not built.is_whole():
             with _alone_in(built.folder.parent):
                 if not built.is_whole():
-                    _build(built.folder)
+                    _build(built.folder, quiet)
         os.utime(built.folder)
     except OSError as error:
         variable = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
@@ -104,18 +104,18 @@ def _alone_in(home: Path) -> Iterator[None]:
         yield
 
 
-def _build(folder: Path) -> None:
+def _build(folder: Path, quiet: bool) -> None:
     for other in folder.parent.iterdir():
         with suppress(OSError):
             if other.is_dir() and time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
                 shutil.rmtree(other)
     with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as staging:
-        _run_builder(Path(staging))
+        _run_builder(Path(staging), quiet)
         shutil.rmtree(folder, ignore_errors=True)
         os.rename(Path(staging, "built"), folder)
 
 
-def _run_builder(staging: Path) -> None:
+def _run_builder(staging: Path, quiet: bool) -> None:
     """Compiling takes far more memory than grading, so it has a process of its own, which prints a line a stage."""
     with (
         open(staging / "log", "w+b") as log,
@@ -123,7 +123,7 @@ def _run_builder(staging: Path) -> None:
     ):
         try:
             assert builder.stdout
-            _show_progress(iter(builder.stdout))
+            _show_progress(iter(builder.stdout), quiet)
             status = builder.wait()
         finally:
             builder.kill()
@@ -134,11 +134,11 @@ def _run_builder(staging: Path) -> None:
             )
 
 
-def _show_progress(finished: Iterator[bytes]) -> None:
+def _show_progress(finished: Iterator[bytes], quiet: bool) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    console = Console(stderr=True, highlight=False)
+    console = Console(stderr=True, highlight=False, quiet=quiet)
     console.print("Building the WebAssembly sandbox. This is done once, and takes about half a minute.", soft_wrap=True)
     columns = (BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}"))
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
