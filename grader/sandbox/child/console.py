@@ -167,7 +167,7 @@ def reconnect() -> None:
     """Put back the streams, which a driver may have closed or replaced. Any that `from sys import` took stay good."""
     global _screen
     if _screen is None or _screen.buffer is None or _screen.closed:
-        raw = (HoldingFile if _IS_GUEST else io.FileIO)(1, "w", closefd=False)
+        raw: Any = HoldingFile() if _IS_GUEST else io.FileIO(1, "w", closefd=False)
         raw.name = "<stdout>"
         _screen = _Screen(io.BufferedWriter(raw), "utf-8", "backslashreplace", "\n", line_buffering=True)
     sys.stdout = sys.__stdout__ = _screen  # type: ignore[misc]
@@ -191,7 +191,7 @@ def _flush_streams() -> None:
 
 def _size() -> int:
     flush()
-    return os.lseek(1, 0, os.SEEK_END)
+    return 0 if _IS_GUEST and HELD.is_blank else os.lseek(1, 0, os.SEEK_END)
 
 
 def wipe() -> None:

@@ -20,6 +20,8 @@ _OFTEN_USED = """
     __future__ array bisect calendar collections.abc csv dataclasses datetime decimal _strptime fractions json numbers
     operator pathlib pprint statistics textwrap traceback unicodedata encodings.utf_8_sig encodings.latin_1
 """
+_BUILDING = "/0"
+"""A folder that can be written until the snapshot is taken."""
 _NOT_LIBRARIES = {"antigravity", "this"}
 _SUBMODULES = """
     concurrent.futures.thread email.message email.parser html.entities html.parser importlib.metadata
@@ -36,6 +38,9 @@ sys.pycache_prefix = COMPILED
 _ENVIRONMENT = {**os.environ, "PYTHONPATH": os.pathsep.join(PACKAGES)}
 """componentize-py empties it before the snapshot."""
 _interpreter = serve.prepare()
+os.close(1)  # There is no `dup2`, but the lowest free number comes next.
+os.open(f"{_BUILDING}/{SCREEN}", os.O_RDWR | os.O_CREAT)
+serve.rehearse(_interpreter, _BUILDING)
 gc.collect()
 gc.freeze()
 
@@ -48,7 +53,7 @@ class Guest:
             os.environ.update(_ENVIRONMENT)
             wasi.start()
             LACKS.begin(native.split())
-            os.close(1)  # There is no `dup2`, but the lowest free number comes next.
+            os.close(1)
             os.open(f"{CONSOLE}/{SCREEN}", os.O_RDWR)
             runner = serve.new_runner(_interpreter, lambda data: wasi.host.post(data.decode("latin-1")), SCRATCH)
             ALLOWANCE.clock = runner.clock

@@ -17,11 +17,13 @@ class HeldOutput:
     def __init__(self) -> None:
         self.writes = 0
         """Since the screen was wiped."""
+        self.is_blank = True
+        """Nothing has been printed, and no code has been able to reach the screen in another way."""
         self._held = bytearray()
 
     def write(self, data: Any) -> int:
         self._held += data
-        self.writes += 1
+        self.writes, self.is_blank = self.writes + 1, False
         if self.writes <= _PROMPT_WRITES or len(self._held) > _MOST_BYTES:
             self.release()
         return len(data)
@@ -36,5 +38,14 @@ class HeldOutput:
 HELD = HeldOutput()
 
 
-class HoldingFile(io.FileIO):
+class HoldingFile(io.RawIOBase):
+    """Descriptor 1. A `FileIO`, and the streams above it, would ask the host about it three times."""
+
     write = HELD.write
+    mode, name = "wb", "<stdout>"
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1

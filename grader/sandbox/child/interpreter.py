@@ -13,7 +13,8 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import compress, count, islice
 from operator import is_, is_not
 from types import ModuleType
@@ -22,6 +23,7 @@ from typing import Any
 from .aliases import Aliases
 from .clock import Clock
 from .fixed_time import fixed_time
+from .held_output import HELD
 from .jupyter import AbsentIPython
 from .lacks import LACKS
 from .library_state import HARMLESS, LibraryState
@@ -92,16 +94,19 @@ class Interpreter:
 
     def reach_out(self) -> None:
         if not self.reached_out:
-            self.reached_out = True
+            self.reached_out, HELD.is_blank = True, False
             self._screen = self._screen or _screen()
             self._expect_draws()
             self._on_reaching_out()
 
-    def trace(self, tracer: Any) -> None:
-        """Set or clear a trace function of our own, which is not the student's reach."""
+    @contextmanager
+    def own_doing(self) -> Iterator[None]:
+        """What is done meanwhile, such as setting a trace function, is not the student's reach."""
         before, self.reached_out = self.reached_out, True
-        sys.settrace(tracer)
-        self.reached_out = before
+        try:
+            yield
+        finally:
+            self.reached_out = before
 
     def has_changed(self) -> bool:
         """Whether there is anything for `end` to put back. `__builtins__` is within reach with no import."""

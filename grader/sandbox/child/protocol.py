@@ -53,6 +53,9 @@ SIGKILL = 9
 
 OPEN_FILES = 1024
 
+SLOWDOWN = 3
+"""A WebAssembly guest's CPU time is divided by this, so that a limit allows the work that it would natively."""
+
 RASTER_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".ppm", ".pgm", ".pbm", ".pnm", ".tif", ".tiff", ".webp")
 """A file under `writes` with one of these is a picture."""
 FIGURE_ENDINGS = (*RASTER_ENDINGS, ".pdf", ".svg", ".eps", ".ps")

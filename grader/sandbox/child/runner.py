@@ -56,6 +56,7 @@ class Runner:
         self._arranged_for: str | None = None
         """The `file` of the jobs that the interpreter is set up for."""
         self._used = (0.0, 0.0)
+        self._collected = -1
         self._watchers: list[Watcher] = []
         self.ask_for_line: Callable[[], str] = str
         self.answer: Callable[[Answer], None] = lambda _: None
@@ -146,7 +147,12 @@ class Runner:
         if isinstance(self._case_names, CaseNames):
             self._case_names.clear()
         if self._loader.release():
-            gc.collect()
+            self._collect_garbage()
+
+    def _collect_garbage(self) -> None:
+        """Unless Python has collected since we did, all that is new is still young, and that is far quicker to walk."""
+        gc.collect(0 if _collections() == self._collected else 2)
+        self._collected = _collections()
 
     def _report(self, job: Job) -> dict[str, Any]:
         report: dict[str, Any] = {"end": "returned"}
@@ -345,6 +351,10 @@ class Runner:
 def _if_ours(compiled: tuple[int, bytes] | None) -> Any:
     """What the parent compiled, or None if that was for another version of Python."""
     return marshal.loads(compiled[1]) if compiled and compiled[0] == sys.hexversion else None
+
+
+def _collections() -> int:
+    return sum(each["collections"] for each in gc.get_stats())
 
 
 def _exit_code(error: SystemExit) -> int:

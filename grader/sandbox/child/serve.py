@@ -10,7 +10,7 @@ from functools import partial
 from os import read, write  # Before anyone replaces them.
 
 from . import stand_ins
-from .clock import Board, Clock, board_in
+from .clock import Board, Clock
 from .interpreter import Interpreter
 from .protocol import BATCH, FRAME, LINE, SPY, WANTS_FILES, WANTS_LINE, Job, Mode
 from .runner import Answer, Runner
@@ -37,14 +37,12 @@ def new_runner(interpreter: Interpreter, board: Board, folder: str) -> Runner:
 
 def rehearse(interpreter: Interpreter, folder: str) -> None:
     """Run a small job often enough for Python to tune our code, which each child would otherwise do again."""
-    with open(os.devnull, "wb") as board:
-        runner = new_runner(interpreter, board_in(board.fileno()), folder)
-        runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), None, {}, None)
-        job = Job({"mode": Mode.CALL.value, "expression": f"{SPY}(f)([1])", "function": "f", "limits": _LIMITS})
-        for _ in range(_REHEARSALS):
-            runner.run(job)
-        runner.unload()
-    os.chdir("/")
+    runner = new_runner(interpreter, lambda _: None, folder)
+    runner.take((("rehearsal.py", "def f(a):\n    return [a, 1]"),), None, {}, None)
+    job = Job({"mode": Mode.CALL.value, "expression": f"{SPY}(f)([1])", "function": "f", "limits": _LIMITS})
+    for _ in range(_REHEARSALS):
+        runner.run(job)
+    runner.unload()
 
 
 def serve(runner: Runner, jobs: int, frames: int) -> None:

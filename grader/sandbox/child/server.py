@@ -54,6 +54,7 @@ def main(root: str, guards: str, user: str, home: str = "") -> None:
         interpreter = serve.prepare()
         interpreter.builtins_version = version_of(vars(builtins))
         serve.rehearse(interpreter, home or root)
+        os.chdir("/")
         if modules:
             interpreter.libraries.watch_loaded(modules, version_of)
         gc.collect()

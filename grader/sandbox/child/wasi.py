@@ -9,15 +9,19 @@ from __future__ import annotations
 import os
 import sys
 import time
+from collections.abc import Callable
+from time import monotonic
 from typing import Any
 
 from . import wasi_errors, wasi_files, wasi_libraries, wasi_platform, wasi_processes, wasi_time
 from .held_output import HELD
+from .protocol import SLOWDOWN
 
 host: Any = sys.modules.get("_host") or __import__("_host")
 """The functions that `guest.wit` imports. None can be called until the snapshot has been taken."""
 
-_cpu = time.monotonic
+_MOMENT = 0.003
+_cpu: Callable[[], float] = monotonic
 
 
 def install() -> None:
@@ -36,7 +40,20 @@ def _exit(status: int) -> None:
         host.exit(status % 256)
 
 
+class _HostClock:
+    """Asking the host takes as long as a small case, so for a moment after each answer the guest counts for itself."""
+
+    def __init__(self) -> None:
+        self._asked = self._told = self._latest = -1.0
+
+    def read(self) -> float:
+        if (passed := monotonic() - self._asked) > _MOMENT or self._told < 0:
+            self._told, self._asked, passed = host.cpu(), monotonic(), 0.0
+        self._latest = max(self._latest, self._told + passed / SLOWDOWN)
+        return self._latest
+
+
 def start() -> None:
     """From now on there is a host."""
     global _cpu
-    _cpu = host.cpu
+    _cpu = _HostClock().read

@@ -8,6 +8,8 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
+from .guest_folders import SCRATCH
+
 if TYPE_CHECKING:  # Loaded this early, it would take the real `process_time`.
     from .clock import Clock
 
@@ -20,7 +22,8 @@ _EXTRA_SECONDS = _BATCH * 50e-6
 _MOST_FORGIVEN = 2 / 3
 """Of the time that they took, so that a loop which never ends still runs out of time."""
 
-_real_open, _real_exists, _real_write, _real_mkdir = builtins.open, os.path.exists, os.write, os.mkdir
+_real_open, _real_exists = builtins.open, os.path.exists
+_real_write, _real_mkdir, _real_chdir = os.write, os.mkdir, os.chdir
 
 
 class Allowance:
@@ -50,7 +53,7 @@ def install() -> None:
     builtins.open = _open
     os.path.exists = lambda path: _is_null(path) or _real_exists(path)
     names: dict[str, object] = dict.fromkeys(("chmod", "fchmod", "fchown", "utime"), _do_nothing)
-    names.update(umask=lambda mask, /: 0, write=_write, mkdir=_mkdir)
+    names.update(umask=lambda mask, /: 0, write=_write, mkdir=_mkdir, chdir=_chdir)
     for module in (os, sys.modules["posix"]):
         vars(module).update(names)
         del vars(module)["dup"]  # It always fails. Absent, it is reported as a lack.
@@ -81,6 +84,11 @@ def _mkdir(path: Any, mode: int = 0o777, *, dir_fd: int | None = None) -> None:
     if mode & 0o700 != 0o700:  # WASI ignores the mode. Natively, a folder can't be closed to its owner.
         raise PermissionError(errno.EPERM, os.strerror(errno.EPERM), path)
     _real_mkdir(path, mode, dir_fd=dir_fd)
+
+
+def _chdir(path: Any) -> None:
+    if path != SCRATCH or os.getcwd() != SCRATCH:  # Each program starts with this, and it costs a call to the host.
+        _real_chdir(path)
 
 
 def _do_nothing(file: object, *arguments: object, **named: object) -> None:

@@ -12,8 +12,9 @@ from grader.model.errors import GraderFault
 from grader.sandbox.backends.native import exit_of
 from grader.sandbox.backends.protocol import BackendLost, Child, Exit, Usage
 from grader.sandbox.backends.wasm.host_process import HostProcess
-from grader.sandbox.backends.wasm.messages import SLOWDOWN, Kind, Order
+from grader.sandbox.backends.wasm.messages import Kind, Order
 from grader.sandbox.child import guest_folders, scratch
+from grader.sandbox.child.protocol import SLOWDOWN
 
 if sys.platform == "linux":
     from grader.sandbox.backends import proc

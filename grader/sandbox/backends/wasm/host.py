@@ -17,8 +17,8 @@ from wasmtime import component
 from grader.sandbox.backends.wasm import messages
 from grader.sandbox.backends.wasm.deleted_files import open_files
 from grader.sandbox.backends.wasm.engine import THREAD_BYTES, new_engine, new_linker
-from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, SLOWDOWN, Kind, Order
-from grader.sandbox.child.protocol import BOARD, MB, OPEN_FILES
+from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, Kind, Order
+from grader.sandbox.child.protocol import BOARD, MB, OPEN_FILES, SLOWDOWN
 
 _TICK = 0.01
 _LARGEST_MESSAGE = 1 << 16

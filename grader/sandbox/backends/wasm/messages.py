@@ -6,9 +6,6 @@ from typing import IO, NamedTuple
 
 from grader.sandbox.child.protocol import BOARD
 
-SLOWDOWN = 3
-"""A guest's CPU time is divided by this, so that a limit allows the work that it would natively."""
-
 GAUGE = Struct("<dQ")
 """The seconds that the guest has used, and the bytes of deleted files that it holds open. The host keeps them up to
 date in a file that the parent maps too."""
