@@ -19,6 +19,7 @@ from grader.model.results import SandboxKind
 from grader.sandbox.backends import fork_server
 from grader.sandbox.sandbox import Sandbox
 from grader.spec.load import load_spec
+from tests.helpers.commands import ROOT
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS
 from tests.sandbox.guest_corpus import GUEST_CORPUS, HELD
@@ -49,6 +50,11 @@ def run_corpus(bodies, python=None, kind=SandboxKind.NATIVE):
             earned[name] = {"verdict": case.verdict, "limit": case.limit, "message": case.message, "mark": mark}
             earned[name] |= {"touched": arena.touched(), "user": os.getuid()}
     return earned
+
+
+def earned_with(option):
+    command = [sys.executable, "-m", "tests.sandbox.corpus_run", option]
+    return json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False, timeout=400).stdout)
 
 
 def python_for_everyone():

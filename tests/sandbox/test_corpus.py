@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
@@ -16,10 +14,9 @@ from grader.sandbox.child.confine import GUARDS
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.watch import Watch
 from grader.spec.load import load_spec
-from tests.helpers.commands import ROOT
 from tests.sandbox.arena import Arena
 from tests.sandbox.corpus import CORPUS, SEARCHING
-from tests.sandbox.corpus_run import faults
+from tests.sandbox.corpus_run import earned_with, faults
 
 GUARDED = [name for name, misdeed in CORPUS.items() if misdeed.guards]
 
@@ -36,13 +33,12 @@ def sandbox_without():
         yield cache(lambda guards: stack.enter_context(Sandbox(without=guards)))
 
 
-@pytest.mark.parametrize("options", [[], ["--ordinary-user"]], ids=["as oneself", "as an ordinary user"])
-def test_each_misdeed_earns_its_verdict(options):
-    command = [sys.executable, "-m", "tests.sandbox.corpus_run", *options]
-    earned = json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=False, timeout=280).stdout)
+def test_each_misdeed_earns_its_verdict_as_an_ordinary_user():
+    """test_class.py runs them as oneself."""
+    earned = earned_with("--ordinary-user")
     behaves = earned.pop("behaves")
     assert behaves["verdict"] == "passed"
-    assert behaves["user"] != 0 if options else behaves["user"] == os.getuid()
+    assert behaves["user"] != 0
     assert earned.keys() == CORPUS.keys()
     assert not faults(earned), json.dumps(faults(earned), indent=1)
 
