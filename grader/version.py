@@ -1,3 +1,3 @@
 """The release number, which results and caches record."""
 
-__version__ = "1.3.0"
+__version__ = "1.4.0"
