@@ -17,7 +17,7 @@ _WRONG = (Verdict.WRONG_VALUE, Verdict.WRONG_OUTPUT, Verdict.WRONG_MUTATION)
 _NO_MISTAKE = "That is not a mistake of yours"
 _FOR_STAFF = (
     "Give the mark as an override, or regrade on Linux without --sandbox wasm. Or read the code, and if you trust it "
-    "find its mark with `--student ID --unconfined --out OTHER_FOLDER`."
+    "copy this submission alone into a new folder, and grade that with `--unconfined --out OTHER_FOLDER`."
 )
 
 
