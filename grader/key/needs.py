@@ -13,8 +13,9 @@ from grader.sandbox.backends.choice import UNCONFINED_RISK, can_confine
 from grader.sandbox.sandbox import Sandbox
 
 ORDER_ADVICE = (
-    "WebAssembly has smaller hashes, and so another order for a set of tuples, floats or large numbers. If the answer "
-    "hangs on that, sort it or write `compare: {order: any}`, and keep the value of `hash()` out of it."
+    "WebAssembly has smaller hashes, and so another order for some sets: sort such an answer, or write `compare: "
+    "{order: any}`. The last digit from `math` can differ too: round it, or give a `printed_tolerance`. So can the "
+    "words of Python's own errors."
 )
 DIFFERENCES = "The sandbox is slower, has a Python of its own, and puts some sets in another order."
 _COMPILED = frozenset({"PIL", "cv2", "matplotlib", "numpy", "pandas", "scipy", "seaborn", "skimage", "sklearn"})

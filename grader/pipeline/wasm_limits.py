@@ -37,7 +37,7 @@ def held_for_lacks(result: TaskResult, lacks: Mapping[str, Lack], *, hidden: boo
     if any(note.kind == _KIND for note in result.notes):
         return result
     lack = next(iter(held.values()))
-    then = "The staff will decide this task's mark." if marking else "Check it again without --sandbox wasm."
+    then = "So this task's mark is the staff's to give." if marking else "Check it again without --sandbox wasm."
     need = "something that" if hidden else f"{lack}, which"
     said = f"Your code needs {need} the grader can't provide here. {_NO_MISTAKE}."
     reason = f"Task `{result.id}` has no mark: the code needs {lack}, which the WebAssembly sandbox can't provide."
@@ -63,9 +63,9 @@ def with_doubt_of_order(result: TaskResult, key: TaskKey, sources: tuple[Source,
         return result
     cases = [each.case for each in key.cases if each.case.id in wrong]
     texts = (key.task.setup, *(case.source.strip() for case in cases), *(source.text for source in sources))
-    if not any(_hashes(node) for text in texts for statement in outline(text) for node in statement.nodes):
+    if not any(_may_differ(node) for text in texts for statement in outline(text) for node in statement.nodes):
         return result
-    cause = "the order of a set and the value of `hash()` can differ from those in ordinary Python"
+    cause = "a set's order, `hash()` and the last digit from `math` can differ from those in ordinary Python"
     if not marking:
         message = f"In the WebAssembly sandbox, {cause}. If that is all that differs, check without --sandbox wasm."
         return replace(result, notes=(*result.notes, Note("set_order", message)))
@@ -76,8 +76,10 @@ def with_doubt_of_order(result: TaskResult, key: TaskKey, sources: tuple[Source,
     return replace(result, review=(*result.review, reason))
 
 
-def _hashes(node: ast.AST) -> bool:
+def _may_differ(node: ast.AST) -> bool:
     match node:
-        case ast.Set() | ast.SetComp() | ast.Name("set" | "frozenset" | "hash"):
+        case ast.Set() | ast.SetComp() | ast.Name("set" | "frozenset" | "hash" | "math" | "cmath"):
+            return True
+        case ast.ImportFrom("math" | "cmath"):
             return True
     return False

@@ -28,9 +28,9 @@ SPEC = f"""{HEAD}\
 """
 NEGATE = "def negate(x):\n    return -x\n"
 RIGHT = f"def double(x):\n    return 2 * x\n{NEGATE}"
-PAIRS = "def pairs(n):\n    return list({(i, i * i) for i in range(n)})\n"
+PAIRS = "def pairs(n):\n    return list({(i, i / 3) for i in range(n)})\n"
 ORDERED = f"{HEAD}  - id: pairs\n    marks: 1\n    cases:\n      - id: twenty\n        call: pairs(20)\n"
-STATED = f"{ORDERED}        returns: |\n          {list({(i, i * i) for i in range(20)})}\n"
+STATED = f"{ORDERED}        returns: |\n          {list({(i, i / 3) for i in range(20)})}\n"
 
 
 @pytest.fixture
@@ -136,11 +136,11 @@ def test_an_answer_that_hangs_on_the_order_of_a_set_fails_nobody_silently(write,
     done = run("export", "student", "a.yaml", "--out", "bundle", *WASM)
     assert done.returncode == 0 and 'case "twenty"' in done.stderr and "order: any" in done.stderr
     assert run("check", "bundle", "class/s01").returncode == 0
-    assert "order of a set" in " ".join(run("check", "bundle", "class/s01", *WASM).stdout.split())
+    assert "set's order" in " ".join(run("check", "bundle", "class/s01", *WASM).stdout.split())
 
     write({"a.yaml": STATED.replace("reference: reference.py\n", "")})
     assert run("grade", "a.yaml", "class", "--out", "out", *WASM).returncode == 0
-    assert "order of a set" in results(folder)[1]["s01"]["review"][0]
+    assert "set's order" in results(folder)[1]["s01"]["review"][0]
 
 
 def test_a_pytest_task_waits_too(write, run):

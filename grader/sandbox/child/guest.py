@@ -13,6 +13,7 @@ from .guest_folders import COMPILED, CONSOLE, LIBRARY, PACKAGES, SCRATCH, SCREEN
 from .lacks import LACKS
 from .libraries import is_installed
 from .library_state import HARMLESS
+from .plain_sum import plain_sum
 from .protocol import RUNNER_BROKE
 from .wasi_files import ALLOWANCE
 
@@ -52,7 +53,10 @@ class Guest:
         try:
             os.environ.update(_ENVIRONMENT)
             wasi.start()
-            LACKS.begin(native.split())
+            minor_version, *modules = native.split()
+            LACKS.begin(modules)
+            if int(minor_version) < 12:
+                _interpreter.replace_builtin("sum", plain_sum)
             os.close(1)
             os.open(f"{CONSOLE}/{SCREEN}", os.O_RDWR)
             runner = serve.new_runner(_interpreter, lambda data: wasi.host.post(data.decode("latin-1")), SCRATCH)

@@ -76,6 +76,9 @@ class Interpreter:
         os.environ.update(HOME=scratch, TMPDIR=scratch)
         self._environment = dict(os.environ._data)  # type: ignore[attr-defined]
 
+    def replace_builtin(self, name: str, value: object) -> None:
+        vars(builtins)[name] = self._builtins[name] = value
+
     def begin(self, loader: Loader, files: list[str], on_reaching_out: Callable[[], None]) -> None:
         """Set up for a program. As in plain Python, its modules come before a library's of the same name."""
         self.loader, self._on_reaching_out = loader, on_reaching_out

@@ -70,7 +70,7 @@ class Wasm(Backend):
         if new := [module for module in libraries if module not in self._tried]:
             self._compile(new)
         writable = {guest_folders.SCRATCH: scratch, guest_folders.CONSOLE: tempfile.mkdtemp(dir=self._root)}
-        native = " ".join(self._course.standard_modules)
+        native = " ".join([str(self._course.minor_version), *self._course.standard_modules])
         order = Order("serve", native, self._readable, writable, memory_bytes, file_bytes)
         return GuestChild(self._free_host(), order, self._take_back)
 

@@ -4,11 +4,12 @@
 ;; - The seed of hashes is 0. Otherwise each build would draw its own, and order sets in its own way.
 ;; - Strings are hashed by SipHash-1-3, where this CPython has FNV. A set of strings then has its native order, unless
 ;;   a search in it goes on past the 32 bits that a guest's hash has.
+;; - Tuples are hashed in 64 bits. A set of tuples of small integers, such as points, then has its native order too.
 ;; - The stack is 8 MB, as on Linux, where the linker gives 1 MB.
 ;; - What lies at address 0 looks like an immortal object. When `text += more` runs out of memory, CPython 3.14.0 reads
 ;;   the null pointer, and only then does it raise MemoryError. Otherwise it goes on, with null as the text.
 (module
-  (@dylink.0 (mem-info (memory 8388640 4) (table 1 0)) (needed "libc.so" "libpython3.14.so"))
+  (@dylink.0 (mem-info (memory 8388640 4) (table 2 0)) (needed "libc.so" "libpython3.14.so"))
   (import "env" "memory" (memory 1))
   (import "env" "__indirect_function_table" (table 1 funcref))
   (import "env" "__memory_base" (global $memory i32))
@@ -16,14 +17,37 @@
   (import "env" "__stack_pointer" (global $stack (mut i32)))
   (import "env" "putenv" (func $putenv (param i32) (result i32)))
   (import "env" "PyHash_GetFuncDef" (func $hash_definition (result i32)))
+  (import "env" "PyObject_Hash" (func $object_hash (param i32) (result i32)))
+  (import "GOT.mem" "PyTuple_Type" (global $tuple_type (mut i32)))
   (data (global.get $memory) "PYTHONHASHSEED=0\00")
-  (elem (global.get $table) $hash)
+  (elem (global.get $table) $hash $tuple_hash)
 
   (func (export "_initialize")
     (drop (call $putenv (global.get $memory)))
     (i32.store (call $hash_definition) (global.get $table))
     (i32.store (i32.const 0) (i32.const 0x70000000))
+    (i32.store offset=60 (global.get $tuple_type) (i32.add (global.get $table) (i32.const 1)))  ;; tp_hash
     (global.set $stack (i32.add (global.get $memory) (i32.const 8388640))))
+
+  ;; xxHash over the items' hashes. A tuple has its length at 8, and its items from 16.
+  (func $tuple_hash (param $tuple i32) (result i32)
+    (local $sum i64) (local $at i32) (local $size i32) (local $item i32)
+    (local.set $size (i32.load offset=8 (local.get $tuple)))
+    (local.set $sum (i64.const 2870177450012600261))
+    (loop $next
+      (if (i32.lt_u (local.get $at) (local.get $size))
+        (then
+          (local.set $item (call $object_hash
+            (i32.load offset=16 (i32.add (local.get $tuple) (i32.shl (local.get $at) (i32.const 2))))))
+          (if (i32.eq (local.get $item) (i32.const -1)) (then (return (i32.const -1))))
+          (local.set $sum (i64.add
+            (local.get $sum) (i64.mul (i64.extend_i32_s (local.get $item)) (i64.const 14029467366897019727))))
+          (local.set $sum (i64.mul (i64.rotl (local.get $sum) (i64.const 31)) (i64.const 11400714785074694791)))
+          (local.set $at (i32.add (local.get $at) (i32.const 1)))
+          (br $next))))
+    (local.set $item (i32.wrap_i64 (i64.add (local.get $sum)
+      (i64.xor (i64.extend_i32_u (local.get $size)) (i64.xor (i64.const 2870177450012600261) (i64.const 3527539))))))
+    (select (i32.const -2) (local.get $item) (i32.eq (local.get $item) (i32.const -1))))
 
   ;; With a key of 0. Each turn is one round: first one for each word of the text, and then three with no word.
   (func $hash (param $at i32) (param $size i32) (result i32)
