@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 import wasmtime
 from wasmtime import component
@@ -17,6 +18,7 @@ from wasmtime import component
 from grader.sandbox.backends.wasm import messages
 from grader.sandbox.backends.wasm.deleted_files import open_files
 from grader.sandbox.backends.wasm.engine import THREAD_BYTES, new_engine, new_linker
+from grader.sandbox.backends.wasm.launching import start_module
 from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, Kind, Order
 from grader.sandbox.child.protocol import BOARD, MB, OPEN_FILES, SLOWDOWN
 
@@ -33,6 +35,7 @@ class _Exit(Exception):
 
 class Host:
     def __init__(self, compiled: str, gauge: str) -> None:
+        self._folder = os.path.dirname(gauge)
         self._engine = new_engine()
         self._component = _load(self._engine, compiled)
         self._linker = self._new_linker()
@@ -57,7 +60,11 @@ class Host:
 
     def listen(self) -> None:
         while message := messages.read(sys.stdin.buffer):
+            if message[0] is Kind.LEAVE:
+                return
             self._inbox.put(message)
+        # Its guest may be writing there until this process ends, so the removing is another's job.
+        start_module("janitor", self._folder, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
 
     def keep_gauge(self) -> None:
         while self._running.wait():
@@ -132,8 +139,9 @@ def _leave(code: int) -> None:
 
 
 def _tell(kind: Kind, data: bytes) -> None:
-    sys.stdout.buffer.write(messages.pack(kind, data))
-    sys.stdout.buffer.flush()
+    with suppress(OSError):  # The owner has gone, and `listen` is about to end this process.
+        sys.stdout.buffer.write(messages.pack(kind, data))
+        sys.stdout.buffer.flush()
 
 
 def _files(order: Order) -> wasmtime.WasiConfig:

@@ -5,42 +5,24 @@ import mmap
 import os
 import queue
 import subprocess
-import sys
 import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import psutil
 
 from grader.sandbox.backends.wasm import messages
+from grader.sandbox.backends.wasm.launching import last_words, start_module
 from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, Kind, Order
 
 _MOST_QUEUED = 16
 
 
-def start_module(name: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
-    """Run a module of this package in a new process, which Ctrl-C doesn't reach: its owner ends it."""
-    path = [str(Path(__file__).parents[4]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__package__}.{name}", *arguments],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(path), "RUST_BACKTRACE": "0"},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        **streams,
-    )
-
-
-def last_words(errors: IO[bytes]) -> str:
-    """The end of what such a process wrote to its standard error."""
-    errors.seek(0)
-    return " ".join(errors.read().decode(errors="replace").strip().rpartition("\n")[2].split())[-300:]
-
-
 class HostProcess:
     def __init__(self, compiled: Path, folder: str) -> None:
-        """It keeps its own files in `folder`."""
+        """It keeps its own files in `folder`, and has all of that removed if we are killed."""
         self.compiled = compiled
         descriptor, self._gauge_path = tempfile.mkstemp(dir=folder)
         with open(descriptor, "r+b", buffering=0) as file:
@@ -118,6 +100,7 @@ class HostProcess:
 
     def close(self) -> None:
         self._closed = True
+        self.send(Kind.LEAVE)
         self._unsent.put(b"")
         self.kill()
         with suppress(queue.Empty):

@@ -21,12 +21,16 @@ from pathlib import Path
 from grader.formats.locks import wait_for_lock
 from grader.formats.user_cache import user_cache
 from grader.model.errors import GraderFault
-from grader.sandbox.backends.wasm.host_process import last_words, start_module
+from grader.sandbox.backends.wasm.launching import last_words, start_module
 from grader.sandbox.backends.wasm.layout import COMPILED, COMPONENT, LIBRARY, STAGES, VERSION, sources
 from grader.sandbox.child import guest_folders
 
 _UNUSED_SECONDS = 30 * 24 * 3600
 """Then another release's build is removed."""
+_STAGING, _STAGING_SECONDS = "unfinished-", 3600
+"""Then a build is taken to have been cut off, as by a loss of power."""
+_BUILDER = f"{__package__}.builder"
+_RENAMING_TRIES = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,8 @@ class Installation:
 
     def compiled_packages(self, name: str) -> str:
         """The folder for the compiled files of one environment's packages."""
-        (folder := self.folder / "packages" / name).mkdir(parents=True, exist_ok=True)
+        with _writing_in(self.folder.parent):
+            (folder := self.folder / "packages" / name).mkdir(parents=True, exist_ok=True)
         return str(folder)
 
     def is_whole(self) -> bool:
@@ -81,19 +86,25 @@ def expected() -> Installation:
 def installation(*, quiet: bool = False) -> Installation:
     """The installation, built first if it must be."""
     built = expected()
-    try:
+    with _writing_in(built.folder.parent):
         if not built.is_whole():
             with _alone_in(built.folder.parent):
                 if not built.is_whole():
                     _build(built.folder, quiet)
         os.utime(built.folder)
+    return built
+
+
+@contextmanager
+def _writing_in(home: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         variable = "LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME"
         raise GraderFault(
-            f"the WebAssembly sandbox can't be kept in {built.folder.parent} ({error.strerror}). It needs 200 MB "
+            f"the WebAssembly sandbox can't be kept in {home} ({error.strerror}). It needs 200 MB "
             f"there. Make room, or set {variable} to another folder"
         ) from None
-    return built
 
 
 @contextmanager
@@ -107,27 +118,34 @@ def _alone_in(home: Path) -> Iterator[None]:
 def _build(folder: Path, quiet: bool) -> None:
     for other in folder.parent.iterdir():
         with suppress(OSError):
-            if other.is_dir() and time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
+            kept_for = _STAGING_SECONDS if other.name.startswith(_STAGING) else _UNUSED_SECONDS
+            if other.is_dir() and time.time() - other.stat().st_mtime > kept_for:
                 shutil.rmtree(other)
-    with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as staging:
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder.parent, ignore_cleanup_errors=True) as staging:
         _run_builder(Path(staging), quiet)
         shutil.rmtree(folder, ignore_errors=True)
-        os.rename(Path(staging, "built"), folder)
+        _rename(Path(staging, "built"), folder)
+
+
+def _rename(built: Path, folder: Path) -> None:
+    """Windows refuses while a virus scanner is reading one of the new files."""
+    for _ in range(_RENAMING_TRIES):
+        with suppress(PermissionError):
+            return os.rename(built, folder)
+        time.sleep(0.5)
+    return os.rename(built, folder)
 
 
 def _run_builder(staging: Path, quiet: bool) -> None:
     """Compiling takes far more memory than grading, so it has a process of its own, which prints a line a stage."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with (
-        open(staging / "log", "w+b") as log,
-        start_module("builder", str(staging), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as builder,
+        tempfile.TemporaryFile(dir=staging.parent) as log,
+        start_module("janitor", str(staging), _BUILDER, stderr=log, **pipes) as builder,
     ):
-        try:
-            assert builder.stdout
-            _show_progress(iter(builder.stdout), quiet)
-            status = builder.wait()
-        finally:
-            builder.kill()
-        if status:
+        assert builder.stdout
+        _show_progress(iter(builder.stdout), quiet)
+        if status := builder.wait():
             said = last_words(log) or f"exit status {status}"
             raise GraderFault(
                 f"the WebAssembly sandbox could not be built ({said}). It needs 1 GB of memory, and 200 MB of disk"

@@ -25,6 +25,8 @@ class Kind(IntEnum):
     """To the host: drop the guest when it next asks for data."""
     ENDED = 5
     """From the host, with the JSON of the guest's exit code, its crash, and what its function returned."""
+    LEAVE = 6
+    """To the host, last of all. If its input ends without this, its owner has been killed."""
 
 
 class Order(NamedTuple):
