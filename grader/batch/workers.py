@@ -32,6 +32,8 @@ OWN_CPU_SECONDS = 120
 """What one job may use in the worker itself, not counting the sandbox. Only a bug in the grader needs so much."""
 _CHUNK_SECONDS = 0.2
 _LARGEST_CHUNK = 32
+_MOST_ON_WINDOWS = 60
+"""It can wait for only so many pipes at once."""
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
@@ -57,7 +59,7 @@ class _Worker(Generic[J]):
 class Pool(Generic[J, R]):
     def __init__(self, work: Work[J, R], size: int) -> None:
         self._work = work
-        self._size = size
+        self._size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
         self._workers: dict[Any, _Worker[J]] = {}
         self._false_starts = 0
         self._fresh: deque[J] = deque()

@@ -63,6 +63,10 @@ class LackKind(StrEnum):
     """Of the standard library, such as `signal.alarm`."""
     LARGE_SIZE = "large_size"
     """A length or an index past 32 bits."""
+    OPEN_FILE = "open_file"
+    """Deleting or moving a file that is open, which Windows refuses."""
+    FILE_NAME = "file_name"
+    """One that Windows forbids, or that it and macOS take for another."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,8 @@ class Lack:
             LackKind.THREADS: "threads",
             LackKind.FUNCTION: f"`{name}`" if name else "a part of Python's library",
             LackKind.LARGE_SIZE: "a length or an index of more than about two billion",
+            LackKind.OPEN_FILE: "Linux's way of deleting and moving files, such as one that is still open",
+            LackKind.FILE_NAME: "Linux's file names, in which capitals count and any character is allowed",
         }[self.kind]
 
 

@@ -37,7 +37,7 @@ class ScratchFolder:
         for files, keep in ((given, True), (own, False)):
             for file in files:
                 name = os.fsdecode(file.name.encode("utf-8", "replace"))  # A child's names are UTF-8 in any locale.
-                path = os.path.join(self.path, name)
+                path = os.path.join(self.path, *name.split("/"))
                 # A student's file may have the name of a given folder, or the reverse.
                 if not os.path.lexists(path) and self._make_folders(name):
                     with suppress(FileExistsError):

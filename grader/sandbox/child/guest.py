@@ -14,6 +14,7 @@ from .lacks import LACKS
 from .libraries import is_installed
 from .library_state import HARMLESS
 from .protocol import RUNNER_BROKE
+from .wasi_disk import DISK
 from .wasi_files import ALLOWANCE
 
 _OFTEN_USED = """
@@ -52,7 +53,9 @@ class Guest:
         try:
             os.environ.update(_ENVIRONMENT)
             wasi.start()
-            LACKS.begin(native.split())
+            platform, *modules = native.split()
+            LACKS.begin(modules)
+            DISK.begin(platform)
             os.close(1)
             os.open(f"{CONSOLE}/{SCREEN}", os.O_RDWR)
             runner = serve.new_runner(_interpreter, lambda data: wasi.host.post(data.decode("latin-1")), SCRATCH)

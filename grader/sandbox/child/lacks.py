@@ -10,6 +10,7 @@ from types import ModuleType
 from .guest_folders import LIBRARY, PACKAGES
 
 MODULE, THREADS, FUNCTION, LARGE_SIZE = "module", "threads", "function", "large_size"
+OPEN_FILE, FILE_NAME = "open_file", "file_name"
 
 _MOST_CAUSES = 10
 _NOT_ON_LINUX = frozenset({"_overlapped", "_scproxy", "_winapi", "_wmi", "msvcrt", "nt", "winreg", "winsound"})

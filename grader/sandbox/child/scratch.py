@@ -10,6 +10,13 @@ from itertools import count
 _rename = os.rename  # Not the stand-in for an old Landlock, which would copy what is about to go.
 
 
+def verbatim(folder: str) -> str:
+    """A real path in the form in which Windows takes what follows it as it is: a long path, or a name such as `a.`."""
+    if os.name != "nt" or folder.startswith("\\\\?\\"):
+        return folder
+    return "\\\\?\\" + ("UNC" + folder[1:] if folder.startswith("\\\\") else folder)
+
+
 def passed_limit(folder: str, most_bytes: int, most_files: int) -> str:
     """The name of the limit that the folder is past, if any. It stops counting there."""
     pending = [folder]
@@ -21,8 +28,9 @@ def passed_limit(folder: str, most_bytes: int, most_files: int) -> str:
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
                     else:
-                        with suppress(FileNotFoundError):
-                            most_bytes -= entry.stat(follow_symlinks=False).st_size
+                        # On Windows the entry's own size is that from when the file was last closed.
+                        with suppress(FileNotFoundError, PermissionError):
+                            most_bytes -= os.lstat(entry.path).st_size
                     if most_files < 0 or most_bytes < 0:
                         return "scratch_files" if most_files < 0 else "scratch_mb"
         except (FileNotFoundError, NotADirectoryError, PermissionError):

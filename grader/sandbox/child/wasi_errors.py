@@ -13,6 +13,7 @@ from types import CodeType
 
 from .guest_folders import SCRATCH, is_library
 from .lacks import LACKS, LARGE_SIZE
+from .wasi_disk import DISK
 
 _TOOL = 4
 """One of the two ids of `sys.monitoring` that no kind of tool has a claim on."""
@@ -105,6 +106,7 @@ def _make_native(error: OSError) -> None:
 def _as_linux_would(number: int, error: OSError) -> int:
     if error.filename == "":
         return errno.ENOENT
+    number = DISK.as_linux_would(number, error)
     if number == errno.EPERM and error.filename is not None and error.filename2 is None:
         return errno.EACCES
     if number == errno.EACCES and error.filename is None:  # A socket.

@@ -10,6 +10,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from .guest_folders import LIBRARY, is_library
+from .wasi_disk import DISK
 from .wasi_platform import REAL_MAXSIZE
 from .wasi_processes import refusal
 
@@ -56,11 +57,18 @@ def _decompression(module: Any) -> None:
     module.sys = SimpleNamespace(maxsize=REAL_MAXSIZE)
 
 
+def _tempfile(module: Any) -> None:
+    """A file with no name is one that was deleted while open. Python on Windows does without them too."""
+    if DISK.is_windows:
+        module.TemporaryFile = module.NamedTemporaryFile
+
+
 _MENDS: dict[str, Callable[[Any], None]] = {
     "asyncio.selector_events": _event_loop,
     "compression._common._streams": _decompression,
     "multiprocessing.context": _multiprocessing,
     "subprocess": _subprocess,
+    "tempfile": _tempfile,
 }
 
 

@@ -17,7 +17,7 @@ from typing import Any
 from . import scratch
 from .descriptors import open_descriptors
 from .picture_files import is_picture, read_picture
-from .protocol import KB, MB, Job, OverLimit
+from .protocol import KB, MB, SPOILED, Job, OverLimit
 
 _Look = tuple[int, ...]
 """What shows that a file is the same as before. Empty for a folder."""
@@ -36,16 +36,23 @@ class Workspace:
         self._laid: dict[str, _Look] = {}
 
     def lay(self) -> None:
-        if self._laid_for != self.wanted:
-            scratch.clear(self.folder)
-        else:
-            strays, whole = self._changes()
-            for path in strays:
-                scratch.remove_entry(path)
-            if whole:
+        try:
+            if self._remove_strays():
                 return
+        except PermissionError:
+            os._exit(SPOILED)  # On Windows, a file that an earlier case left open can't go until its child has.
         self.ask()
         self._laid_for, self._laid = self.wanted, dict(_everything(self.folder))
+
+    def _remove_strays(self) -> bool:
+        """Remove what the job should not find. True if all that it should find is there."""
+        if self._laid_for != self.wanted:
+            scratch.clear(self.folder)
+            return False
+        strays, whole = self._changes()
+        for path in strays:
+            scratch.remove_entry(path)
+        return whole
 
     def distrust(self) -> None:
         """Have all files laid afresh. Writing through a memory map need not change a file's date."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import sys
 import tempfile
 import zoneinfo
 from contextlib import suppress
@@ -61,7 +62,7 @@ class Wasm(Backend):
         return "" if shortage is Shortage.THREADS else PROBES[shortage](limits, self._root)
 
     def new_scratch(self) -> str:
-        return tempfile.mkdtemp(dir=self._root)
+        return scratch.verbatim(tempfile.mkdtemp(dir=self._root))
 
     def has_loaded(self, package: str) -> bool:
         return package in self._loaded
@@ -69,8 +70,8 @@ class Wasm(Backend):
     def start(self, scratch: str, memory_bytes: int, file_bytes: int, libraries: tuple[str, ...] = ()) -> GuestChild:
         if new := [module for module in libraries if module not in self._tried]:
             self._compile(new)
-        writable = {guest_folders.SCRATCH: scratch, guest_folders.CONSOLE: tempfile.mkdtemp(dir=self._root)}
-        native = " ".join(self._course.standard_modules)
+        writable = {guest_folders.SCRATCH: scratch, guest_folders.CONSOLE: self.new_scratch()}
+        native = " ".join((sys.platform, *self._course.standard_modules))
         order = Order("serve", native, self._readable, writable, memory_bytes, file_bytes)
         return GuestChild(self._free_host(), order, self._take_back)
 
@@ -107,7 +108,7 @@ class Wasm(Backend):
         while self._idle:
             self._idle.pop().close()
         with suppress(OSError):  # A virus scanner may still hold a file.
-            scratch.remove(self._root)
+            scratch.remove(scratch.verbatim(self._root))
 
 
 def _digest(folders: tuple[str, ...]) -> str:
