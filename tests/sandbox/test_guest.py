@@ -118,7 +118,7 @@ def test_a_lack_is_reported_even_if_the_error_is_caught(wasm_sandbox):
 
 
 def test_pytest_runs_in_a_guest(make_key, wasm_sandbox):
-    suite = "import work\ndef test_right():\n    assert work.one() == 1\n"
+    suite = "import work\ndef test_right(tmp_path):\n    assert work.one() == 1\n"
     files = {"test_work.py": suite}
     [key] = make_key("tasks: [{id: t, marks: 2, pytest: test_work.py}]", "def one(): return 1", files).tasks
     step = suite_step(key.task, Source("test_work.py", suite + "def test_wrong():\n    assert work.one() == 2"))

@@ -25,7 +25,8 @@ _REFUSED = {
 }
 """Each function's audit event."""
 _NO_SHELL = 127 << 8
-_USER = 1000
+_USER = 0
+"""WASI gives every file this owner, and pytest's `tmp_path` insists on a folder of the user's own."""
 
 
 def install() -> None:
