@@ -15,6 +15,7 @@ from .libraries import is_installed
 from .library_state import HARMLESS
 from .plain_sum import plain_sum
 from .protocol import RUNNER_BROKE
+from .wasi_disk import DISK
 from .wasi_files import ALLOWANCE
 
 _OFTEN_USED = """
@@ -53,8 +54,9 @@ class Guest:
         try:
             os.environ.update(_ENVIRONMENT)
             wasi.start()
-            minor_version, *modules = native.split()
+            platform, minor_version, *modules = native.split()
             LACKS.begin(modules)
+            DISK.begin(platform)
             if int(minor_version) < 12:
                 _interpreter.replace_builtin("sum", plain_sum)
             os.close(1)
