@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import _ast
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
@@ -43,6 +44,7 @@ def _only_defines(node: Any) -> bool:
     return type(node) is _ast.Expr and type(node.value) is _ast.Constant
 
 
+@lru_cache(maxsize=64)
 def compile_case(setup: str, statements: str, expression: str, names: tuple[str, ...]) -> tuple[Any, Any, Any]:
     """The code of each, or None where there is none. With `names`, the expression gives a function of them."""
     expression = f"lambda {', '.join(names)}: ({expression})" if names else expression

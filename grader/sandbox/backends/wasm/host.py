@@ -22,7 +22,7 @@ from grader.sandbox.backends.wasm.launching import start_module
 from grader.sandbox.backends.wasm.messages import BOARD_AT, GAUGE, Kind, Order
 from grader.sandbox.child.protocol import BOARD, MB, OPEN_FILES, SLOWDOWN
 
-_TICK = 0.01
+_TICK = 0.02
 _LARGEST_MESSAGE = 1 << 16
 _INTERPRETER_BYTES = 32 * MB
 """What the snapshot takes of a guest's memory, with its stack."""

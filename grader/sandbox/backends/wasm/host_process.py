@@ -35,11 +35,8 @@ class HostProcess:
         self.is_gone = self._closed = False
         # Windows can't wait on a pipe for a limited time, but a thread can wait for ever.
         self._received: queue.Queue[tuple[Kind, bytes] | None] = queue.Queue(_MOST_QUEUED)
-        self._unsent: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._reader = threading.Thread(target=self._read, args=(self._started.stdout,), daemon=True)
-        self._writer = threading.Thread(target=self._write, args=(self._started.stdin,), daemon=True)
         self._reader.start()
-        self._writer.start()
 
     def _read(self, pipe: IO[bytes]) -> None:
         with pipe:
@@ -48,17 +45,15 @@ class HostProcess:
         if not self._closed:
             self._received.put(None)
 
-    def _write(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:
-            while data := self._unsent.get():
-                pipe.write(data)
-                pipe.flush()
-
     def order(self, order: Order) -> None:
         self.send(Kind.START, json.dumps(order).encode())
 
     def send(self, kind: Kind, data: bytes = b"") -> None:
-        self._unsent.put(messages.pack(kind, data))
+        """It never waits for long: whatever its guest does, a host has a thread that reads."""
+        assert self._started.stdin
+        with suppress(OSError, ValueError):
+            self._started.stdin.write(messages.pack(kind, data))
+            self._started.stdin.flush()
 
     def receive(self, timeout: float) -> tuple[Kind, bytes] | None:
         """The next message, unless none comes in time or the host `is_gone`."""
@@ -101,12 +96,13 @@ class HostProcess:
     def close(self) -> None:
         self._closed = True
         self.send(Kind.LEAVE)
-        self._unsent.put(b"")
         self.kill()
         with suppress(queue.Empty):
             self._received.get_nowait()
-        for thread in (self._reader, self._writer):  # Workers are forked only while there is no other thread.
-            thread.join(1)
+        self._reader.join(1)  # Workers are forked only while there is no other thread.
+        assert self._started.stdin
+        with suppress(OSError):
+            self._started.stdin.close()
         self._gauge.close()
         with suppress(OSError):
             os.remove(self._gauge_path)
