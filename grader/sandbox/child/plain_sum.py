@@ -9,7 +9,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-_real = sum
+_real: Any = sum
 
 
 class _Sum:
