@@ -10,6 +10,7 @@ from grader.batch.terminal import Terminal
 from grader.sandbox.sandbox import open_sandbox
 
 if TYPE_CHECKING:
+    from grader.batch.assignment import Batch
     from grader.batch.outputs import BatchOutcome
 
 
@@ -33,6 +34,12 @@ def grade(
 def batches(
     spec: Path, submissions: Path, out: Path | None, options: Options, display: Terminal
 ) -> "Iterator[BatchOutcome]":
+    return (outcome for _, outcome in graded_batches(spec, submissions, out, options, display))
+
+
+def graded_batches(
+    spec: Path, submissions: Path, out: Path | None, options: Options, display: Terminal
+) -> "Iterator[tuple[Batch, BatchOutcome]]":
     """Check every spec, and then grade each class in turn."""
     # It is closed before any worker is forked, which must not inherit its socket.
     with open_sandbox(
@@ -47,6 +54,6 @@ def batches(
     outcomes = []
     for batch in prepared:
         outcomes.append(run_batch(batch, options, display))
-        yield outcomes[-1]
+        yield batch, outcomes[-1]
     if spec.is_dir() and not options.students:
         write_course_page(outcomes)

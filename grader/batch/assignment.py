@@ -1,7 +1,7 @@
 """One spec, ready to be marked, and its class."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.batch.store.cache import Cache
@@ -9,10 +9,12 @@ from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import stamp
 from grader.intake.entries import Entry
 from grader.intake.students import read_attempts
+from grader.intake.work import work_digest
 from grader.lms.roster import Roster
 from grader.lms.systems import Lms
 from grader.marks.attempts import attempts_to_grade
 from grader.model.key import Key
+from grader.model.marking import Marked
 from grader.model.overrides import Override
 from grader.model.results import Run
 from grader.model.submission import Submission
@@ -54,6 +56,19 @@ class Assignment:
 
     def files_to_use(self, student: str) -> list[str]:
         return [name for override in self.overrides.get(student, ()) for name in override.use]
+
+    def overrides_of(self, entry: Entry) -> Sequence[Override]:
+        """The student's, with the markers named whose decisions were made for other work than is there now."""
+        overrides = self.overrides.get(entry.id, ())
+        if not any(isinstance(each, Marked) and each.looked_at for each in overrides):
+            return overrides
+        now = work_digest(entry, self.files_to_use(entry.id))
+        return [
+            replace(each, changed_since=tuple(marker for marker, seen in each.looked_at if seen != now))
+            if isinstance(each, Marked)
+            else each
+            for each in overrides
+        ]
 
     def attempts(self, entry: Entry) -> list[Submission]:
         if not entry.hand_ins:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from grader.batch.store.basis import override_stamp
 from grader.batch.store.ledger import LedgerRow
+from grader.model.marking import Marked
 from grader.model.overrides import Override
 from grader.model.results import SandboxKind, Status, SubmissionResult
 from grader.report.spreadsheet import as_text, csv_text
@@ -72,7 +73,7 @@ def check_overrides(
     looked_at = last.digest if last and last.digest and last.use == use else result.digest
     seen, warnings = {}, []
     for override in overrides:
-        if override.mark is None and not override.comment and not override.use:
+        if isinstance(override, Marked) or (override.mark is None and not override.comment and not override.use):
             continue
         name = override_stamp(override)
         seen[name] = override.submission or (last and last.seen.get(name)) or looked_at

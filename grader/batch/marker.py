@@ -41,29 +41,38 @@ class Marker:
         run = self._assignment.run
         return self._stack.enter_context(Sandbox(self._assignment.python, run.confined, kind=run.sandbox))
 
-    def mark(self, attempts: Sequence[Submission], inputs: str, last: LedgerRow | None) -> Done:
+    def mark(
+        self, attempts: Sequence[Submission], overrides: Sequence[Override], inputs: str, last: LedgerRow | None
+    ) -> Done:
         """Grade what is not cached, and write the student's pages. `inputs` is a stamp of all that goes into them."""
         self._ran = False
-        graded = [(each, self._assignment.cache.tasks(each, partial(self._run, each))) for each in attempts]
-        return self._finish(graded, inputs, last)
+        return self._finish(self.graded(attempts), overrides, inputs, last)
+
+    def graded(self, attempts: Sequence[Submission]) -> list[GradedAttempt]:
+        return [(each, self._assignment.cache.tasks(each, partial(self._run, each))) for each in attempts]
+
+    def result(self, graded: Sequence[GradedAttempt], overrides: Sequence[Override]) -> SubmissionResult:
+        comments = self._group_comments if self._assignment.group_comments else None
+        return student_result(self._assignment.key.spec, graded, overrides, group_comments=comments)
 
     def fail(self, submission: Submission, cause: str, last: LedgerRow | None) -> Done:
         self._ran = True
         message = f"The grader failed on this submission: {cause}"
         tasks = unmarked_tasks(self._assignment.key, Verdict.GRADER_ERROR, message)
-        return self._finish([(submission, tasks)], "", last)
+        return self._finish([(submission, tasks)], self._assignment.overrides.get(submission.id, ()), "", last)
 
     def _run(self, submission: Submission, key: Key) -> tuple[TaskResult, ...]:
         self._ran = True
         return grade_tasks(key, submission, self._sandbox)
 
-    def _finish(self, graded: Sequence[GradedAttempt], inputs: str, last: LedgerRow | None) -> Done:
+    def _finish(
+        self, graded: Sequence[GradedAttempt], overrides: Sequence[Override], inputs: str, last: LedgerRow | None
+    ) -> Done:
         assignment, spec = self._assignment, self._assignment.key.spec
         student = graded[0][0].id
-        overrides, use = assignment.overrides.get(student, ()), assignment.files_to_use(student)
+        use = assignment.files_to_use(student)
         comments = self._group_comments if assignment.group_comments else None
-        result = student_result(spec, graded, overrides, group_comments=comments)
-        result, seen = check_overrides(result, overrides, use, last)
+        result, seen = check_overrides(self.result(graded, overrides), overrides, use, last)
         failed = any(has_grader_error(task) for _, tasks in graded for task in tasks)
         handed_in = [(attempt.digest, attempt.submitted_at, attempt.flagged_late) for attempt, _ in graded]
         row = LedgerRow(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ from grader.intake.students import find_students
 from grader.lms.roster import Roster, read_roster
 from grader.lms.systems import NO_LMS, SYSTEMS
 from grader.marks.lateness import last_moment, own_deadline
+from grader.marks.merging import Marking
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
@@ -33,6 +35,7 @@ from grader.sandbox.backends.choice import identity_of
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
+from grader.spec.marker_files import find_marker_files, read_marker_file
 from grader.spec.overrides_file import load_overrides
 
 T = TypeVar("T")
@@ -134,6 +137,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     for override in overrides:
         if override.student:
             by_student.setdefault(override.student, []).append(override)
+    marking = Marking(spec, _each(find_marker_files(spec), partial(read_marker_file, spec=spec)), by_student)
     return Assignment(
         key=key,
         run=run_of(key, sandbox, hidden_released=options.release_hidden),
@@ -141,7 +145,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         cache=Cache(folder.cache, graded_by, task_stamps(graded_by, stamp(setting))),
         python=options.python,
         basis={"spec": spec_stamp(key), "reference": key.reference_digest, **setting},
-        overrides=by_student,
+        overrides={student: marking.overrides_of(student) for student in (*by_student, *marking.decisions)},
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
         new_key="" if cached else key_stamp(spec, stamp(setting)),

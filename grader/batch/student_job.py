@@ -68,11 +68,11 @@ class Worker:
         line, last = read_row(assignment.folder.ledger, job.position) or (None, None)
         if job.keep and line and last and self._pages_stand(last):
             return Done(line, kept=True)
-        attempts = assignment.attempts(job.entry)
-        inputs = stamp(assignment.stamp, assignment.overrides.get(job.entry.id), *map(_all_of, attempts))
+        attempts, overrides = assignment.attempts(job.entry), assignment.overrides_of(job.entry)
+        inputs = stamp(assignment.stamp, overrides, *map(_all_of, attempts))
         if job.reuse and line and last and last.stamp == inputs and self._pages_stand(last):
             return Done(line)
-        return self._marker.mark(attempts, inputs, last)
+        return self._marker.mark(attempts, overrides, inputs, last)
 
     def _pages_stand(self, row: LedgerRow) -> bool:
         folder = self._assignment.folder.path

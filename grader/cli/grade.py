@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -17,31 +18,47 @@ from grader.cli import PATH, TypedPath, brief_option, python_option, sandbox_opt
 from grader.model.results import Status
 
 _FILE = TypedPath(exists=True, dir_okay=False, path_type=Path)
+_OPTIONS = (
+    spec_argument,
+    click.argument("submissions", type=PATH),
+    click.option("--out", type=PATH, metavar="DIR", help="Where the reports go.  [default: reports/NAME]"),
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Worker processes.  [default: one a core]"
+    ),
+    click.option(
+        "--roster", type=_FILE, help="A CSV of the class. A Moodle worksheet or Canvas gradebook is filled in."
+    ),
+    click.option("--column", default="", metavar="NAME", help="The assignment's column in a Canvas gradebook."),
+    click.option("--xlsx", is_flag=True, help="Also write grades.xlsx."),
+    click.option("--overrides", type=_FILE, help="The staff's decisions.  [default: NAME.overrides.yaml or .csv]"),
+    click.option("--student", "students", multiple=True, metavar="ID", help="Regrade this student; keep the others."),
+    click.option("--release-hidden", is_flag=True, help="Show hidden cases in full on students' pages."),
+    click.option("--at-deadline", is_flag=True, help="Grade git clones at their last commit before the deadline."),
+    click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again."),
+    brief_option,
+    python_option,
+    sandbox_option,
+    click.option(
+        "--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files."
+    ),
+    click.option(
+        "--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers."
+    ),
+    click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority."),
+    click.option("--tls-cert", type=_FILE, help="For --cluster: this machine's certificate."),
+    click.option("--tls-key", type=_FILE, help="For --cluster: its private key."),
+)
+
+
+def grade_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The arguments and flags of `grade`, which `mark` takes too."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 @click.command("grade")
-@spec_argument
-@click.argument("submissions", type=PATH)
-@click.option("--out", type=PATH, metavar="DIR", help="Where the reports go.  [default: reports/NAME]")
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Worker processes.  [default: one a core]"
-)
-@click.option("--roster", type=_FILE, help="A CSV of the class. A Moodle worksheet or Canvas gradebook is filled in.")
-@click.option("--column", default="", metavar="NAME", help="The assignment's column in a Canvas gradebook.")
-@click.option("--xlsx", is_flag=True, help="Also write grades.xlsx.")
-@click.option("--overrides", type=_FILE, help="The staff's decisions.  [default: NAME.overrides.yaml or .csv]")
-@click.option("--student", "students", multiple=True, metavar="ID", help="Regrade this student; keep the others.")
-@click.option("--release-hidden", is_flag=True, help="Show hidden cases in full on students' pages.")
-@click.option("--at-deadline", is_flag=True, help="Grade git clones at their last commit before the deadline.")
-@click.option("--no-cache", is_flag=True, help="Throw away earlier results and run everything again.")
-@brief_option
-@python_option
-@sandbox_option
-@click.option("--unconfined", is_flag=True, help="Run students' code with limits only. It can then read your files.")
-@click.option("--cluster", metavar="ADDRESS", help="Run students' code on this dask.distributed scheduler's workers.")
-@click.option("--tls-ca-file", type=_FILE, help="For --cluster: the certificate authority.")
-@click.option("--tls-cert", type=_FILE, help="For --cluster: this machine's certificate.")
-@click.option("--tls-key", type=_FILE, help="For --cluster: its private key.")
+@grade_options
 def command(spec: Path, submissions: Path, out: Path | None, kind: str, **flags: Any) -> None:
     """Grade a class, and write a page for each student, a class page, grades.csv and results.json.
 

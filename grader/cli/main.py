@@ -16,7 +16,7 @@ from grader.formats.text import printable
 from grader.model.errors import GraderFault, InputError
 from grader.version import __version__
 
-COMMANDS = ("grade", "check", "new", "verify", "audit", "export", "import", "schema", "doctor")
+COMMANDS = ("grade", "mark", "check", "new", "verify", "audit", "export", "import", "schema", "doctor")
 
 
 class _Commands(click.Group):

@@ -55,7 +55,16 @@ def _plain(contents: Contents, value: object) -> object:
             return binascii.b2a_base64(value, newline=False).decode()
         case datetime():
             return value.isoformat()
-    return {name: getattr(value, name) for name in _field_names(cast(Any, type(value)))}
+    fields = {name: getattr(value, name) for name in _field_names(cast(Any, type(value)))}
+    for name, default in _only_if_set(cast(Any, type(value))):
+        if fields[name] == default:
+            del fields[name]
+    return fields
+
+
+@cache
+def _only_if_set(kind: Any) -> tuple[tuple[str, object], ...]:
+    return tuple((each.name, each.default) for each in dataclasses.fields(kind) if each.metadata.get("only_if_set"))
 
 
 @cache

@@ -74,7 +74,7 @@ def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Su
     for hand_in in hand_ins:
         listing = Listing()
         with listing.opened:
-            time, notes = _list(listing, hand_in)
+            time, notes = list_attempt(listing, hand_in)
             expand(listing)
             held = [text for text in use if files_named(text, listing.items)]
             unused = [text for text in unused if text not in held]
@@ -87,7 +87,7 @@ def read_attempts(entry: Entry, spec: Spec, use: Sequence[str] = ()) -> tuple[Su
     return tuple(attempts)
 
 
-def _list(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
+def list_attempt(listing: Listing, hand_in: HandIn) -> tuple[datetime | None, tuple[Note, ...]]:
     """Add an attempt's files to the listing. Returns when it was handed in, and a note of which commit was taken."""
     if not (hand_in.is_clone and hand_in.before):
         list_hand_in(listing, hand_in)

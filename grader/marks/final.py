@@ -12,7 +12,7 @@ from fractions import Fraction
 from grader.formats.rounding import show_mark
 from grader.marks.attempts import abridged, attempt_penalty
 from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own_deadline, show_lateness
-from grader.marks.overrides import known_mark, override_task, override_total
+from grader.marks.overrides import known_mark, override_task, override_total, with_markers_doubts
 from grader.marks.tasks import total
 from grader.model.overrides import Override
 from grader.model.results import Adjustment, AdjustmentKind, Attempt, Note, Status, SubmissionResult
@@ -86,7 +86,7 @@ def final_result(
         result = _hold(result, _HOW_LATE)
     if doubted and held:
         result = _hold(result, f"{doubted.doubt} {_WHEN_DUE}")
-    return override_total(result, overrides)
+    return with_markers_doubts(override_total(result, overrides), overrides)
 
 
 def _with_task_overrides(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.formats.rounding import show_mark
+from grader.model.marking import Marked
 from grader.model.overrides import Override
 from grader.model.results import Adjustment, AdjustmentKind, Status, SubmissionResult, TaskResult
 
@@ -17,11 +18,44 @@ def override_task(task: TaskResult, overrides: Sequence[Override]) -> TaskResult
             continue
         if override.comment:
             task = replace(task, comments=(*task.comments, override.comment))
+        if isinstance(override, Marked):
+            task = _as_marked(task, override)
         if override.mark is not None:
             kind = AdjustmentKind.MANUAL if task.manual else AdjustmentKind.OVERRIDE
             adjustment = _adjustment(kind, override, task.mark, task.max_mark)
             task = replace(task, mark=override.mark, unchecked_mark=_ZERO, adjustments=(*task.adjustments, adjustment))
-    return task
+    disputed = any(isinstance(each, Marked) and each.task == task.id and each.disputes for each in overrides)
+    return replace(task, mark=None) if disputed else task
+
+
+def _as_marked(task: TaskResult, marked: Marked) -> TaskResult:
+    """Add the markers' items and comments. A line's number says nothing once the work has changed."""
+    comments, rubric = marked.comments, marked.rubric or ()
+    if marked.changed_since:
+        comments = tuple(replace(each, location=None) for each in comments)
+        rubric = tuple(replace(each, locations=()) for each in rubric)
+    return replace(
+        task,
+        rubric=rubric,
+        comments=(*task.comments, *(each.text for each in comments if not each.location)),
+        line_comments=tuple(each for each in comments if each.location),
+    )
+
+
+def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
+    """Ask for review where markers disagree, which leaves no mark, or looked at work that has since changed."""
+    for marked in (each for each in overrides if isinstance(each, Marked)):
+        reasons = [f"{dispute} Settle it with `grader mark`." for dispute in marked.disputes]
+        if marked.changed_since:
+            subject = f"task `{marked.task}`" if marked.task else "it"
+            reasons.append(
+                f"The submission has changed since {' and '.join(marked.changed_since)} marked {subject}. "
+                "That marking still applies. Confirm or change it with `grader mark`."
+            )
+        result = replace(result, review=(*result.review, *reasons))
+        if marked.disputes and result.status is Status.GRADED:
+            result = replace(result, status=Status.NEEDS_REVIEW, mark=None)
+    return result
 
 
 def override_total(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
@@ -31,6 +65,8 @@ def override_total(result: SubmissionResult, overrides: Sequence[Override]) -> S
             continue
         if override.comment:
             result = replace(result, comments=(*result.comments, override.comment))
+        if isinstance(override, Marked):
+            result = replace(result, comments=(*result.comments, *(each.text for each in override.comments)))
         if override.mark is not None:
             adjustment = _adjustment(AdjustmentKind.OVERRIDE, override, known_mark(result), result.max_mark)
             result = replace(

@@ -218,6 +218,24 @@ class Adjustment:
 
 
 @dataclass(frozen=True)
+class Comment:
+    """From the staff, in Markdown."""
+
+    text: str
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class RubricLine:
+    """A rubric item that a student was given."""
+
+    id: str
+    marks: Fraction
+    text: str
+    locations: tuple[Location, ...] = ()
+
+
+@dataclass(frozen=True)
 class TaskResult:
     id: str
     mark: Fraction | None
@@ -242,6 +260,9 @@ class TaskResult:
     lacks_package: bool = False
     """It has no mark because a package is missing. Its cases say what to install."""
     repair: Repair | None = None
+    rubric: tuple[RubricLine, ...] = ()
+    line_comments: tuple[Comment, ...] = ()
+    """The staff's comments that are pinned to a line."""
 
 
 @dataclass(frozen=True)

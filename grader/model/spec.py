@@ -1,6 +1,6 @@
 """A spec as read: complete in itself, with what a task or case inherits already filled in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
@@ -206,6 +206,17 @@ class OwnTests:
 
 
 @dataclass(frozen=True)
+class RubricItem:
+    id: str
+    marks: Fraction
+    text: str
+
+
+_ONLY_IF_SET = {"only_if_set": True}
+"""A stored record leaves such a field out while it has its default. No bundle sets one, so their format stands."""
+
+
+@dataclass(frozen=True)
 class Task:
     id: str
     marks: Fraction
@@ -241,6 +252,8 @@ class Task:
     packages: tuple[Package, ...] = ()
     show_steps: bool = True
     find_line: bool = True
+    rubric: tuple[RubricItem, ...] = field(default=(), metadata=_ONLY_IF_SET)
+    rubric_start: Literal["full", "zero"] = field(default="full", metadata=_ONLY_IF_SET)
 
     @property
     def all_files(self) -> tuple[File, ...]:

@@ -17,6 +17,7 @@ from grader.formats.text import plural, printable
 from grader.model.results import Run, SandboxKind, Shown
 from grader.report import wording
 from grader.report.attempts import why_uncounted
+from grader.report.comments import markdown
 from grader.report.compiled_templates import template_cache
 from grader.report.grids import grids_html
 from grader.report.names import page_link
@@ -136,17 +137,15 @@ def _hash(content: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("grader.report"),
-        autoescape=True,
-        auto_reload=False,
-        bytecode_cache=template_cache(),
-        finalize=_finalise,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=StrictUndefined,
-    )
+    environment = Environment(loader=PackageLoader("grader.report"), bytecode_cache=template_cache())
     environment.globals.clear()
+    return configure(environment)
+
+
+def configure(environment: Environment) -> Environment:
+    """Give it our settings and filters."""
+    environment.autoescape = environment.trim_blocks = environment.lstrip_blocks = True
+    environment.auto_reload, environment.finalize, environment.undefined = False, _finalise, StrictUndefined
     environment.filters.update(
         amount=wording.amount_text,
         bar=bar,
@@ -157,6 +156,7 @@ def _environment() -> Environment:
         is_loss=wording.is_loss,
         labels=wording.side_labels,
         legend=wording.blanks_legend,
+        markdown=markdown,
         mark=wording.mark_text,
         mark_so_far=wording.mark_so_far,
         marks=wording.marks_text,

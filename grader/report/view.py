@@ -76,6 +76,8 @@ def _task_view(task: TaskResult, release_hidden: bool) -> TaskResult:
         all_or_nothing=task.all_or_nothing,
         manual=task.manual,
         lacks_package=task.lacks_package,
+        rubric=task.rubric,
+        line_comments=task.line_comments,
     )
 
 

@@ -186,6 +186,16 @@ _OWN_TESTS = _section(
     required=("module",),
 )
 
+_RUBRIC_ITEM = _section(
+    "a rubric item",
+    {
+        "id": (WORD, "Its name in markers' files, which must not change once it has been given."),
+        "marks": (number(-1_000_000, 1_000_000), "What it adds to the mark. A negative number takes marks off."),
+        "text": (PROSE, "What the marker and the student read."),
+    },
+    required=("id", "marks", "text"),
+)
+
 _DEADLINE = _section(
     '"deadline"',
     {
@@ -278,6 +288,8 @@ TASK = _section(
         "cases": (list_of(CASE.shape), "What to run."),
         "all_or_nothing": (SWITCH, "One failed case costs all of the task's marks."),
         "manual": (SWITCH, "A person gives this task's mark."),
+        "rubric": (list_of(_RUBRIC_ITEM.shape), "For a manual task: the items that markers give at the desk."),
+        "rubric_start": (choice("full", "zero"), "The mark before any rubric item is given."),
         "rules": (_RULES.shape, "What the source must and must not use."),
         "lint": (then(_LINT.shape, lint.make_lint), "Mark the style of the code by ruff's rules, with no cases."),
         "pytest": (_MODULE, "A pytest file whose tests are this task's cases."),

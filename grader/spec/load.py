@@ -12,6 +12,7 @@ from grader.model.spec import Example, Spec, Task
 from grader.spec.exposure import check_exposure
 from grader.spec.keys import FORMAT, SPEC
 from grader.spec.maps import refuse_newer_format
+from grader.spec.marker_files import is_marker_file
 from grader.spec.parsing import parse_yaml, read_bytes, read_input
 from grader.spec.paths import MAX_FILE_BYTES, from_system
 from grader.spec.scalars import quoted, suggestion
@@ -21,7 +22,7 @@ from grader.spec.yaml_nodes import Mapping, YamlNode
 
 
 def find_specs(path: Path) -> list[Path]:
-    """The spec, or those directly in the folder, by name. Overrides kept beside them are not specs."""
+    """The spec, or those directly in the folder, by name. Overrides and markers' files beside them are not specs."""
     if not path.is_dir():
         if not path.exists():
             raise InputError.at(path, "there is no such spec or folder of specs.")
@@ -38,7 +39,7 @@ def find_specs(path: Path) -> list[Path]:
 
 def _is_spec(path: Path) -> bool:
     is_other = path.name.startswith((".", "~")) or path.stem.lower().rpartition(".")[2] == "overrides"
-    return path.suffix.lower() in (".yaml", ".yml") and not is_other and not path.is_dir()
+    return path.suffix.lower() in (".yaml", ".yml") and not (is_other or is_marker_file(path)) and not path.is_dir()
 
 
 def load_spec(path: Path) -> Spec:

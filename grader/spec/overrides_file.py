@@ -24,11 +24,15 @@ _KNOWN = {heading_key(heading) for headings in (*_HEADINGS.values(), _FOR_PEOPLE
 
 def load_overrides(spec: Spec, path: Path | None) -> tuple[tuple[Override, ...], list[str]]:
     """The overrides in `path`, or else in every NAME.overrides.* beside the spec, and warnings about those files."""
-    paths = [path] if path else _beside(spec)
+    paths = overrides_paths(spec, path)
     files = [_read_yaml(each) if each.suffix.lower() in (".yaml", ".yml") else _read_table(each) for each in paths]
     entries = [cells for file in files for cells in file.cells]
     overrides = make_overrides(entries, spec, [problem for file in files for problem in file.problems])
     return overrides, [warning for file in files for warning in file.warnings] + ([] if path else _misnamed(spec))
+
+
+def overrides_paths(spec: Spec, path: Path | None) -> list[Path]:
+    return [path] if path else _beside(spec)
 
 
 def _beside(spec: Spec) -> list[Path]:

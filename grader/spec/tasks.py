@@ -8,7 +8,7 @@ from typing import Any
 from grader.formats.outline import outline
 from grader.formats.text import did_you_mean
 from grader.model.files import Source
-from grader.model.spec import Compare, Limits, OwnTests, Rules, Task
+from grader.model.spec import Compare, Limits, OwnTests, RubricItem, Rules, Task
 from grader.spec.cases import FROM_THE_TASK, make_case
 from grader.spec.lint import check_lint_task
 from grader.spec.paths import Attachment
@@ -46,7 +46,8 @@ def make_task(fields: Fields, spec: Fields) -> Task:
         own_tests=_own_tests(fields.get("own_tests")),
         place=fields.node.place,
         **inherited,
-        **fields.pick("title", "description", "function", "all_or_nothing", "manual", *_ABOUT_CALLS),
+        **fields.pick("title", "description", "function", "all_or_nothing", "manual", "rubric_start", *_ABOUT_CALLS),
+        rubric=tuple(RubricItem(**each.values) for each in fields.get("rubric", ()) if len(each.values) == 3),
     )
     _check_task(task, fields, spec)
     for levels in ([], *([case] for case in listed if "files" in case)):
@@ -109,6 +110,9 @@ def _check_task(task: Task, fields: Fields, spec: Fields) -> None:
         fields.node.report('a task needs "id", its name in the results.')
     if "lint" in fields:
         check_lint_task(fields)
+    refuse_repeated_ids(((each, each.get("id", "")) for each in fields.get("rubric", ())), "rubric item")
+    if "manual" not in fields or fields.get("manual") is False:
+        fields.refuse(["rubric", "rubric_start"], 'is for a task that a person marks. Add "manual: true".')
     if task.manual:
         fields.refuse(
             ["cases", "pytest", "own_tests", "rules"] if task.cases else ["pytest", "own_tests", "rules"],

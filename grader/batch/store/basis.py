@@ -9,12 +9,14 @@ from collections.abc import Mapping, Sequence
 from grader.batch.store.hashes import stamp
 from grader.model.files import File, Source
 from grader.model.key import Key
+from grader.model.marking import Marked
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.spec import OwnTests
 
 _FIELDS: dict[type, Sequence[str]] = {
     Override: ("student", "group", "task", "mark", "comment", "use", "due", "submitted", "submission", "reason"),
     LmsDeadline: ("student", "due", "doubt", "chose_the_commit"),
+    Marked: ("student", "task", "mark", "use", "due", "submitted", "disputes"),
     Source: ("name", "text", "cells"),
     OwnTests: ("module", "faulty"),
     File: ("name", "digest"),

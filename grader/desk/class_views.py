@@ -1,0 +1,10 @@
+"""The pages about the whole class."""
+
+from flask import Blueprint, g, render_template
+
+blueprint = Blueprint("whole", __name__)
+
+
+@blueprint.get("/")
+def home() -> str:
+    return render_template("desk_home.html", desk=g.desk)
