@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from grader.formats.text import names_of
 from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
@@ -23,14 +24,20 @@ _TEXT = frozenset({".txt", ".md", ".csv", ".json", ".py", ".zip", ".toml", ".cfg
 _MOST_REASONS = 8
 
 
-def assemble(
-    id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
-) -> Submission:
-    """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
+@dataclass(frozen=True)
+class Offer:
+    """The files of a hand-in that may be the student's work."""
+
+    items: list[Item]
+    written: list[Item]
+    """By its notebooks."""
+    files: Candidates
+    reader: Reader
+
+
+def offer_of(listing: Listing, spec: Spec, only: Item | None = None) -> Offer:
     wanted = wanted_by(spec)
-    if listing.refused or not wanted:
-        return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
-    reader = Reader(max(want.source_kb for want in wanted))
+    reader = Reader(max([want.source_kb for want in wanted] or [task.limits.source_kb for task in spec.tasks]))
     not_work = "" if any(want.is_named(CASES_FILE) for want in wanted) else CASES_FILE
     untouched = untouched_side_copies(listing.items)
     items = _distinctly_named(
@@ -41,6 +48,18 @@ def assemble(
     written = written_files(items, wanted, reader)
     offered = [only, *(it for it in written if it.written_by is only)] if only else items + written
     files = Candidates([item for item in offered if item is only or item.base not in given], wanted, reader)
+    return Offer(items, written, files, reader)
+
+
+def assemble(
+    id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
+) -> Submission:
+    """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
+    wanted = wanted_by(spec)
+    if listing.refused or not wanted:
+        return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
+    offer = offer_of(listing, spec, only)
+    items, written, files, reader = offer.items, offer.written, offer.files, offer.reader
     choice = Chooser(files, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader, own)
     if not use:

@@ -24,6 +24,8 @@ class Choice:
     notes: list[str] = field(default_factory=list)
     review: list[str] = field(default_factory=list)
     unanswered: list[Wanted] = field(default_factory=list)
+    rivals: dict[Wanted, list[Item]] = field(default_factory=dict)
+    """What could answer each wanted file that only a person can settle."""
 
 
 class Chooser:
@@ -145,6 +147,7 @@ class Chooser:
             elif len(items) > 1 or self._own or len(files.wanted) == 1 or _asks_for_its_own(want, rivals):
                 self._settle(want, items)
             else:
+                self._choice.rivals[want] = items
                 patterns = " or ".join(rival.pattern for rival in rivals)
                 self._choice.review.append(f"{items[0].name} could be {patterns}, and its name doesn't say. {_USE}")
 
@@ -186,6 +189,7 @@ class Chooser:
 
     def _settle(self, want: Wanted, items: list[Item]) -> None:
         if len(items) > 1:
+            self._choice.rivals[want] = items
             remedy = "Keep one, and move the others away." if self._own else _USE
             names = names_of([item.name for item in items])
             self._choice.review.append(f"{names} could each be {want.pattern}, and they differ. {remedy}")
@@ -214,6 +218,12 @@ def files_named(text: str, items: list[Item]) -> list[Item]:
         if found:
             return found
     return []
+
+
+def use_text(want: Wanted, item: Item) -> str:
+    """What `use` must say for this file to answer that one."""
+    task = next((it.id for it in want.tasks if "=" not in it.id and it.id == it.id.strip()), None)
+    return f"{task}={item.name}" if task else item.name
 
 
 def _asks_for_its_own(want: Wanted, rivals: list[Wanted]) -> bool:
