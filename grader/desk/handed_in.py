@@ -69,7 +69,7 @@ class Candidate:
 def shown_files(
     entry: Entry, spec: Spec, result: SubmissionResult, task: Task | None = None, use: Sequence[str] = ()
 ) -> list[ShownFile]:
-    """The files of the attempt that counts: the task's first, then the other graded ones. `use` is a person's choice."""
+    """The files of the attempt that counts: the task's first, then other graded ones. `use` is a person's choice."""
     if not entry.hand_ins:
         return []
     with _opened(_attempt_that_counts(entry, spec, result, use), spec) as (offer, listing):

@@ -65,7 +65,8 @@ def _outputs(cell: SavedCell, room: Room) -> Iterator[Block]:
 def _joined(outputs: Sequence[Output]) -> Iterator[Output]:
     """What a loop printed is saved in many pieces, and reads better as one."""
     for (is_printed, is_error), run in groupby(outputs, lambda each: (not each.forms, each.is_error)):
-        yield from [Output("\n".join(each.text for each in run), {}, is_error)] if is_printed else run
+        pieces = list(run)
+        yield from [Output("\n".join(each.text for each in pieces), {}, is_error)] if is_printed else pieces
 
 
 def _picture_in(forms: Bundle) -> tuple[bytes, bool] | None:

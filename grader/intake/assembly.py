@@ -55,11 +55,11 @@ def assemble(
     id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
 ) -> Submission:
     """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
-    wanted = wanted_by(spec)
-    if listing.refused or not wanted:
+    if listing.refused or not wanted_by(spec):
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     offer = offer_of(listing, spec, only)
     items, written, files, reader = offer.items, offer.written, offer.files, offer.reader
+    wanted = files.wanted
     choice = Chooser(files, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader, own)
     if not use:
