@@ -6,6 +6,7 @@ import click
 
 from grader.cli import PATH, TypedPath, python_option, sandbox_option, spec_argument
 from grader.export.bundle.export import export_bundle
+from grader.export.dolos import export_dolos
 from grader.export.gradescope.export import export_gradescope
 from grader.export.gradescope.settings import VISIBILITIES, Settings
 from grader.export.wasm_differences import differences_in_wasm
@@ -16,6 +17,8 @@ from grader.sandbox.sandbox import open_sandbox
 from grader.selfcheck.bundle_folder import LAUNCHER
 from grader.spec.load import load_spec
 
+_FILE = TypedPath(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.group("export")
 def command() -> None:
@@ -25,6 +28,7 @@ def command() -> None:
     Examples:
       grader export student specs/lists.yaml --out lists-for-students
       grader export gradescope specs/lists.yaml --out lists.zip
+      grader export dolos specs/lists.yaml submissions/lists --out similarity.zip
     """
 
 
@@ -64,7 +68,7 @@ def student(spec: Path, out: Path, python: str | None, kind: str) -> None:
 @click.option("--release-hidden", is_flag=True, help="At that time, also show those cases' inputs and answers.")
 @click.option(
     "--requirements",
-    type=TypedPath(exists=True, dir_okay=False, path_type=Path),
+    type=_FILE,
     help="A pip requirements file of the packages that students' code imports.",
 )
 @python_option
@@ -90,6 +94,27 @@ def gradescope(
     click.echo(
         printable(f"Wrote {out}. Upload it under Configure Autograder. It holds the key: keep it from students.")
     )
+
+
+@command.command()
+@spec_argument
+@click.argument("submissions", type=PATH)
+@click.option("--out", required=True, metavar="ZIP", type=PATH, help="The zip to give to Dolos.")
+@click.option("--roster", type=_FILE, help="A CSV of the class, for their names.")
+@click.option("--overrides", type=_FILE, help="The staff's decisions.  [default: NAME.overrides.yaml or .csv]")
+def dolos(spec: Path, submissions: Path, out: Path, roster: Path | None, overrides: Path | None) -> None:
+    """Write the class's code as a zip for Dolos, the similarity checker.
+
+    SUBMISSIONS is read as `grader grade` reads it, but no code is run. Each student gets one file, and Dolos is told to
+    ignore the starter.
+
+    \b
+    Example:
+      grader export dolos specs/lists.yaml submissions/lists --out similarity.zip
+    """
+    count, left_out = export_dolos(load_spec(spec), submissions, out, _warn, roster, overrides)
+    click.echo(printable(f"Wrote {out}: {plural(count, 'student')}{f', and {left_out:,} left out' * bool(left_out)}."))
+    click.echo(printable(f"To compare them: dolos run -f web {out}") if count > 1 else "Dolos needs two or more.")
 
 
 def _key(spec: Path, python: str | None, kind: str) -> tuple[Key, str]:

@@ -116,7 +116,9 @@ def _used(module: Sequence[Flattened], roots: Iterable[str]) -> list[Flattened]:
     rest = [each for each in module if each not in used and not _is_inert(each.tree)]
     run = {*rest, *_reached({name for each in rest for name in each.mentions}, setters)}
     shared = {name for each in used if not _is_plain_function(each) for name in each.binds}
-    if any(each.mentions & shared or each.sets_attributes for each in run):
+    # A library's settings, such as the limit on recursion, hold for code that never names it.
+    libraries = {name for each in module if each.imports for name in each.binds} if rest else set()
+    if any(each.mentions & (shared | libraries) or each.sets_attributes for each in run):
         used |= run
     return [each for each in module if each in used]
 

@@ -5,7 +5,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from grader.desk.blocks import Block, Html, Room, code_blocks, picture, picture_type, plain_blocks, remark
@@ -72,7 +72,36 @@ def shown_files(
     """The files of the attempt that counts: the task's first, then other graded ones. `use` is a person's choice."""
     if not entry.hand_ins:
         return []
-    with _opened(_attempt_that_counts(entry, spec, result, use), spec) as (offer, listing):
+    counted = _attempt_that_counts(entry, spec, result, use)
+    files = _files_of(counted, spec, result, task, use)
+    if counted is not entry.hand_ins[-1]:
+        at = sum(file.is_asked_for for file in files)
+        files[at:at] = _later_work(counted, entry.hand_ins[-1], spec, task)
+    return files
+
+
+def _later_work(counted: HandIn, latest: HandIn, spec: Spec, task: Task | None) -> Iterator[ShownFile]:
+    """Manual tasks' own files that changed afterwards. Only the code decides which attempt counts."""
+    automatic = {each.file for each in spec.tasks if not each.manual}
+    tasks = [each for each in ([task] if task else spec.tasks) if each.file not in automatic]
+    with _opened(counted, spec) as (before, _), _opened(latest, spec) as (after, _):
+        earlier, viewer = {item.name: item for item in before.items}, _Viewer(after, spec)
+        for item in list(dict.fromkeys(it for each in tasks for it in files_for(each, after.items)))[:_MOST_RIVALS]:
+            if not _is_copy(item, earlier.get(item.name)):
+                file, said = viewer.show(item, None, True), "{} (from the latest attempt)"
+                yield replace(file, name=said.format(file.name), masked_name=said.format(file.masked_name))
+
+
+def _is_copy(item: Item, other: Item | None) -> bool:
+    with suppress(Unreadable):
+        return other is not None and item.size == other.size <= limits.NOTEBOOK_BYTES and item.read() == other.read()
+    return False
+
+
+def _files_of(
+    hand_in: HandIn, spec: Spec, result: SubmissionResult, task: Task | None, use: Sequence[str]
+) -> list[ShownFile]:
+    with _opened(hand_in, spec) as (offer, listing):
         sources = _origins(offer, result.sources, use)
         answers = {each.id: [it for it, source in sources.items() if source.name == each.file] for each in result.tasks}
         asked = {each.id: answers.get(each.id) or files_for(each, offer.items) for each in spec.tasks}
@@ -83,9 +112,8 @@ def shown_files(
         ordered = list(dict.fromkeys((*first, *notebooks, *anyones, *sources, *rest)))
         viewer = _Viewer(offer, spec)
         files = [viewer.show(item, sources.get(item), item in first) for item in ordered[:_MOST_FILES]]
-        missed = [f"{plural(len(ordered) - _MOST_FILES, 'more file')} can't be listed here."][
-            : len(ordered) > _MOST_FILES
-        ]
+        more = len(ordered) - len(files)
+        missed = [f"{plural(more, 'more file')} can't be listed here."] if more else []
         if listing.unread or listing.refused:
             missed.append("Part of this hand-in can't be read, such as a damaged or very large archive.")
         rest_of_it = ShownFile("Not shown", "Not shown", "", None, 0, tuple(map(remark, missed)))
@@ -166,7 +194,8 @@ class _Viewer:
         except Unreadable:
             blocks = [remark(f"This file ({_size(item.size)}) is damaged, or too large to show here.")]
         name, masked = printable(item.name), self._masked(item)
-        return ShownFile(name, masked, item.name, source and source.name, item.size, tuple(blocks), is_asked_for)
+        source_name = source.name if source else None
+        return ShownFile(name, masked, item.name, source_name, item.size, tuple(blocks), is_asked_for)
 
     def _masked(self, item: Item) -> str:
         if item.base in self._asked_names:
@@ -183,16 +212,16 @@ class _Viewer:
         room, is_notebook = self._room, is_named_as_notebook(item) or bool(source and source.cells)
         if source and (item.written_by or not source.cells) and source.text.strip():
             return code_blocks(source.text, 1, room)
-        not_text = [remark(f"This kind of file ({_size(item.size)}) can't be shown here. Open it from the hand-in.")]
+        not_text = remark(f"This kind of file ({_size(item.size)}) can't be shown here. Open it from the hand-in.")
         if item.suffix in _NOT_TEXT:
-            return not_text
+            return [not_text]
         data = self._read(item, limits.NOTEBOOK_BYTES if is_notebook or item.suffix in _PICTURES else _TEXT_BYTES)
         if not data.strip():
             return [remark("This file is empty.")]
         if item.suffix in _PICTURES or picture_type(data):
             return [Html(picture(data, "A picture that was handed in", room, is_svg=item.suffix == ".svg"))]
         if b"\0" in data[:4096] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return not_text
+            return [not_text]
         text, _ = (decode_source if item.suffix == ".py" else decode_text)(data)
         return self._text_blocks(item, text, source)
 

@@ -25,6 +25,7 @@ FindPicture = Callable[[str], tuple[bytes, bool] | None]
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", SVG)
 _OUTPUT_CHARACTERS = 20_000
+_DEEPEST = 20
 _DATA_ADDRESS = re.compile(r"data:(image/[a-z+]{3,8});base64,([A-Za-z0-9+/=]+)")
 _IMG_TAG = re.compile(r"""<img\s[^<>]{0,500}?\bsrc=["']([^"'<>]{1,500})["'][^<>]{0,500}>""", re.IGNORECASE)
 _FORMULA = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?!\s)[^$\n]{1,500}(?<!\s)\$(?!\d)")
@@ -92,21 +93,35 @@ def markdown_blocks(
         attached[address := f"attachment:pasted-{len(attached)}"] = {found[1]: found[2]}
         return address
 
+    @cache
+    def look_up(address: str) -> tuple[bytes, bool] | None:
+        name = unquote(address)
+        return _picture_in(attached[name]) if name in attached else find(name)
+
     def draw(address: str, alt: str) -> Markup:
-        drawn = _picture_in(attached[address]) if address in attached else find(address)
-        if drawn:
+        if drawn := look_up(address):
             return picture(drawn[0], alt or "A picture in the text", room, is_svg=drawn[1])
         named = f" ({clip(alt, 80)})" if alt else ""
         return Markup('<span class="file-remark">A picture that was not handed in{}.</span>').format(named)
 
     # The parser would take seconds over a pasted picture.
     text = _DATA_ADDRESS.sub(attach, text)
-    if len(text) > room.markdown:
+    if (work := _work_to_parse(text)) > room.markdown:
         return plain_blocks(text, "file-text", room)
-    room.markdown -= len(text)
+    room.markdown -= work
     room.lines -= 1
-    html = Markup(_parser().render(printable(text), {"draw": draw}))
+    parser = _parser()
+    tokens = parser.parse(printable(text))
+    if any(token.level >= _DEEPEST - 1 for token in tokens):  # The parser drops what lies deeper.
+        return plain_blocks(text, "file-text", room)
+    html = Markup(parser.renderer.render(tokens, parser.options, {"draw": draw}))
     return [Html(Markup('<div class="file-markdown">{}</div>').format(html))] if html else []
+
+
+def _work_to_parse(text: str) -> int:
+    """In characters of prose. The parser searches on from each bracket, and pads each row to its table's width."""
+    lines = text.split("\n")
+    return len(text) + _DEEPEST * text.count("[") + len(lines) * max(line.count("|") for line in lines)
 
 
 @cache
@@ -114,7 +129,7 @@ def _parser() -> "MarkdownIt":
     """Unlike a comment's, it shows pictures and keeps formulas. Its headings and links are no part of the page's."""
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("js-default")
+    parser = MarkdownIt("js-default", {"maxNesting": _DEEPEST})
     parser.inline.ruler.before("escape", "formula", _formula)
     parser.inline.ruler.before("escape", "img_tag", _img_tag)
     parser.add_render_rule("image", _image)
@@ -144,8 +159,8 @@ def _img_tag(state: "StateInline", silent: bool) -> bool:
 
 
 def _image(_: object, tokens: "Sequence[Token]", at: int, _options: object, env: dict[str, Any]) -> str:
-    return str(env["draw"](unquote(str(tokens[at].attrGet("src"))), tokens[at].content))
+    return str(env["draw"](str(tokens[at].attrGet("src")), tokens[at].content))
 
 
 def _link(_: object, tokens: "Sequence[Token]", at: int, *_rest: object) -> str:
-    return f'<span class="file-link" title="{escape(tokens[at].attrGet("href"))}">'
+    return f'<span class="file-link" title="{escape(clip(str(tokens[at].attrGet("href")), 200))}">'
