@@ -14,7 +14,8 @@ from functools import lru_cache
 from grader.formats.outline import does_nothing, outline
 from grader.formats.scopes import Flattened, Variable
 from grader.formats.syntax_trees import is_main_guard, parse
-from grader.intake.wanted import Wanted, looks_like_python, stem_of
+from grader.intake.companions import module_names, with_imported
+from grader.intake.wanted import Wanted, looks_like_python
 from grader.model.files import Source
 from grader.model.results import SubmissionResult
 from grader.model.spec import CaseKind, Task
@@ -45,7 +46,7 @@ def same_code(result: SubmissionResult, task: Task) -> str | None:
         return None
     modules = [[Flattened(each) for each in tree.body if not does_nothing(each)] for tree in trees]
     imports = {name for module in modules for each in module for name in each.imports}
-    imported = [source.name if imports & _module_names(source) else "" for source in sources]
+    imported = [source.name if imports & module_names(source) else "" for source in sources]
     form: object
     if any(_reflects(each) for module in modules for each in module):
         form = [_renamed(module, set()) for module in modules], [_docstrings(tree) for tree in trees]
@@ -70,16 +71,7 @@ def _judged_sources(result: SubmissionResult, task: Task) -> list[Source]:
         is_code = own and not any(source.cells for source in own) and (want.is_glob or looks_like_python(task.file))
         return sources if is_code else []
     graded = next((each.file for each in result.tasks if each.id == task.id), "")
-    judged = [source for source in sources if source.name == graded]
-    for source in judged if len(sources) > 1 else ():
-        # A module may be imported by a string, too.
-        names = {name for each in outline(source.text) for name in (*each.imports, *each.strings)}
-        judged += [other for other in sources if other not in judged and names & _module_names(other)]
-    return judged
-
-
-def _module_names(source: Source) -> set[str]:
-    return set(stem_of(source.name).split("/"))
+    return with_imported([source for source in sources if source.name == graded], sources)
 
 
 @lru_cache(maxsize=64)

@@ -13,6 +13,7 @@ from pathlib import Path
 from grader.export.wheel import zipped
 from grader.formats.check_calls import without_check_calls
 from grader.formats.text import printable
+from grader.intake.companions import with_imported
 from grader.intake.entries import Entry
 from grader.intake.students import find_students, read_attempts
 from grader.lms.roster import read_roster
@@ -116,10 +117,11 @@ def _latest_with_code(entry: Entry, spec: Spec, use: Sequence[str]) -> Submissio
 
 
 def _code_of(attempt: Submission, spec: Spec) -> list[Source]:
-    """The answers first. Modules that the staff gave out are nobody's own."""
+    """The answers, and the modules that they import. Those that the staff gave out are nobody's own."""
     given = {file.name for task in spec.tasks for file in task.all_files}
     chosen = {name for _, name in attempt.chosen}
-    own = (it for it in attempt.sources if it.name in chosen or it.name not in given)
+    answers = [source for source in attempt.sources if source.name in chosen]
+    own = with_imported(answers, [it for it in attempt.sources if it.name in chosen or it.name not in given])
     return [source for source in own if source.text.strip()]
 
 

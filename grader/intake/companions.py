@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +11,7 @@ from grader.formats.text import names_of
 from grader.intake import limits
 from grader.intake.items import Item, Unreadable
 from grader.intake.sources import Reader
-from grader.intake.wanted import Wanted
+from grader.intake.wanted import Wanted, stem_of
 from grader.model.files import File, Source
 
 # Anything else, such as a report or a screenshot, goes along only if the code names it.
@@ -56,6 +56,20 @@ def gather(chosen: dict[Wanted, Item], items: list[Item], reader: Reader, *, nam
         }
         _Gatherer(gathered, beside, reader, chosen).run(named_only)
     return gathered
+
+
+def with_imported(answers: Sequence[Source], sources: Sequence[Source]) -> list[Source]:
+    """The answers, and those of the sources that they may import, directly or not, and perhaps by a string."""
+    used = list(answers)
+    for source in used if len(sources) > len(used) else ():
+        names = {name for each in outline(source.text) for name in (*each.imports, *each.strings)}
+        used += [other for other in sources if other not in used and names & module_names(other)]
+    return used
+
+
+def module_names(source: Source) -> set[str]:
+    """Its own, and those of the packages that it is in."""
+    return set(stem_of(source.name).split("/"))
 
 
 def _one_at_each_path(items: list[Item], chosen: list[Item]) -> list[Item]:
