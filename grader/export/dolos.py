@@ -122,7 +122,7 @@ def _code_of(attempt: Submission, spec: Spec) -> list[Source]:
     chosen = {name for _, name in attempt.chosen}
     answers = [source for source in attempt.sources if source.name in chosen]
     own = with_imported(answers, [it for it in attempt.sources if it.name in chosen or it.name not in given])
-    return [source for source in own if source.text.strip()]
+    return [source for source in (*own, *attempt.by_hand) if source.text.strip()]
 
 
 def _starters(spec: Spec) -> list[Source]:

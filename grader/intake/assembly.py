@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from grader.formats.text import names_of
 from grader.intake.broken_cells import broken_cell_note, cells_to_report, with_cells_restored
 from grader.intake.bundle_files import CASES_FILE, is_from_the_selfcheck, untouched_side_copies
+from grader.intake.by_hand import sources_by_hand
 from grader.intake.candidates import Candidates
 from grader.intake.choice import Choice, Chooser
 from grader.intake.companions import Gathered, gather
@@ -55,11 +56,13 @@ def assemble(
     id: str, listing: Listing, spec: Spec, use: Sequence[str] = (), *, own: bool = False, only: Item | None = None
 ) -> Submission:
     """Choose the answers, and gather what they need. `own`: a student's working folder. `only`: the one candidate."""
-    if listing.refused or not wanted_by(spec):
+    if listing.refused or (own and not wanted_by(spec)):
         return Submission(id, review=tuple(listing.refused[:1]), digest=_digest(Gathered()))
     offer = offer_of(listing, spec, only)
     items, written, files, reader = offer.items, offer.written, offer.files, offer.reader
     wanted = files.wanted
+    if not wanted:
+        return Submission(id, digest=_digest(Gathered()), by_hand=sources_by_hand(spec, items, reader, Gathered()))
     choice = Chooser(files, own=own).choose(use)
     review = choice.review + _drop_unreadable(choice, reader, own)
     if not use:
@@ -81,6 +84,8 @@ def assemble(
         paths=tuple(
             (name, path) for item, name in gathered.names.items() if name != (path := (item.written_by or item).name)
         ),
+        # This is read last, so that it uses up no limit that a graded file needs.
+        by_hand=() if own else sources_by_hand(spec, items, reader, gathered),
     )
 
 

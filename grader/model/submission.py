@@ -29,3 +29,5 @@ class Submission:
     """SHA-256 over the names and contents of `sources` and `files`."""
     paths: tuple[tuple[str, str], ...] = ()
     """(the name of a source or file, its path in the hand-in), where the two differ."""
+    by_hand: tuple[Source, ...] = ()
+    """Code that only manual tasks ask for. Pages list it, but it is never run, and is no part of `digest`."""

@@ -108,7 +108,7 @@ def _attempt_result(spec: Spec, submission: Submission, tasks: Sequence[TaskResu
         adjustments=tuple(costs),
         tasks=tuple(tasks),
         name=submission.name,
-        sources=submission.sources,
+        sources=(*submission.sources, *submission.by_hand),
         notes=(*submission.notes, *shadowing_notes(submission), *about_files),
         review=(*submission.review, *(reason for task in tasks for reason in task.review)),
         submitted_at=submission.submitted_at,
