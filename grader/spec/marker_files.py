@@ -28,6 +28,14 @@ FORMAT = 1
 MARKER_NAME = re.compile(r"\w[\w-]{0,39}")
 
 
+def storable(text: str) -> str:
+    """Typed or pasted text, with plain line ends, no control characters and no blank lines around it."""
+    text = re.sub("[\ud800-\udfff]", "\ufffd", "\n".join(text.splitlines()))
+    text = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff]", "", text).rstrip()
+    # The first line keeps its indentation, which in Markdown makes it code.
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+
+
 def marker_path(spec: Spec, marker: str) -> Path:
     return Path(spec.path).with_name(f"{spec.name}.marks.{marker}.yaml")
 

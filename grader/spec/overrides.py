@@ -70,10 +70,10 @@ def _override(cells: Cells, spec: Spec) -> Override:
     readers: dict[str, Callable[[str], object]] = {
         "task": lambda text: _task(text, spec),
         "group": _group,
-        "mark": lambda text: _mark(text, task, spec),
+        "mark": lambda text: parse_mark(text, task, spec),
         "use": lambda text: tuple(filter(None, (name.strip() for name in re.split(r"[\n|]", text)))),
-        "extension": lambda text: _extension(text, spec),
-        "submitted": lambda text: _time(text, spec),
+        "extension": lambda text: parse_extension(text, spec),
+        "submitted": lambda text: parse_moment(text, spec),
         "submission": _digest,
     }
     values: dict[str, Any] = {}
@@ -131,25 +131,30 @@ def _group(text: str) -> str:
     return text.lower()
 
 
-def _mark(text: str, task: str, spec: Spec) -> Fraction:
+def parse_mark(text: str, task_id: str, spec: Spec) -> Fraction:
+    """A typed mark for the task, or with no task for the total. Raises ValueError with words for a person."""
+    text = text.strip()
     # "3/5" is refused, as it could be three marks or 0.6; and so is "1,000".
     if not re.fullmatch(r"\d{1,9}(\.\d{0,20}|,\d\d?)?|\.\d{1,20}", text, re.ASCII):
         raise ValueError(f"expected the new mark as a number, such as 2 or 2.5, not {quoted(text)}.")
     mark = Fraction(text.replace(",", "."))
-    shares = [each.marks for each in spec.tasks if task in ("", each.id)]
+    shares = [each.marks for each in spec.tasks if task_id in ("", each.id)]
     most = sum(shares, Fraction(0))
     if shares and show_mark(mark) == show_mark(most) == text.replace(",", "."):
         return most  # A task worth 1/3 is shown as 0.33.
     if shares and mark > most:
-        raise ValueError(f"{text} is more than the {show_mark(most)} that {task or 'the assignment'} is worth.")
+        raise ValueError(f"{text} is more than the {show_mark(most)} that {task_id or 'the assignment'} is worth.")
     return mark
 
 
-def _time(text: str, spec: Spec) -> datetime:
-    return with_offset(parse_time(text), spec.deadline.zone if spec.deadline else "")
+def parse_moment(text: str, spec: Spec) -> datetime:
+    """A typed date and time, in the deadline's zone unless it has an offset. Raises ValueError with a remedy."""
+    return with_offset(parse_time(text.strip()), spec.deadline.zone if spec.deadline else "")
 
 
-def _extension(text: str, spec: Spec) -> datetime:
+def parse_extension(text: str, spec: Spec) -> datetime:
+    """The new deadline, from a length such as "2 days" or from a time. Raises ValueError with a remedy."""
+    text = text.strip()
     if spec.deadline is None:
         raise ValueError('the spec has no "deadline" to extend.')
     due, zone = spec.deadline.due, spec.deadline.zone
@@ -159,7 +164,7 @@ def _extension(text: str, spec: Spec) -> datetime:
             raise ValueError(
                 f'expected a length such as "2 days" or "36 hours", or a new deadline, not {quoted(text)}.'
             )
-        if (time := _time(text, spec)) < due:
+        if (time := parse_moment(text, spec)) < due:
             raise ValueError(f"{text} is before the spec's deadline, {due:%Y-%m-%d %H:%M}.")
         return time
     # Days are the calendar's: 17:00 stays 17:00 when the clocks change.
