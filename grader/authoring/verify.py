@@ -22,6 +22,7 @@ from grader.inputs.generator_steps import reply, validity_step, with_generator
 from grader.inputs.lock_file import lock_path
 from grader.intake.submission import read_submission
 from grader.key.build import ReferenceDisagrees, build_key
+from grader.marks.merging import rubric_mark
 from grader.model.errors import Place
 from grader.model.files import Source
 from grader.model.key import CaseKey, Key, TaskKey
@@ -50,9 +51,27 @@ def verify(spec: Spec, sandbox: Sandbox) -> list[Remark]:
     return list(dict.fromkeys(remarks))
 
 
+def _check_rubric(task: Task) -> Iterator[Remark]:
+    if not task.rubric:
+        return
+    least = rubric_mark(task, (item for item in task.rubric if item.marks < 0))
+    most = rubric_mark(task, (item for item in task.rubric if item.marks > 0))
+    if least == most and task.marks:
+        remedy = (
+            "It starts from full marks, so give its items negative marks, or write `rubric_start: zero`."
+            if task.rubric_start == "full"
+            else "It starts from zero, so give its items positive marks, or take out `rubric_start`."
+        )
+        yield Remark(Level.WARNING, task.place, f'the rubric of task "{task.id}" can\'t change its mark. {remedy}')
+    elif most < task.marks:
+        reach = f"gives at most {show_mark(most, task.marks)} of its {show_mark(task.marks)} marks"
+        yield Remark(Level.WARNING, task.place, f'the rubric of task "{task.id}" {reach}. Add an item, or raise one.')
+
+
 def _check_task(key: Key, task_key: TaskKey, sandbox: Sandbox) -> Iterator[Remark]:
     task = task_key.task
     if task.manual:
+        yield from _check_rubric(task)
         return
     if not task.references and not task.lint:
         yield Remark(Level.NOTE, task.place, f'task "{task.id}" has no reference, so nothing checks what it states.')

@@ -44,6 +44,8 @@ class Assignment:
     """About the spec's own files, and the overrides."""
     on_references: Sequence[Notice] = ()
     """What went wrong when they were graded as submissions."""
+    overruled: Sequence[str] = ()
+    """A line for each hand-written override that a marker has set aside."""
 
     @cached_property
     def stamp(self) -> str:
@@ -64,7 +66,7 @@ class Assignment:
             return overrides
         now = work_digest(entry, self.files_to_use(entry.id))
         return [
-            replace(each, changed_since=tuple(marker for marker, seen in each.looked_at if seen != now))
+            replace(each, changed_since=tuple(marker for marker, seen in each.looked_at if not now.startswith(seen)))
             if isinstance(each, Marked)
             else each
             for each in overrides

@@ -36,7 +36,8 @@ def notices_of(
     )
     deadlines = Notice("Own deadlines in Moodle", tuple(_lms_deadlines(assignment)), urgent=False)
     former = Notice("Comments for groups of an earlier release", tuple(_former_groups(batch, results)), urgent=False)
-    every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines, former)
+    overruled = Notice("Overrides that a marker has overruled", tuple(assignment.overruled), urgent=False)
+    every = (*(Notice(heading, tuple(lines)) for heading, lines in notices), deadlines, former, overruled)
     return tuple(notice for notice in every if notice.lines)
 
 
@@ -94,7 +95,8 @@ def _unused_overrides(assignment: Assignment, results: ClassResults) -> Iterator
     names = {each.id: each.name for each in results.summaries.values()}
     for number, student in enumerate(unknown):
         known = names if number < _MOST_SUGGESTIONS else {}
-        yield f"{assignment.overrides[student][0].place}: {unknown_student(student, known)}"
+        places = {each.place.file: each.place for each in reversed(assignment.overrides[student])}
+        yield from (f"{place}: {unknown_student(student, known)}" for place in reversed(places.values()))
     for comment in assignment.group_comments:
         if comment.group not in results.groups:
             yield (

@@ -24,6 +24,7 @@ from grader.lms.roster import Roster, read_roster
 from grader.lms.systems import NO_LMS, SYSTEMS
 from grader.marks.lateness import last_moment, own_deadline
 from grader.marks.merging import Marking
+from grader.marks.misfits import misfits, overruled_overrides
 from grader.model.errors import InputError, Problem
 from grader.model.key import Key
 from grader.model.overrides import LmsDeadline, Override
@@ -35,7 +36,7 @@ from grader.sandbox.backends.choice import identity_of
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.selftest import require_confinement
 from grader.spec.load import find_specs, load_spec
-from grader.spec.marker_files import find_marker_files, read_marker_file
+from grader.spec.marker_files import find_marker_files, read_marker_file, unread_marker_files
 from grader.spec.overrides_file import load_overrides
 
 T = TypeVar("T")
@@ -128,7 +129,9 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         "sandbox": identity_of(sandbox.kind),
     }
     overrides, warnings = load_overrides(spec, options.overrides)
+    markers = _each(find_marker_files(spec), partial(read_marker_file, spec=spec))
     warnings += [guess_warning(*each) for each in spec.guessed_encodings]
+    warnings += [*unread_marker_files(spec), *misfits(spec, markers)]
     spec = replace(spec, guessed_encodings=())  # How a file was saved is no part of the key, nor of any stamp.
     cached = None if options.no_cache else read_cached_key(folder.key, key_stamp(spec, stamp(setting)), spec)
     key, on_references = (cached, ()) if cached else _checked_key(spec, sandbox)
@@ -137,7 +140,7 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
     for override in overrides:
         if override.student:
             by_student.setdefault(override.student, []).append(override)
-    marking = Marking(spec, _each(find_marker_files(spec), partial(read_marker_file, spec=spec)), by_student)
+    marking = Marking(spec, markers, by_student)
     return Assignment(
         key=key,
         run=run_of(key, sandbox, hidden_released=options.release_hidden),
@@ -145,12 +148,13 @@ def _assignment(spec: Spec, folder: Folder, options: Options, sandbox: Sandbox) 
         cache=Cache(folder.cache, graded_by, task_stamps(graded_by, stamp(setting))),
         python=options.python,
         basis={"spec": spec_stamp(key), "reference": key.reference_digest, **setting},
-        overrides={student: marking.overrides_of(student) for student in (*by_student, *marking.decisions)},
+        overrides={id: said for id in by_student | marking.decisions if (said := marking.overrides_of(id))},
         group_comments=[override for override in overrides if override.group],
         # Building a key can write the locked inputs, so this stamp is taken afterwards.
         new_key="" if cached else key_stamp(spec, stamp(setting)),
         on_references=on_references,
         warnings=warnings,
+        overruled=list(overruled_overrides(marking, overrides)),
     )
 
 

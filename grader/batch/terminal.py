@@ -100,7 +100,8 @@ def _summary(outcome: "BatchOutcome") -> Iterator[str]:
     yield f"  Reports: {outcome.folder / 'index.html'}"
     if outcome.marking_sheet:
         copy = f"{outcome.run.name}.overrides.csv"
-        yield f"  To mark by hand: {outcome.folder / outcome.marking_sheet} (copy its rows to {copy}, beside the spec)"
+        yield "  To mark by hand: run this again with `grader mark` in place of `grader grade`."
+        yield f"  Or on a sheet: {outcome.folder / outcome.marking_sheet} (copy its rows to {copy}, beside the spec)"
     for name in outcome.uploads if marks else ():
         yield f"  To upload: {outcome.folder / name}"
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from grader.formats.rounding import show_mark
 from grader.model.marking import Marked
 from grader.model.overrides import Override
-from grader.model.results import Adjustment, AdjustmentKind, Status, SubmissionResult, TaskResult
+from grader.model.results import BY_RUBRIC, Adjustment, AdjustmentKind, Status, SubmissionResult, TaskResult
 
 _ZERO = Fraction(0)
 
@@ -25,7 +25,7 @@ def override_task(task: TaskResult, overrides: Sequence[Override]) -> TaskResult
             adjustment = _adjustment(kind, override, task.mark, task.max_mark)
             task = replace(task, mark=override.mark, unchecked_mark=_ZERO, adjustments=(*task.adjustments, adjustment))
     disputed = any(isinstance(each, Marked) and each.task == task.id and each.disputes for each in overrides)
-    return replace(task, mark=None) if disputed else task
+    return replace(task, mark=None, disputed=True) if disputed else task
 
 
 def _as_marked(task: TaskResult, marked: Marked) -> TaskResult:
@@ -43,7 +43,11 @@ def _as_marked(task: TaskResult, marked: Marked) -> TaskResult:
 
 
 def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
-    """Ask for review where markers disagree, which leaves no mark, or looked at work that has since changed."""
+    """Ask for review where markers disagree, which leaves no mark, or looked at work that has since changed.
+
+    A total stands whatever the tasks' marks, the file and the deadline, so a dispute over those doesn't withhold it.
+    """
+    has_total = any(each.mark is not None and not each.task for each in overrides)
     for marked in (each for each in overrides if isinstance(each, Marked)):
         reasons = [f"{dispute} Settle it with `grader mark`." for dispute in marked.disputes]
         if marked.changed_since:
@@ -53,7 +57,7 @@ def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override])
                 "That marking still applies. Confirm or change it with `grader mark`."
             )
         result = replace(result, review=(*result.review, *reasons))
-        if marked.disputes and result.status is Status.GRADED:
+        if marked.disputes and not has_total and result.status is Status.GRADED:
             result = replace(result, status=Status.NEEDS_REVIEW, mark=None)
     return result
 
@@ -94,6 +98,11 @@ def known_mark(result: SubmissionResult) -> Fraction:
 
 def _adjustment(kind: AdjustmentKind, override: Override, before: Fraction | None, out_of: Fraction) -> Adjustment:
     assert override.mark is not None
-    given = f"The staff gave {show_mark(override.mark, out_of)} out of {show_mark(out_of)}"
+    share, amount = f"{show_mark(override.mark, out_of)} out of {show_mark(out_of)}", override.mark - (before or 0)
+    given = f"The staff gave {share}"
+    if isinstance(override, Marked) and override.by_rubric:
+        return Adjustment(kind, amount, f"The rubric gives {share}.", cause=BY_RUBRIC)
+    if isinstance(override, Marked) and override.rubric:
+        given += ", in place of what the rubric gives"
     message = f"{given}: {override.reason}" if override.reason else f"{given}."
-    return Adjustment(kind, override.mark - (before or 0), message)
+    return Adjustment(kind, amount, message)

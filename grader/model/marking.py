@@ -1,12 +1,16 @@
 """What markers have decided at the desk. Each has a file of their own, and `marks/merging.py` puts them together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 
+from grader.model.errors import Place
 from grader.model.files import Location
 from grader.model.overrides import Override
 from grader.model.results import Comment, RubricLine
+
+FILES_DIGITS = 12
+"""So many digits of a `work_digest` are of the files. The rest are of a person's choice among them."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Decision:
     """The `work_digest` of what the marker looked at."""
     overrules: tuple[str, ...] = ()
     """The stamps of the other claims that the marker has seen, and has set aside."""
+    place: Place = field(default=Place(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class ItemEdit:
     text: str = ""
     removed: bool = False
     overrules: tuple[str, ...] = ()
+    place: Place = field(default=Place(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,8 @@ class MarkerFile:
     rubric: tuple[ItemEdit, ...] = ()
     decisions: tuple[Decision, ...] = ()
     """At most one for each student and task."""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """About how the file was saved."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +76,8 @@ class Marked(Override):
     """`mark` is what the items come to."""
     comments: tuple[Comment, ...] = ()
     disputes: tuple[str, ...] = ()
-    """Where people disagree. There is no mark until one of them settles it."""
+    """Where people disagree, or what they gave no longer fits the spec. There is no mark until that is settled."""
     looked_at: tuple[tuple[str, str], ...] = ()
-    """(a marker, the `work_digest` that their decision was made for)"""
+    """(a marker, the start of the `work_digest` that their decision was made for)"""
     changed_since: tuple[str, ...] = ()
     """The markers who looked at other work than is there now."""

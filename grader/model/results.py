@@ -214,7 +214,10 @@ class Adjustment:
     places: tuple[Note, ...] = ()
     """For style: the lines that break it, each with what to say there."""
     cause: tuple[str, ...] = ()
-    """For a rule: which one, and how it is broken."""
+    """For a rule: which one, and how it is broken. For a person's mark: `BY_RUBRIC`, if the items make it."""
+
+
+BY_RUBRIC = ("rubric",)
 
 
 @dataclass(frozen=True)
@@ -263,6 +266,8 @@ class TaskResult:
     rubric: tuple[RubricLine, ...] = ()
     line_comments: tuple[Comment, ...] = ()
     """The staff's comments that are pinned to a line."""
+    disputed: bool = False
+    """For the staff alone: it has no mark because what markers gave has to be settled."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from grader.model.results import (
     Finding,
     Note,
     Repair,
+    RubricLine,
     Run,
     Shown,
     SubmissionResult,
@@ -81,6 +82,9 @@ def _task_json(task: TaskResult, for_staff: bool) -> str:
         less_protected=task.less_protected,
         group=for_staff and group_id(task),
         repair=task.repair and _repair(task.repair),
+        rubric=list(map(_rubric_line, task.rubric)),
+        line_comments=[{"text": each.text, "location": _location(each.location)} for each in task.line_comments],
+        disputed=task.disputed,
     )
     return _with_list({"id": task.id, **_marks(task), **extras}, "cases", list(map(_case_json, task.cases)))
 
@@ -159,6 +163,11 @@ def _adjustment(adjustment: Adjustment) -> _Object:
     return core | _present(
         location=_location(adjustment.location), code=adjustment.code, places=list(map(_note, adjustment.places))
     )
+
+
+def _rubric_line(line: RubricLine) -> _Object:
+    core = {"id": line.id, "marks": _rounded(line.marks), "text": line.text}
+    return core | _present(locations=list(map(_location, line.locations)))
 
 
 def _repair(repair: Repair) -> _Object:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.formats.text import clip
-from grader.model.results import NoteKind, Status, SubmissionResult, TaskResult, Verdict
+from grader.model.results import AdjustmentKind, NoteKind, Status, SubmissionResult, TaskResult, Verdict
 from grader.report.groups import Fault, fault_of
 
 PASSED, FAILED, UNCOUNTED = "+", "x", "?"
@@ -26,6 +26,9 @@ class TaskSummary:
     outcomes: str = ""
     """One sign for each case, in order."""
     fault: Fault | None = None
+    overridden: bool = False
+    """A person's mark stands instead of what `outcomes` earned."""
+    disputed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +71,7 @@ def review_reasons(result: SubmissionResult) -> list[str]:
     reasons = list(result.review)
     if result.status is not Status.GRADED:
         for task in result.tasks:
-            if task.manual and task.mark is None:
+            if task.manual and task.mark is None and not task.disputed:
                 reasons.append(f"Task `{task.id}` awaits a person's mark.")
             reasons += [case.message for case in task.cases if case.verdict is Verdict.GRADER_ERROR][:1]
     return list(dict.fromkeys(reasons))
@@ -76,4 +79,6 @@ def review_reasons(result: SubmissionResult) -> list[str]:
 
 def _task_summary(task: TaskResult, result: SubmissionResult) -> TaskSummary:
     outcomes = "".join([_SIGNS[case.verdict] for case in task.cases])
-    return TaskSummary(task.id, task.mark, task.max_mark, outcomes, fault_of(task, result.sources))
+    overridden = any(each.kind is AdjustmentKind.OVERRIDE for each in task.adjustments)
+    fault = fault_of(task, result.sources)
+    return TaskSummary(task.id, task.mark, task.max_mark, outcomes, fault, overridden, task.disputed)

@@ -43,6 +43,8 @@ def _is_spec(path: Path) -> bool:
 
 
 def load_spec(path: Path) -> Spec:
+    if is_marker_file(path):
+        raise InputError.at(path, "this is a marker's file, not a spec. Give the spec beside it, which reads it.")
     data = read_input(path)
     root = parse_yaml(data, str(path))
     if not isinstance(root, Mapping):

@@ -50,8 +50,11 @@ def read_yaml(path: Path) -> YamlNode:
     return parse_yaml(read_input(path), str(path))
 
 
-def parse_yaml(data: bytes, file: str) -> YamlNode:
-    """The root node. When it has been read, `node.document.finish()` raises what was found on the way."""
+def parse_yaml(data: bytes, file: str, *, large: bool = False) -> YamlNode:
+    """The root node. When it has been read, `node.document.finish()` raises what was found on the way.
+
+    The limits of a `large` file grow with its size, so that only aliases can take it past them.
+    """
     text, guessed = decode_text(data)
     document = Document(file, text, guessed_encodings={Path(file): guessed} if guessed else {})
     _refuse_control_characters(document)
@@ -59,7 +62,7 @@ def parse_yaml(data: bytes, file: str) -> YamlNode:
     passes = min(MAX_PROBLEMS - 1, MAX_BYTES // (len(data) + 1))
     while True:
         try:
-            return _Composer(document).compose()
+            return _Composer(document, 1 + large * len(data) // MAX_NODES).compose()
         except Unparsable as failure:
             problem, mended = explain(document, failure)
         document.problems.append(problem)
@@ -83,8 +86,9 @@ def _refuse_control_characters(document: Document) -> None:
 class _Composer:
     """Builds the tree from YAML's events, counting each alias at the size of what it stands for."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, scale: int) -> None:
         self.document = document
+        self.most_nodes, self.most_characters = MAX_NODES * scale, MAX_EXPANDED_CHARACTERS * scale
         self.events = yaml.parse(document.text, LOADER)
         self.anchors: dict[str, tuple[YamlNode, int, int, int]] = {}
         self.nodes = self.characters = self.deepest = 0
@@ -151,11 +155,11 @@ class _Composer:
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
             raise self._refusal(event, f"this is nested more than {MAX_DEPTH} deep. Put the value in a | block.")
-        if self.nodes > MAX_NODES or self.characters > MAX_EXPANDED_CHARACTERS:
+        if self.nodes > self.most_nodes or self.characters > self.most_characters:
             raise self._refusal(
                 event,
-                f"with its aliases written out, the file passes the limit of {MAX_NODES:,} values or "
-                f"{MAX_EXPANDED_CHARACTERS // 2**20} MB here. Keep large data in a file of its own.",
+                f"with its aliases written out, the file passes the limit of {self.most_nodes:,} values or "
+                f"{self.most_characters // 2**20} MB here. Keep large data in a file of its own.",
             )
 
     def _scalar(self, event: Any) -> Scalar:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from grader.formats.text import clip, did_you_mean
 from grader.spec.yaml_nodes import Scalar, Sequence, YamlNode
 
-_NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,9}/\d{1,9})")
+_NUMBER = re.compile(r"[-+]?(?:(?:\d[\d_]{0,30}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,3})?|\d{1,60}/\d{1,60})")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TIME_EXAMPLE = "Write it as 2026-03-01 17:00, or with an offset, 2026-03-01 17:00+01:00."
 CURLY_QUOTES = "“”‘’„"

@@ -111,6 +111,9 @@ def _check_task(task: Task, fields: Fields, spec: Fields) -> None:
     if "lint" in fields:
         check_lint_task(fields)
     refuse_repeated_ids(((each, each.get("id", "")) for each in fields.get("rubric", ())), "rubric item")
+    for item in fields.get("rubric", ()):
+        if not item.get("text", "?").strip():
+            item.report("text", "this item has no text. Write what the student should read.")
     if "manual" not in fields or fields.get("manual") is False:
         fields.refuse(["rubric", "rubric_start"], 'is for a task that a person marks. Add "manual: true".')
     if task.manual:

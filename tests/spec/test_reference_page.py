@@ -27,6 +27,7 @@ HEADINGS = {
     "a tolerance": ["Compare"],
     '"rules"': ["Rules"],
     "a rule": ["Rules"],
+    "a rubric item": ["Rubrics"],
     '"lint"': ["Style"],
     '"own_tests"': ["Tasks made of tests"],
     '"deadline"': ["Deadline"],

@@ -52,7 +52,11 @@ def task_stamps(key: Key, setting: str) -> dict[str, str]:
     given = [(task.file, task.starter, task.rules.fixed, task.all_files) for task in key.spec.tasks]
     return {
         each.task.id: stamp(
-            setting, each.task.file in programs, each.task.lint and given, *_parts(shared), *_parts(each)
+            setting,
+            each.task.file in programs,
+            each.task.lint and given,
+            *_parts(shared),
+            *_parts(replace(each, task=replace(each.task, rubric=(), rubric_start="full"))),
         )
         for each in key.tasks
     }
