@@ -27,7 +27,8 @@ from grader.spec.marker_files import (
 SPEC = "format: 1\ntasks:\n  - {id: style, manual: true, marks: 3}\n"
 HEAD = "format: 1\nmarker: ann\ndecisions:\n"
 PIECES = [
-    *"007 no Null 1e3 ~ <<<<<<< ======= --- &a *a !x % @ ` ' \" \\ “a” é 学 🙂 { ] , | > - ? name".split(),
+    *["007", "no", "Null", "1e3", "<<<<<<<", "=======", "---", "&a", "*a", "!x", "“a”", "name"],
+    *"~%@`'\"\\é学🙂{],|>-?",
     *["a: b", " #", " ", "\t", "\n", "\r\n", "\r", "\0", "\x1b", "\x7f", "\x85", "\xa0", "\u2028", "\ufeff", "\uffff"],
 ]
 
