@@ -8,3 +8,8 @@ blueprint = Blueprint("whole", __name__)
 @blueprint.get("/")
 def home() -> str:
     return render_template("desk_home.html", desk=g.desk)
+
+
+@blueprint.get("/student/<handle>")
+def student(handle: str) -> str:
+    return render_template("desk_home.html", desk=g.desk)
