@@ -75,28 +75,30 @@ def command(spec: Path, submissions: Path, out: Path | None, kind: str, **flags:
     """
     options = read_options(flags | {"sandbox": kind})
     terminal = Terminal()
-    _stop_on_signals()
+    stop_on_signals()
     gc.set_threshold(20_000)  # Nearly nothing here makes cycles, and looking for them is a tenth of start-up.
     failed = False
     try:
         for outcome in batches(spec, submissions, out, options, terminal):
             terminal.summarise(outcome)
             failed |= bool(outcome.fault) or any(student.status is Status.GRADER_ERROR for student in outcome.students)
-    except _Stopped as stopped:
+    except Stopped as stopped:
         terminal.say("Stopped. No report is half written. Run the same command to carry on from here.")
         sys.exit(128 + stopped.args[0])
     sys.exit(3 if failed else 0)
 
 
-class _Stopped(BaseException):
+class Stopped(BaseException):
     """Holds the number of the signal."""
 
 
-def _stop_on_signals() -> None:
+def stop_on_signals() -> None:
+    """From now on, Ctrl-C and its like raise `Stopped`."""
+
     def stop(number: int, _: FrameType | None) -> None:
         for each in STOPPING:
             signal.signal(each, signal.SIG_IGN)  # A second Ctrl-C must not cut the tidying up short.
-        raise _Stopped(number)
+        raise Stopped(number)
 
     for number in STOPPING:
         if number == signal.SIGINT or signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores one.

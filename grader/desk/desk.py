@@ -2,13 +2,21 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from grader.batch.assignment import Assignment, Batch
+from grader.batch.changes import check_overrides
+from grader.batch.store.ledger import LedgerRow, find_lines, read_row
+from grader.desk.inputs import Inputs
+from grader.desk.masking import masked
+from grader.marks.lateness import last_moment, own_deadline
+from grader.model.errors import GraderFault, InputError
+from grader.model.submission import Submission
 from grader.batch.marker import Marker
 from grader.batch.options import Options
 from grader.desk.files import DecisionFiles
@@ -16,10 +24,10 @@ from grader.formats.user_cache import user_cache
 from grader.intake.entries import Entry
 from grader.intake.work import work_digest
 from grader.marks.merging import SUBJECTS, Marking
-from grader.model.marking import Decision, ItemEdit, MarkerFile
+from grader.model.marking import Decision, ItemEdit, Marked, MarkerFile
 from grader.model.overrides import LmsDeadline, Override
-from grader.model.results import SubmissionResult
-from grader.pipeline.submission import GradedAttempt
+from grader.model.results import Status, SubmissionResult, Verdict
+from grader.pipeline.submission import GradedAttempt, unmarked_tasks
 from grader.report.summary import Summary, summarise
 
 
@@ -29,6 +37,13 @@ class Refused(Exception):
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Outdated(Refused):
+    """What the batch came from has changed, so nothing is shown or decided until it is graded again."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, 503)
 
 
 @dataclass(frozen=True)
@@ -53,25 +68,48 @@ class Student:
         return self.entry.id
 
 
+@dataclass(frozen=True)
+class _Work:
+    use: tuple[str, ...]
+    entry: Entry
+    graded: list[GradedAttempt]
+    digest: str
+
+
 class Desk:
     def __init__(self, batch: Batch, summaries: Sequence[Summary], options: Options, seat: Seat) -> None:
         """`summaries` are those of the batch, which has just been graded."""
         self.lock, self.seat, self._options = threading.RLock(), seat, options
+        self._changed = threading.Event()
         self.load(batch, summaries)
 
     def load(self, batch: Batch, summaries: Sequence[Summary]) -> None:
-        self.batch, self.spec = batch, batch.assignment.key.spec
-        self.tasks = {task.id: task for task in self.spec.tasks}
-        everyone = [self._student(entry) for entry in batch.entries]
+        """Hold this batch from now on. After an InputError, the desk is as it was."""
+        spec = batch.assignment.key.spec
+        files = DecisionFiles(spec, self.seat.marker, self._options.overrides, Path(user_cache(), "desk.lock"))
+        files.refresh()
+        self.batch, self.spec, self.files, self.inputs = batch, spec, files, Inputs(batch)
+        self.tasks = {task.id: task for task in spec.tasks}
+        self._work: dict[str, _Work] = {}
+        self._results: dict[str, SubmissionResult] = {}
+        self._summaries = {each.id: each for each in summaries}
+        self._overrides = {id: list(each) for id, each in batch.assignment.overrides.items()}
+        """By student, those from which their result and summary came."""
+        self._current: set[str] = set()
+        """The students whose entry in `_overrides` is known to be up to date."""
+        self.written: dict[str, list[Override]] = {}
+        """The hand-written overrides and the LMS's deadlines, by student."""
+        self.marking = Marking(spec, (), {})
+        self._group_comments = list(batch.assignment.group_comments)
+        self._last_rows = _ledger_rows(batch, {each.student for each in files.overrides if each.student})
+        self._seat_students(batch.entries)
+        self._merge()
+
+    def _seat_students(self, entries: Iterable[Entry]) -> None:
+        everyone = list(map(self._student, entries))
         self.everyone = {each.handle: each for each in everyone}
         self.students = self._share_of(everyone)
         """Those who are this marker's, in the order in which they come."""
-        lock = Path(user_cache(), "desk.lock")
-        self.files = DecisionFiles(self.spec, self.seat.marker, self._options.overrides, lock)
-        self.files.refresh()
-        self._merge()
-        self._work: dict[tuple[str, tuple[str, ...]], tuple[list[GradedAttempt], str]] = {}
-        self._summaries = {each.id: (list(batch.assignment.overrides.get(each.id, ())), each) for each in summaries}
 
     def _student(self, entry: Entry) -> Student:
         handle = hashlib.sha256(ascii((self.spec.name, entry.id)).encode()).hexdigest()[:12]
@@ -83,8 +121,16 @@ class Desk:
         mine = ordered[len(ordered) * (number - 1) // of : len(ordered) * number // of]
         return mine if self.seat.anonymous else sorted(mine, key=lambda each: each.id)
 
+    def masked(self, text: str, student: Student | None = None) -> str:
+        """The text; if the desk is anonymous, without the student's id and name, or else without anybody's."""
+        if not self.seat.anonymous:
+            return text
+        return masked(text, (student.entry,) if student else tuple(self.batch.entries))
+
     def refresh(self) -> None:
         """Take in what has changed on the disk. Raises InputError if some file can't be read."""
+        if changed := self.inputs.changed():
+            raise Outdated(f"{changed} has changed since the class was graded. Grade it again to carry on.")
         if self.files.refresh():
             self._merge()
 
@@ -93,38 +139,101 @@ class Desk:
         from_lms = (it for each in self.batch.assignment.overrides.values() for it in each if type(it) is LmsDeadline)
         for override in (*self.files.overrides, *from_lms):
             written.setdefault(override.student, []).append(override)
-        self._group_comments = written.pop("", [])
-        self.marking = Marking(self.spec, self.files.markers, written)
+        if (group_comments := written.pop("", [])) != self._group_comments:
+            self._group_comments, self._results = group_comments, {}
+        before, now = self.marking, Marking(self.spec, self.files.markers, written)
+        if (before.rubrics, self.written) != (now.rubrics, written):
+            self._current = set()
+        self._current = {id for id in self._current if before.decisions.get(id) == now.decisions.get(id)}
+        self.marking, self.written = now, written
+        if self._options.at_deadline:
+            self._seat_students(map(self._at_own_deadline, self.batch.entries))
+        self._changed.set()
+
+    def _at_own_deadline(self, entry: Entry) -> Entry:
+        """An extension changes which commit of a clone is graded."""
+        deadline = own_deadline(self.spec.deadline, self.marking.overrides_of(entry.id))
+        cut_off = last_moment(deadline) if deadline else None
+        return replace(entry, hand_ins=tuple(replace(it, before=cut_off) if it.before else it for it in entry.hand_ins))
+
+    def _overrides_of(self, student: Student) -> list[Override]:
+        """Everyone's word on the student. What was worked out from an earlier word is forgotten."""
+        if student.id not in self._current:
+            if (now := self.marking.overrides_of(student.id)) != self._overrides.get(student.id, []):
+                self._overrides[student.id] = now
+                self._forget(student)
+            self._current.add(student.id)
+        return self._overrides.get(student.id, [])
+
+    def _forget(self, student: Student) -> None:
+        self._results.pop(student.id, None)
+        self._summaries.pop(student.id, None)
 
     def _assignment(self, student: Student) -> Assignment:
-        overrides = {student.id: self.marking.overrides_of(student.id)}
+        overrides = {student.id: self._overrides_of(student)}
         return replace(self.batch.assignment, overrides=overrides, group_comments=self._group_comments)
 
+    def look_again(self, student: Student) -> None:
+        """Notice if their files have changed, so that a page and its decisions are about the same work."""
+        known = self._work.get(student.id)
+        if known and known.digest != _digest(student.entry, known.use):
+            del self._work[student.id]
+            self._forget(student)
+
     def work(self, student: Student) -> tuple[list[GradedAttempt], str]:
-        """Their graded attempts and the digest of their work. Code is run only if a person has chosen another file."""
+        """Their graded attempts and the digest of their work. Code is run only if the batch has not run it."""
+        use = tuple(name for each in self._overrides_of(student) for name in each.use)
+        known = self._work.get(student.id)
+        if known is None or (known.use, known.entry) != (use, student.entry):
+            digest = _digest(student.entry, use)
+            known = self._work[student.id] = _Work(use, student.entry, self._graded(student), digest)
+        return known.graded, known.digest
+
+    def _graded(self, student: Student) -> list[GradedAttempt]:
         assignment = self._assignment(student)
-        use = tuple(assignment.files_to_use(student.id))
-        if (student.id, use) not in self._work:
+        try:
             with ExitStack() as stack:
-                graded = Marker(assignment, stack).graded(assignment.attempts(student.entry))
-            self._work[student.id, use] = graded, work_digest(student.entry, use)
-        return self._work[student.id, use]
+                return Marker(assignment, stack).graded(assignment.attempts(student.entry))
+        except Exception as error:  # As in a batch, one student's failure leaves the others to be marked.
+            cause = str(error) if isinstance(error, InputError | GraderFault) else repr(error)
+            message = f"The grader failed on this submission: {cause}"
+            tasks = unmarked_tasks(assignment.key, Verdict.GRADER_ERROR, message)
+            return [(Submission(student.id, student.entry.name), tasks)]
 
     def result(self, student: Student) -> SubmissionResult:
         """As `grade` would now give it."""
-        assignment = self._assignment(student)
-        return Marker(assignment, ExitStack()).result(self.work(student)[0], assignment.overrides_of(student.entry))
+        graded, digest = self.work(student)
+        if student.id not in self._results:
+            assignment = self._assignment(student)
+            overrides = [_against(each, digest) for each in self._overrides_of(student)]
+            result = Marker(assignment, ExitStack()).result(graded, overrides)
+            use, last = assignment.files_to_use(student.id), self._last_rows.get(student.id)
+            self._results[student.id] = check_overrides(result, overrides, use, last)[0]
+            self._summaries.pop(student.id, None)
+        return self._results[student.id]
 
     def summary(self, student: Student) -> Summary:
-        overrides = self.marking.overrides_of(student.id)
-        if self._summaries[student.id][0] != overrides:
-            self._summaries[student.id] = overrides, summarise(self.result(student))
-        return self._summaries[student.id][1]
+        self._overrides_of(student)
+        if student.id not in self._summaries:
+            self._summaries[student.id] = summarise(self.result(student))
+        return self._summaries[student.id]
+
+    def work_ahead(self) -> None:
+        """Work out results while the marker reads, so that no page waits for a whole class. It needs a thread."""
+        while self._changed.wait():
+            self._changed.clear()
+            for handle in dict.fromkeys([*(each.handle for each in self.students), *self.everyone]):
+                time.sleep(0.001)  # A lock is not fair, and a request must get its turn.
+                # A page that needs this student will meet the same fault, and show it.
+                with self.lock, suppress(Exception):
+                    if self.summary(student := self.everyone[handle]).status is not Status.GRADER_ERROR:
+                        self.result(student)
+                        self.summary(student)
 
     def version(self, student: Student, task: str) -> str:
-        """It changes with anyone's decision on this. A page sends back the one that it showed."""
+        """It changes with the work, and with anyone's decision on this. A page sends back the one that it showed."""
         said = self.marking.by_marker(student.id, task), [self.marking.claims(student.id, task, it) for it in SUBJECTS]
-        return hashlib.sha256(ascii(said).encode()).hexdigest()[:12]
+        return hashlib.sha256(ascii((said, self.spec.digest, self.work(student)[1])).encode()).hexdigest()[:12]
 
     def own(self, student: Student, task: str) -> Decision:
         return self.marking.by_marker(student.id, task).get(self.seat.marker) or Decision(student.id, task)
@@ -153,3 +262,24 @@ class Desk:
         except OSError as error:
             raise Refused(f"Not saved: {self.files.own_path} can't be written ({error.strerror}).", 507) from None
         self._merge()
+
+
+def _digest(entry: Entry, use: Sequence[str]) -> str:
+    try:
+        return work_digest(entry, use)
+    except (InputError, GraderFault, OSError):
+        return "unreadable"
+
+
+def _against(override: Override, digest: str) -> Override:
+    """The override, with the markers named who looked at other work than this."""
+    if not isinstance(override, Marked):
+        return override
+    return replace(override, changed_since=tuple(marker for marker, seen in override.looked_at if seen != digest))
+
+
+def _ledger_rows(batch: Batch, students: Collection[str]) -> dict[str, LedgerRow]:
+    """These say which work each hand-written override was made for."""
+    ledger = batch.assignment.folder.ledger
+    positions = find_lines(ledger) if students else {}
+    return {id: found[1] for id in students if (found := read_row(ledger, positions.get(id)))}

@@ -13,10 +13,11 @@ from grader.model.spec import Spec
 from grader.spec.marker_files import find_marker_files, marker_file_bytes, marker_path, read_marker_file
 from grader.spec.overrides_file import load_overrides, overrides_paths
 
-_Look = tuple[int, int, int]
+Look = tuple[int, int, int]
 
 
-def _look(path: Path) -> _Look:
+def look_of(path: Path) -> Look:
+    """What changes when a file does."""
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
 
@@ -26,8 +27,8 @@ class DecisionFiles:
         """`lock` is a file by which two desks of one marker take turns."""
         self._spec, self._marker, self._overrides_path, self._lock = spec, marker, overrides, lock
         self.own_path = marker_path(spec, marker)
-        self._read: dict[Path, tuple[_Look, MarkerFile]] = {}
-        self._overrides_looks: list[tuple[Path, _Look]] | None = None
+        self._read: dict[Path, tuple[Look, MarkerFile]] = {}
+        self._overrides_looks: list[tuple[Path, Look]] | None = None
         self.overrides: tuple[Override, ...] = ()
 
     @property
@@ -40,12 +41,12 @@ class DecisionFiles:
 
     def refresh(self) -> bool:
         """Read those that have changed, and say whether any had. Raises InputError, and then keeps what it had."""
-        looks = {path: _look(path) for path in find_marker_files(self._spec)}
+        looks = {path: look_of(path) for path in find_marker_files(self._spec)}
         read = {
             path: known if (known := self._read.get(path)) and known[0] == look else (look, self._load(path))
             for path, look in looks.items()
         }
-        written = [(path, _look(path)) for path in overrides_paths(self._spec, self._overrides_path)]
+        written = [(path, look_of(path)) for path in overrides_paths(self._spec, self._overrides_path)]
         changed = looks != {path: look for path, (look, _) in self._read.items()}
         if written != self._overrides_looks:
             self.overrides, changed = load_overrides(self._spec, self._overrides_path)[0], True
@@ -72,4 +73,4 @@ class DecisionFiles:
                 os.fsync(folder)
             finally:
                 os.close(folder)
-        self._read[self.own_path] = _look(self.own_path), own
+        self._read[self.own_path] = look_of(self.own_path), own

@@ -1,13 +1,17 @@
-"""Grades a class, and then serves its desk until it is stopped."""
+"""Serves a desk until it is stopped."""
 
+import logging
+import os
 import secrets
 import socket
+import threading
 from collections.abc import Callable
 
 from waitress.server import create_server
 
-from grader.desk.app import guarded, new_app
+from grader.desk.app import MOST_BYTES, guarded, new_app
 from grader.desk.desk import Desk
+from grader.desk.writing import Writer
 from grader.model.errors import InputError
 
 
@@ -15,11 +19,22 @@ def listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise InputError.at("--port", f"{port} can't be used ({error.strerror}). Choose another.") from None
+        cause = os.strerror(error.errno or 0)
+        message = f"{port} can't be used ({cause}). Choose another, or leave out --port and a free one is taken."
+        raise InputError.at("--port", message) from None
 
 
-def serve(desk: Desk, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def serve(desk: Desk, writer: Writer, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    """It ends only by an exception from a signal's handler, and then keeps the desk's lock: no save is under way."""
+    logging.getLogger("waitress").setLevel(logging.CRITICAL)
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-    server = create_server(guarded(new_app(desk), token, port), sockets=[listener])
-    announce(f"http://127.0.0.1:{port}/{token}/")
-    server.run()
+    application = guarded(new_app(desk, writer), token, port)
+    # Waitress reads a whole body before the guard sees it. Up to this size, the application words the refusal.
+    server = create_server(application, sockets=[listener], max_request_body_size=16 * MOST_BYTES)
+    threading.Thread(target=desk.work_ahead, daemon=True).start()
+    try:
+        announce(f"http://127.0.0.1:{port}/{token}/")
+        server.run()
+    finally:
+        desk.lock.acquire()
+        writer.stop()
