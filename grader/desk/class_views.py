@@ -1,15 +1,94 @@
-"""The pages about the whole class."""
+"""The home page, and the page of one student's whole submission."""
 
-from flask import Blueprint, g, render_template
+from collections import Counter
+from datetime import datetime
+from functools import partial
+
+from flask import Blueprint, Response, abort, g, jsonify, render_template, request
+
+from grader.desk import overview, settling
+from grader.desk.comparing import side_by_side
+from grader.desk.desk import Desk, Refused, Student
+from grader.desk.handed_in import Candidate
+from grader.intake.dates import zone_of
+from grader.marks.lateness import own_deadline
+from grader.marks.merging import in_dispute, in_words
+from grader.model.errors import GraderFault, InputError
 
 blueprint = Blueprint("whole", __name__)
 
 
 @blueprint.get("/")
 def home() -> str:
-    return render_template("desk_home.html", desk=g.desk)
+    desk: Desk = g.desk
+    summaries = {handle: desk.summary(student) for handle, student in desk.everyone.items()}
+    rows = [(student, summaries[student.handle]) for student in desk.students]
+    marks = [summary.mark for summary in summaries.values()]
+    return render_template(
+        "desk_home.html",
+        desk=desk,
+        rows=rows,
+        progress=overview.progress(desk, rows),
+        needing=overview.needing_a_person(desk, rows),
+        with_a_mark=sum(mark is not None for mark in marks),
+        mean=overview.mean(marks),
+        most=sum(task.marks for task in desk.spec.tasks),
+        markers={file.marker: Counter(each.task for each in file.decisions) for file in desk.files.markers},
+    )
 
 
 @blueprint.get("/student/<handle>")
 def student(handle: str) -> str:
-    return render_template("desk_home.html", desk=g.desk)
+    desk: Desk = g.desk
+    student = desk.everyone.get(handle) or abort(404)
+    found = _rivals(desk, student)
+    return render_template(
+        "desk_student.html",
+        desk=desk,
+        student=student,
+        result=desk.result(student),
+        reasons=overview.reasons(desk, student, "on this page"),
+        choices=side_by_side(desk, student, found),
+        deadline=own_deadline(desk.spec.deadline, desk.marking.overrides_of(student.id)),
+        zone=zone_of(desk.spec),
+        written=[each for each in desk.written.get(student.id, ()) if each.place.file],
+        in_dispute=in_dispute,
+        words=partial(_in_words, desk, found),
+        masked=partial(desk.masked, student=student),
+    )
+
+
+@blueprint.post("/student/<handle>/<int:task>")
+def decide(handle: str, task: int) -> Response:
+    """`task` is its position in the spec, or 0 for the whole submission."""
+    desk: Desk = g.desk
+    form, ids = request.get_json(), ["", *desk.tasks]
+    if handle not in desk.everyone or task >= len(ids):
+        abort(404)
+    if not isinstance(form, dict) or not all(isinstance(each, str) for each in form.values()):
+        abort(400)
+    with desk.deciding():
+        student = desk.everyone[handle]
+        if form.get("version") != desk.version(student, ids[task]):
+            changed = "the work or a decision on it has changed since this page was shown"
+            raise Refused(f"Not saved: {changed}. Look at how it is now, and then try again.", 409)
+        desk.save([settling.decide(desk, student, ids[task], form)])
+    return jsonify(saved=True)
+
+
+def _rivals(desk: Desk, student: Student) -> list[Candidate]:
+    try:
+        return settling.rivals(desk, student)
+    except (InputError, GraderFault, OSError):  # The result says so, and the student can still be given a mark.
+        return []
+
+
+def _in_words(desk: Desk, found: list[Candidate], value: object) -> str:
+    """A claim's value."""
+    match value:
+        case datetime():
+            return f"{value.astimezone(zone_of(desk.spec)):%Y-%m-%d %H:%M %Z}"
+        case tuple(files):
+            names = {it.use: it.file.masked_name if desk.seat.anonymous else it.file.name for it in found}
+            return ", ".join(names.get(each, each) for each in files)
+    return in_words(value)

@@ -1,7 +1,10 @@
 """Takes students' ids and names out of paths, messages and code."""
 
+import html
 import re
 from functools import lru_cache
+
+from markupsafe import Markup
 
 from grader.intake.entries import Entry
 
@@ -12,6 +15,11 @@ _SHORTEST = 3
 
 def masked(text: str, entries: tuple[Entry, ...]) -> str:
     return _pattern(entries).sub(MASK, text)
+
+
+def masked_html(markup: Markup, entries: tuple[Entry, ...]) -> Markup:
+    """Only the text between its tags is touched."""
+    return Markup(re.sub(r"(?<=>)[^<]+", lambda it: html.escape(masked(html.unescape(it[0]), entries)), markup))
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ import os
 import secrets
 import socket
 import threading
+import time
 from collections.abc import Callable
 
 from waitress.server import create_server
@@ -31,10 +32,13 @@ def serve(desk: Desk, writer: Writer, listener: socket.socket, announce: Callabl
     application = guarded(new_app(desk, writer), token, port)
     # Waitress reads a whole body before the guard sees it. Up to this size, the application words the refusal.
     server = create_server(application, sockets=[listener], max_request_body_size=16 * MOST_BYTES)
-    threading.Thread(target=desk.work_ahead, daemon=True).start()
     try:
+        # Waitress would swallow a signal's exception, so it is kept out of the thread that takes signals.
+        for target in (server.run, desk.work_ahead):
+            threading.Thread(target=target, daemon=True).start()
         announce(f"http://127.0.0.1:{port}/{token}/")
-        server.run()
+        while True:
+            time.sleep(1)
     finally:
         desk.lock.acquire()
         writer.stop()

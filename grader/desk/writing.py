@@ -9,6 +9,7 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ class Writer:
         self._desk, self.outcome = desk, outcome
         self._arguments = Path(desk.spec.path), submissions, outcome.folder, replace(options, no_cache=False, students=())
         self._process: BaseProcess | None = None
-        self.has_written = False
+        self.written_at = datetime.now().astimezone()
         self.failure = ""
         self.remarks: list[str] = []
 
@@ -66,7 +67,7 @@ class Writer:
                 batch, outcome = graded
                 try:
                     self._desk.load(batch, outcome.students)
-                    self.outcome, self.has_written = outcome, True
+                    self.outcome, self.written_at = outcome, datetime.now().astimezone()
                 except (InputError, OSError) as error:
                     self.failure = str(error)
 
