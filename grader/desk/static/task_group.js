@@ -52,7 +52,8 @@ function draw() {
   }
   const count = members().filter((box) => box.checked).length;
   const left = members().length - count;
-  form.querySelector(".primary").textContent = `Save for ${students(count)}${left ? `, leaving out ${left}` : ""}`;
+  const verb = given.how ? (given.text.trim() ? "Mark and comment on" : "Mark") : "Comment on";
+  form.querySelector(".primary").textContent = `${verb} ${students(count)}${left ? `, leaving out ${left}` : ""}`;
 }
 
 form.addEventListener("input", ({ target }) => {
