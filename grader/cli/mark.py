@@ -53,7 +53,9 @@ def _read_share(_context: click.Context, _option: click.Parameter, text: str) ->
 @click.option(
     "--marker", metavar="NAME", callback=_read_marker, help="Who you are. It names your file.  [default: login name]"
 )
-@click.option("--share", default="1/1", metavar="2/5", callback=_read_share, help="Mark the second of five even shares.")
+@click.option(
+    "--share", default="1/1", metavar="2/5", callback=_read_share, help="Mark the second of five even shares."
+)
 @click.option("--anonymous", is_flag=True, help="Hide students' ids and names.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any that is free]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
@@ -96,7 +98,9 @@ def command(
         stop_on_signals()
         try:
             [(batch, outcome)] = graded_batches(spec, submissions, out, options, terminal)
-            desk = Desk(batch, outcome.students, options, Seat(marker, share, anonymous))
+            # Those whom --student passed over keep results that may be out of date.
+            fresh = [each for each in outcome.students if not options.students or each.id in options.students]
+            desk = Desk(batch, fresh, options, Seat(marker, share, anonymous))
             writer = Writer(desk, outcome, submissions, options)
             _summarise(desk)
         except Stopped as stopped:

@@ -6,8 +6,8 @@ import traceback
 from typing import Any
 
 from flask import Flask, Response, g, jsonify, render_template, request
-from werkzeug.exceptions import HTTPException
 from jinja2 import ChoiceLoader, PackageLoader
+from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from grader.desk import class_views, report_views, task_views
@@ -26,7 +26,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_KEEP_OUT = "Paste the address that `grader mark` printed into the address bar. It is new each time that the desk starts."
+_KEEP_OUT = "Paste the address that `grader mark` printed into the address bar. It is new at each start."
 _HTTP = {
     404: "There is no such page, task or student at this desk.",
     405: "This address is not for that kind of request.",
@@ -87,7 +87,11 @@ def _in_words(error: Exception) -> tuple[int, str, str]:
         case HTTPException(code=int(status)):
             return status, error.name, _HTTP.get(status, "The desk can't make sense of that request. Reload the page.")
         case InputError():
-            return 503, "A file needs mending", f"{error}\n\nNothing has been overwritten. Mend the file, and try again."
+            return (
+                503,
+                "A file needs mending",
+                f"{error}\n\nNothing was overwritten. Mend the file, and try again.",
+            )
         case GraderFault() | OSError():
             return 500, "The desk could not finish", f"{error}. Your earlier decisions are safe."
     if os.environ.get("GRADER_DEBUG"):

@@ -90,5 +90,5 @@ def _in_words(desk: Desk, found: list[Candidate], value: object) -> str:
             return f"{value.astimezone(zone_of(desk.spec)):%Y-%m-%d %H:%M %Z}"
         case tuple(files):
             names = {it.use: it.file.masked_name if desk.seat.anonymous else it.file.name for it in found}
-            return ", ".join(names.get(each, each) for each in files)
+            return ", ".join(names.get(each) or str(each) for each in files)
     return in_words(value)

@@ -36,7 +36,9 @@ def side_by_side(desk: Desk, student: Student, found: Sequence[Candidate]) -> di
     for at, each in enumerate(found):
         other = next((n for n, rival in enumerate(found) if n != at and rival.wanted == each.wanted), at)
         name = each.file.masked_name if desk.seat.anonymous else each.file.name
-        side = Side(at, name, each.is_chosen, rows[at], _differing(rows[at], rows[other]), len(whole[at]) - len(rows[at]))
+        side = Side(
+            at, name, each.is_chosen, rows[at], _differing(rows[at], rows[other]), len(whole[at]) - len(rows[at])
+        )
         sides.setdefault(each.wanted, []).append(side)
     return sides
 

@@ -11,22 +11,22 @@ from typing import Any
 
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import check_overrides
-from grader.batch.store.ledger import LedgerRow, find_lines, read_row
-from grader.desk.inputs import Inputs
-from grader.desk.masking import masked
-from grader.marks.lateness import last_moment, own_deadline
-from grader.model.errors import GraderFault, InputError
-from grader.model.submission import Submission
 from grader.batch.marker import Marker
 from grader.batch.options import Options
+from grader.batch.store.ledger import LedgerRow, find_lines, read_row
 from grader.desk.files import DecisionFiles
+from grader.desk.inputs import Inputs
+from grader.desk.masking import masked
 from grader.formats.user_cache import user_cache
 from grader.intake.entries import Entry
 from grader.intake.work import work_digest
+from grader.marks.lateness import last_moment, own_deadline
 from grader.marks.merging import SUBJECTS, Marking
+from grader.model.errors import GraderFault, InputError
 from grader.model.marking import Decision, ItemEdit, Marked, MarkerFile
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.results import Status, SubmissionResult, Verdict
+from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, unmarked_tasks
 from grader.report.summary import Summary, summarise
 

@@ -18,7 +18,9 @@ class Inputs:
     def changed(self) -> str:
         """The path of the spec or of the class's zip, if it is no longer what was graded."""
         look = _look(self._spec.path)
-        if look is None or (look != self._spec_look and digest_of(Path(self._spec.path).read_bytes()) != self._spec.digest):
+        if look is None or (
+            look != self._spec_look and digest_of(Path(self._spec.path).read_bytes()) != self._spec.digest
+        ):
             return self._spec.path
         self._spec_look = look
         return next((path for path, look in self._zips.items() if _look(path) != look), "")

@@ -6,8 +6,8 @@ from flask import Blueprint, Response, abort, g, jsonify, render_template, reque
 
 from grader.batch.outputs import WORKBOOK
 from grader.desk.desk import Refused
-from grader.model.errors import InputError
 from grader.desk.writing import Writer
+from grader.model.errors import InputError
 from grader.model.marking import Marked
 
 blueprint = Blueprint("reports", __name__)

@@ -43,7 +43,7 @@ def _text(form: Form, name: str) -> str:
 
 
 def _position(form: Form, count: int) -> int:
-    if form.get("value") not in map(str, range(count)):
+    if form.get("value", "") not in map(str, range(count)):
         raise _unknown()
     return int(form["value"])
 

@@ -27,7 +27,12 @@ class Writer:
 
     def __init__(self, desk: Desk, outcome: BatchOutcome, submissions: Path, options: Options) -> None:
         self._desk, self.outcome = desk, outcome
-        self._arguments = Path(desk.spec.path), submissions, outcome.folder, replace(options, no_cache=False, students=())
+        self._arguments = (
+            Path(desk.spec.path),
+            submissions,
+            outcome.folder,
+            replace(options, no_cache=False, students=()),
+        )
         self._process: BaseProcess | None = None
         self.written_at = datetime.now().astimezone()
         self.failure = ""
@@ -41,6 +46,8 @@ class Writer:
     def is_behind(self) -> bool:
         """Whether something has been decided that the reports lack."""
         desk, reported = self._desk, self._desk.batch.assignment.overrides
+        if self.outcome.kept and desk.marking.decisions:  # --student passed over some, whatever was decided.
+            return True
         return any(desk.marking.overrides_of(it.id) != list(reported.get(it.id, ())) for it in desk.everyone.values())
 
     def start(self) -> None:
@@ -64,7 +71,8 @@ class Writer:
         with self._desk.lock:
             self._process, self.failure, self.remarks = None, failure, remarks
             if graded:
-                batch, outcome = graded
+                assignment, entries, outcome = graded
+                batch = replace(self._desk.batch, assignment=assignment, entries=entries)
                 try:
                     self._desk.load(batch, outcome.students)
                     self.outcome, self.written_at = outcome, datetime.now().astimezone()
@@ -87,12 +95,13 @@ class _Remarks(Terminal):
 
 
 def _grade(connection: Any, spec: Path, submissions: Path, out: Path, options: Options) -> None:
-    """Sends (the batch and its outcome, or None; why it failed; what it said meanwhile)."""
+    """Sends (what was graded, or None; why it failed; what it said meanwhile)."""
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the desk too, which then stops this process.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     graded, failure, remarks = None, "", _Remarks()
     try:
-        [graded] = graded_batches(spec, submissions, out, options, remarks)
+        [(batch, outcome)] = graded_batches(spec, submissions, out, options, remarks)
+        graded = batch.assignment, batch.entries, outcome  # The rest is about the LMS, and can't be pickled.
     except InputError as error:
         failure = str(error)
     except (GraderFault, OSError) as error:

@@ -13,7 +13,7 @@ format: 1
 title: Doubling
 file: work.py
 reference: reference.py
-deadline: {due: 2025-10-10 12:00, zone: UTC, penalty: 25}
+deadline: {due: 2025-10-10 12:00, zone: UTC, penalty_percent: 25}
 tasks:
   - {id: double, marks: 8, function: double, cases: [{id: two, call: double(2)}, {id: three, call: double(3)}]}
   - {id: style, manual: true, marks: 2, rubric: [{id: names, marks: -1, text: Unclear names}]}
@@ -36,10 +36,8 @@ def download(more=None):
 def lay_class(folder):
     sheet = io.StringIO()
     writer = csv.writer(sheet)
-    writer.writerow(
-        "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified (submission),"
-        "Last modified (grade)".split(",")
-    )
+    headings = "Identifier", "Full name", "Status", "Grade", "Maximum Grade", "Grade can be changed"
+    writer.writerow([*headings, "Last modified (submission)", "Last modified (grade)"])
     on_time, late = "Friday, 10 October 2025, 9:00 AM", "Friday, 10 October 2025, 2:00 PM"
     for (id, name), when in zip(NAMES.items(), (on_time, on_time, late, "-"), strict=True):
         status = "No submission" if when == "-" else "Submitted for grading"
