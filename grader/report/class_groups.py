@@ -124,6 +124,11 @@ class Group:
         return [(heading, tally) for heading, tally in every if tally]
 
     @cached_property
+    def comments(self) -> Tally:
+        """The staff's comments that its members were given, the commonest first."""
+        return Counter(comment for each in self.members for comment in each.fault.comments).most_common()
+
+    @cached_property
     def failed_cases(self) -> tuple[Case, ...]:
         """Those that all its students fail."""
         return tuple(

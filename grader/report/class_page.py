@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from grader.formats.text import clip, printable
 from grader.model.key import Key
-from grader.model.results import Run, Status
+from grader.model.results import AdjustmentKind, Run, Status
 from grader.model.spec import Case, CaseKind, Task
 from grader.report.analytics import marks_of, task_rates
 from grader.report.class_groups import Group, groups_of
@@ -23,6 +23,21 @@ MOST_LISTED = 200
 """In each list of what needs a person."""
 ROWS_AT_ONCE = 100
 """The table's script holds everybody as data and draws this many rows, so that a large class opens quickly."""
+_NEEDS_A_LOOK = "needs a look"
+MEANINGS: dict[str, str] = {
+    Status.NEEDS_REVIEW: "There is no mark until a person marks a task or settles something. It is not a zero.",
+    Status.GRADER_ERROR: "The grader itself failed, so there is no mark. It is not the student's fault.",
+    _NEEDS_A_LOOK: "It has a mark, but something should be checked. The student's staff page says what.",
+    AdjustmentKind.RULE: "The code breaks one of the spec's rules.",
+    AdjustmentKind.STYLE: "The automatic check of style found something.",
+    AdjustmentKind.CONSTANT: "The code does the same whatever the input, so its passes by chance earn nothing.",
+    AdjustmentKind.SYNTAX_ERROR: "The spec takes marks off for a syntax error, and a file has one.",
+    AdjustmentKind.PENALTY: "The spec's penalty for repeated attempts applies.",
+    AdjustmentKind.LATE: "It was handed in after the deadline.",
+    AdjustmentKind.OVERRIDE: "A person replaced the mark of a task, or the total.",
+    AdjustmentKind.MANUAL: "A person has marked a task that is marked by hand.",
+}
+"""Of the words in the table's column of remarks."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +51,14 @@ class Notice:
 
 
 def class_page(
-    run: Run, summaries: Sequence[Summary], key: Key, notices: Sequence[Notice] = (), first: Sequence[Notice] = ()
+    run: Run,
+    summaries: Sequence[Summary],
+    key: Key,
+    notices: Sequence[Notice] = (),
+    first: Sequence[Notice] = (),
+    in_course: bool = False,
 ) -> str:
-    """`first` stand above all else."""
+    """`first` stand above all else. `in_course` says that there is a course page to link to."""
     groups = groups_of(key, summaries)
     rates = task_rates(key, summaries)
     waiting = [summary for summary in summaries if summary.needs_a_person]
@@ -48,6 +68,8 @@ def class_page(
     return template("class.html").render(
         run=run,
         first=first,
+        in_course=in_course,
+        remarks=_remarks_explained(summaries),
         marks=marks_of(summaries),
         waiting=_by_reason(waiting),
         waiting_count=len(waiting),
@@ -66,9 +88,11 @@ def class_page(
     )
 
 
-def stand_in_page(fault: str, notices: Sequence[Notice]) -> str:
+def stand_in_page(fault: str, notices: Sequence[Notice], in_course: bool = False) -> str:
     """A page in place of a class page that failed, so that the last batch's doesn't pass for this one's."""
-    return template("stand_in.html").render(fault=fault, notices=[notice for notice in notices if notice.lines])
+    return template("stand_in.html").render(
+        fault=fault, in_course=in_course, notices=[notice for notice in notices if notice.lines]
+    )
 
 
 def _by_reason(waiting: Sequence[Summary]) -> list[tuple[str, list[Summary]]]:
@@ -83,17 +107,26 @@ def _by_reason(waiting: Sequence[Summary]) -> list[tuple[str, list[Summary]]]:
 def _row(summary: Summary, tasks: Sequence[Task], numbers: dict[str, int]) -> list[object]:
     """[id, name, page if it is not the id, remarks, the numbers of its groups, [mark, each task's mark…]]"""
     marks = {task.id: mark_text(task.mark, task.max_mark) for task in summary.tasks}
-    status = "needs a look" if summary.status is Status.GRADED else summary.status.value
-    remarks = [status, *summary.adjusted] if summary.needs_a_person else summary.adjusted
     page = page_name(summary.id)
     return [
         printable(summary.id),
         "" if summary.name == summary.id else printable(summary.name),
         "" if page == summary.id else page,
-        printable(", ".join(remarks).replace("_", " ")),
+        printable(", ".join(_remarks(summary)).replace("_", " ")),
         [numbers[task.fault.group] for task in summary.tasks if task.fault and task.fault.group in numbers],
         [mark_text(summary.mark, summary.max_mark), *(marks.get(task.id, "") for task in tasks)],
     ]
+
+
+def _remarks(summary: Summary) -> Sequence[str]:
+    status = _NEEDS_A_LOOK if summary.status is Status.GRADED else summary.status.value
+    return [status, *summary.adjusted] if summary.needs_a_person else summary.adjusted
+
+
+def _remarks_explained(summaries: Sequence[Summary]) -> list[tuple[str, str]]:
+    """The remarks that this class has, each with its meaning."""
+    used = {remark for summary in summaries for remark in _remarks(summary)}
+    return [(remark.replace("_", " "), meaning) for remark, meaning in MEANINGS.items() if remark in used]
 
 
 def _script_data(data: object) -> Markup:

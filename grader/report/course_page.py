@@ -1,9 +1,9 @@
-"""The front page of a course: one row for each spec."""
+"""The front page of a course: one row for each assignment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from grader.model.results import Run
 from grader.report.analytics import Marks, marks_of
 from grader.report.markup import template
 from grader.report.summary import Summary
@@ -11,15 +11,26 @@ from grader.report.summary import Summary
 
 @dataclass(frozen=True)
 class Overview:
-    run: Run
+    """What the course page says of one assignment."""
+
+    name: str
+    title: str
     marks: Marks
     waiting: int
 
 
-def overview(run: Run, summaries: Sequence[Summary]) -> Overview:
-    return Overview(run, marks_of(summaries), sum(summary.needs_a_person for summary in summaries))
+@dataclass(frozen=True)
+class Listed:
+    folder: str
+    overview: Overview | None
+    """None if its results can't be read."""
+    updated: datetime | None = None
 
 
-def course_page(overviews: Sequence[Overview]) -> str:
-    """The page of a whole course, which links to NAME/index.html for each assignment."""
-    return template("course.html").render(overviews=overviews)
+def overview(name: str, title: str, summaries: Sequence[Summary]) -> Overview:
+    return Overview(name, title, marks_of(summaries), sum(summary.needs_a_person for summary in summaries))
+
+
+def course_page(assignments: Sequence[Listed]) -> str:
+    """The page of a whole course, which links to FOLDER/index.html for each assignment."""
+    return template("course.html").render(assignments=assignments)

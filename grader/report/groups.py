@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.formats.outline import outline
 from grader.formats.text import clip
@@ -32,6 +32,7 @@ _SIDE_CHARACTERS = 160
 _SAMPLE_LINES = 20
 _SAMPLE_CHARACTERS = 1000
 _EDIT_LINES = 4
+_COMMENT_CHARACTERS = 4000
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,8 @@ class Fault:
     """That edit's lines, each starting with - or +."""
     other_task: str = ""
     """The id of the task whose function may be to blame."""
+    comments: tuple[str, ...] = ()
+    """The staff's, on this task."""
 
 
 def group_id(task: TaskResult) -> str | None:
@@ -87,6 +90,14 @@ def hashed_id(*signature: str) -> str:
 
 
 def fault_of(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
+    fault = _fault(task, sources)
+    comments = dict.fromkeys((*task.comments, *(each.text for each in task.line_comments)))
+    if not (fault and comments):
+        return fault
+    return replace(fault, comments=tuple(clip(each, _COMMENT_CHARACTERS) for each in comments))
+
+
+def _fault(task: TaskResult, sources: Sequence[Source]) -> Fault | None:
     group, rule, case = group_id(task), broken_rule(task), first_wrong(task)
     source = next((source for source in sources if source.name == task.file), Source("", ""))
     if group and rule:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import quote
 
 from markupsafe import Markup
 
 from grader.formats.identity_cache import by_identity
 from grader.model.files import Location, Source
-from grader.model.results import SubmissionResult
+from grader.model.results import SubmissionResult, TaskResult
 from grader.report import markup, wording
+from grader.report.comments import markdown
 from grader.report.highlight import highlight
 
 MOST_FILES = 10
@@ -37,7 +38,8 @@ def listed_sources(result: SubmissionResult, *, counts: bool = True) -> tuple[So
     if len(sources) < 2:
         return sources
     graded = {task.file for task in result.tasks}
-    return tuple(sorted(sources, key=lambda source: source.name not in graded)[:MOST_FILES])
+    pinned = {location.file for task in result.tasks for location in _pinned_places(task)}
+    return tuple(sorted(sources, key=lambda it: (it.name not in graded, it.name not in pinned))[:MOST_FILES])
 
 
 def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[CodeListing]:
@@ -45,7 +47,16 @@ def listings(result: SubmissionResult, sources: Sequence[Source]) -> list[CodeLi
     for location, message in _flagged(result):
         if location:
             flags.setdefault(location.file, {}).setdefault(location.line, message)
-    return [_listing(source, flags.get(source.name, {})) for source in sources]
+    pins: dict[Location, str] = {}
+    for location, pin in _pins(result, sources):
+        pins[location] = pins.get(location, "") + pin
+    return [_listing(source, flags.get(source.name, {}), pins) for source in sources]
+
+
+def is_listed(location: Location | None, sources: Sequence[Source]) -> bool:
+    """Whether the page shows this line."""
+    source = location and wording.source_of(location, sources)
+    return bool(location and source and 0 < location.line <= len(_rows(source)))
 
 
 def link(location: Location | None, sources: Sequence[Source]) -> Markup:
@@ -54,7 +65,7 @@ def link(location: Location | None, sources: Sequence[Source]) -> Markup:
         return Markup()
     name = markup.text(wording.file_and_line(location, sources))
     source = wording.source_of(location, sources)
-    if source is None or not 0 < location.line <= len(_rows(source)):
+    if source is None or not is_listed(location, sources):
         return Markup(f'<span class="place">{name}</span>')
     return Markup(f'<a class="place" href="#{_anchor(source)}{location.line}">{name}</a>')
 
@@ -69,13 +80,32 @@ def _flagged(result: SubmissionResult) -> Iterator[tuple[Location | None, str]]:
     yield from ((each.location, each.message) for each in result.adjustments)
 
 
-def _listing(source: Source, flags: Mapping[int, str]) -> CodeListing:
+def _pinned_places(task: TaskResult) -> Iterator[Location]:
+    yield from (location for item in task.rubric for location in item.locations)
+    yield from (each.location for each in task.line_comments if each.location)
+
+
+def _pins(result: SubmissionResult, sources: Sequence[Source]) -> Iterator[tuple[Location, str]]:
+    """What the staff put under each line. An item counts once, wherever it is pinned, so only one pin has its marks."""
+    for task in (each for each in result.tasks if each.rubric or each.line_comments):
+        pin = partial(markup.macros("task.html").pin, task, task_anchor(task.id, sources))
+        for item in task.rubric:
+            places = (location for location in item.locations if is_listed(location, sources))
+            for again, location in enumerate(sorted(places, key=lambda it: (it.file, it.line))):
+                yield location, str(pin(markdown(item.text), item.marks, again))
+        yield from ((each.location, str(pin(markdown(each.text)))) for each in task.line_comments if each.location)
+
+
+def _listing(source: Source, flags: Mapping[int, str], pins: Mapping[Location, str]) -> CodeListing:
     rows = list(_rows(source))
     for line, message in flags.items():
         if 0 < line <= len(rows):
             said = markup.inline(wording.clip_message(message.partition("\n")[0], 300))
             row = rows[line - 1].replace('<div id="', '<div class="at" id="', 1)
             rows[line - 1] = f'{row}<p class="flag">{said}</p>'
+    for location, html in pins.items():
+        if is_listed(location, [source]):
+            rows[location.line - 1] += html
     left_out = len(source.text) > MOST_CHARACTERS or source.text.count("\n") > MOST_LINES
     return CodeListing(source.name, Markup("\n".join(rows)), left_out)
 

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-from datetime import datetime
 from fractions import Fraction
 from functools import cache, lru_cache
 from html import escape
@@ -22,6 +21,7 @@ from grader.report.compiled_templates import template_cache
 from grader.report.grids import grids_html
 from grader.report.names import page_link
 from grader.report.pictures import picture_svg
+from grader.report.rubric_sum import rubric_sum
 
 _CODE = re.compile(r"`([^`\n]+)`")
 _GAP = '<mark class="gap"><span class="unseen">(something is missing here)</span></mark>'
@@ -106,10 +106,6 @@ def percent(part: Fraction | int, whole: Fraction | int) -> int:
     return 100 if part >= whole else min(max(round(100 * float(part) / float(whole)), 1), 99)
 
 
-def _time(time: datetime) -> str:
-    return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
-
-
 def _finalise(result: object) -> object:
     return printable(result) if type(result) is str else result
 
@@ -167,8 +163,10 @@ def configure(environment: Environment) -> Environment:
         prose=prose,
         provenance=provenance,
         quoted=wording.quoted_id,
+        rubric_sum=rubric_sum,
+        signed=wording.signed_text,
         thousands="{:,}".format,
-        time=_time,
+        time=wording.time_text,
         value=value,
         verdict=wording.verdict_label,
         weight=wording.weight_text,

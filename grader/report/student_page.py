@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from grader.formats.identity_cache import by_identity
 from grader.model.files import Source
-from grader.model.results import NEVER_STARTED, CaseResult, Run, SubmissionResult, TaskResult, Verdict
+from grader.model.results import NEVER_STARTED, AdjustmentKind, CaseResult, Run, SubmissionResult, TaskResult, Verdict
 from grader.report import listing, wording
 from grader.report.attempts import attempt_rows
 from grader.report.groups import group_id
@@ -24,9 +24,11 @@ _NOT_THEIR_OWN: dict[str, Any] = {
     **dict.fromkeys(("diagnoses", "traceback"), ()),
     **dict.fromkeys(("location", "trace", "unshrunk")),
 }
+_BY_A_PERSON = (AdjustmentKind.OVERRIDE, AdjustmentKind.MANUAL)
 _SIGNS = {
     "pass": Markup('<span class="sign pass" role="img" aria-label="Passed">✓</span>'),
     "fail": Markup('<span class="sign fail" role="img" aria-label="Not all right">✗</span>'),
+    "staff": Markup('<span class="sign by-staff" role="img" aria-label="Marked by the staff">✎</span>'),
     "other": Markup('<span class="sign" role="img" aria-label="Not marked">–</span>'),
 }
 
@@ -117,7 +119,8 @@ def _work(result: SubmissionResult, *, staff: bool, counts: bool) -> _Work:
 
 
 def _may_point(task: TaskResult) -> bool:
-    return bool(task.adjustments or task.notes) or any(map(wording.failed, task.cases))
+    said = task.adjustments or task.notes or task.rubric or task.line_comments
+    return bool(said) or any(map(wording.failed, task.cases))
 
 
 def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_well: bool) -> _Section:
@@ -129,7 +132,7 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_wel
     for_staff = _for_staff(task, sources) if staff else {}
     return _Section(
         task=task,
-        sign=_SIGNS[wording.standing(task)],
+        sign=_sign(task),
         mark=f"{wording.mark_text(task.mark, task.max_mark) or '–'} / {wording.mark_text(task.max_mark)}",
         bar=_bar(task),
         failures=Markup("" if stopped else _failed_rows(failures, sources, for_staff)),
@@ -146,6 +149,13 @@ def _section(task: TaskResult, sources: tuple[Source, ...], staff: bool, all_wel
 
 _shared_section = by_identity(128)(lru_cache(maxsize=128)(_section))
 """The staff's page has the very same task as a classmate's, and a student's view only an equal one."""
+
+
+def _sign(task: TaskResult) -> Markup:
+    """A person's mark has the last word, so it gets no cross, whatever the cases say."""
+    if task.mark is not None and any(each.kind in _BY_A_PERSON for each in task.adjustments):
+        return _SIGNS["pass" if task.mark >= task.max_mark else "staff"]
+    return _SIGNS[wording.standing(task)]
 
 
 def _bar(task: TaskResult) -> Markup:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 
@@ -288,12 +289,21 @@ def marks_text(mark: Fraction) -> str:
     return "less than 0.01 marks" if mark and shown == "0" else f"{shown} mark{'' if shown == '1' else 's'}"
 
 
+def time_text(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
+
+
 def amount_text(adjustment: Adjustment) -> str:
     """Such as "-2 marks"; or its kind, where there was nothing to give or nothing left to take."""
     if not adjustment.amount:
         return _KIND_LABELS.get(adjustment.kind) or adjustment.kind.replace("_", " ").capitalize()
     size = abs(adjustment.amount)
     return ("-" if adjustment.amount < 0 else "+") + marks_text(size).removeprefix("less than ")
+
+
+def signed_text(marks: Fraction) -> str:
+    """The marks with a plus or a true minus sign, unless they are 0."""
+    return f"{'−' if marks < 0 else '+' if marks else ''}{mark_text(abs(marks))}"
 
 
 def is_loss(adjustment: Adjustment) -> bool:

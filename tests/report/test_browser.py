@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from grader.model.files import Location, Source
 from grader.model.results import Repair, Status, Verdict
 from grader.report.class_page import ROWS_AT_ONCE, Notice, class_page
-from grader.report.course_page import course_page, overview
+from grader.report.course_page import Listed, course_page, overview
 from grader.report.groups import group_id
 from grader.report.names import page_name
 from grader.report.student_page import staff_page, student_page
@@ -37,14 +37,16 @@ PAGES = {
     "student": lambda: student_page(RUN, student_view(replace(RESULT, unchecked_mark=Fraction(1)))),
     "staff": lambda: staff_page(RUN, replace(RESULT, status=Status.NEEDS_REVIEW, mark=None)),
     "class": _ordinary_class,
-    "course": lambda: course_page([overview(RUN, [summarise(RESULT)]), overview(replace(RUN, title="Coins"), [])]),
+    "course": lambda: course_page(
+        [Listed("a", overview("a", "A", [summarise(RESULT)])), Listed("b", overview("c", "", [])), Listed("d", None)]
+    ),
 }
 HOSTILE_RUN = replace(RUN, name=HOSTILE, title=HOSTILE, python=HOSTILE)
 HOSTILE_PAGES = {
     "student": lambda: student_page(HOSTILE_RUN, student_view(hostile_result())),
     "staff": lambda: staff_page(HOSTILE_RUN, hostile_result()),
     "class": lambda: _class([hostile_result()] * 5, [Notice(HOSTILE, [HOSTILE])], HOSTILE_RUN),
-    "course": lambda: course_page([overview(HOSTILE_RUN, [summarise(hostile_result())])]),
+    "course": lambda: course_page([Listed(HOSTILE, overview(HOSTILE, HOSTILE, [summarise(hostile_result())]))]),
 }
 
 

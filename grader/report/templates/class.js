@@ -1,6 +1,7 @@
 // The table of students. Everybody is held as data and only some rows are drawn, so that a large class stays quick.
 const byId = (id) => document.getElementById(id);
 const table = document.querySelector("#students table");
+const headings = new Map([...table.querySelectorAll("[data-sort]")].map((each) => [each.dataset.sort, each]));
 const step = Number(table.dataset.step);
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const count = (number) => String(number).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -9,6 +10,7 @@ const students = JSON.parse(byId("rows").textContent).map(([id, name, page, rema
 ));
 let group = null;
 let limit = step;
+let sorts = [];
 
 function add(parent, tag, text = "", properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }, properties));
@@ -56,24 +58,47 @@ function order(key) {
   return (a, b) => mark(a) - mark(b);
 }
 
-for (const heading of table.querySelectorAll("[data-sort]")) {
+function sortBy(key, ascending) {
+  table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+  headings.get(key).setAttribute("aria-sort", ascending ? "ascending" : "descending");
+  const compare = order(key);
+  students.sort(ascending ? compare : (a, b) => compare(b, a));
+  // Earlier sorts break ties, so they are remembered too.
+  sorts = [...sorts.filter(([other]) => other !== key), [key, ascending]];
+}
+
+for (const [key, heading] of headings) {
   const label = [...heading.childNodes];
   const button = add(heading, "button", "", { type: "button" });
   button.append(...label);
   button.addEventListener("click", () => {
-    const ascending = heading.getAttribute("aria-sort") !== "ascending";
-    table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-    const compare = order(heading.dataset.sort);
-    students.sort(ascending ? compare : (a, b) => compare(b, a));
-    draw();
+    sortBy(key, heading.getAttribute("aria-sort") !== "ascending");
+    show();
   });
+}
+
+// The history's entry holds the view, so that Back and reload bring it back.
+function remember() {
+  history.replaceState({ search: byId("search").value, group: group?.id, sorts, limit }, "");
+}
+
+function show(most) {
+  draw(most);
+  remember();
+}
+
+function restore(view) {
+  byId("search").value = view.search;
+  // A regrade may have taken away a group or a column.
+  group = [...document.querySelectorAll("[data-group]")].find((each) => each.dataset.id === view.group)?.dataset;
+  for (const [key, ascending] of view.sorts) if (headings.has(key)) sortBy(key, ascending);
+  draw(view.limit);
 }
 
 function showGroup(chosen) {
   group = chosen;
   byId("search").value = "";
-  draw();
+  show();
   byId("students").scrollIntoView();
   table.parentNode.focus({ preventScroll: true });
 }
@@ -90,8 +115,10 @@ for (const button of document.querySelectorAll(".actions button")) {
   button.addEventListener("click", () => (button.dataset.group ? showGroup(button.dataset) : copy(button)));
 }
 byId("search").hidden = false;
-byId("search").addEventListener("input", () => draw());
+byId("search").addEventListener("input", () => show());
 byId("everyone").addEventListener("click", () => showGroup(null));
-byId("more").addEventListener("click", () => draw(limit + 5 * step));
+byId("more").addEventListener("click", () => show(limit + 5 * step));
 addEventListener("beforeprint", () => draw(Math.max(limit, 20 * step)));
-describe(students.length, "");
+addEventListener("hashchange", remember);
+if (history.state) restore(history.state);
+else describe(students.length, "");
