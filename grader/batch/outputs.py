@@ -8,14 +8,15 @@ from pathlib import Path
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import Change, changes_csv
 from grader.batch.class_results import ClassResults
+from grader.batch.course import has_course_page, start_course_page, update_course_page
 from grader.batch.notices import notices_of
-from grader.batch.store.folder import Folder, is_our_page
+from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import file_checksum
 from grader.formats.text import clip
 from grader.model.results import Run, Status
 from grader.model.spec import Spec
 from grader.report.class_page import Notice, class_page, stand_in_page
-from grader.report.course_page import course_page, overview
+from grader.report.dates import dated
 from grader.report.grades_csv import grades_csv
 from grader.report.json_results import write_results
 from grader.report.names import page_name
@@ -70,7 +71,7 @@ def write_reports(
     notices = notices_of(batch, results, gone, _write_gradebook(batch, present))
     changed = Notice("Marks that changed", tuple(map(str, changes)), urgent=False)
     page, fault = _class_page(assignment, summaries, [*notices, changed])
-    _write(staging / "index.html", page)
+    (staging / "index.html").write_bytes(dated(page, assignment.folder.path / "index.html"))
     _write(staging / "grades.csv", grades_csv(summaries))
     with (staging / "results.json").open("w", encoding="utf-8", newline="") as stream:
         write_results(stream, run, results.as_json())
@@ -111,7 +112,7 @@ def _marking_sheet(spec: Spec, summaries: Iterable[Summary]) -> str:
         for student in summaries
         if student.status is not Status.GRADED
         for task in student.tasks
-        if task.id in manual and task.mark is None
+        if task.id in manual and task.mark is None and not task.disputed
     ]
     return csv_text(["student", "name", "task", "mark", "reason"], rows) if rows else ""
 
@@ -147,8 +148,9 @@ def _write_feedback(batch: Batch, summaries: Sequence[Summary]) -> None:
 
 def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: Sequence[Notice]) -> tuple[str, str]:
     """The page, and the fault if a bug left only a stand-in for it. No mark depends on this page."""
+    in_course = has_course_page(assignment.folder)
     try:
-        return class_page(assignment.run, summaries, assignment.key, notices, assignment.on_references), ""
+        return class_page(assignment.run, summaries, assignment.key, notices, assignment.on_references, in_course), ""
     except Exception as error:
         if os.environ.get("GRADER_DEBUG"):
             raise
@@ -156,19 +158,14 @@ def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: S
             f"The class page could not be made, because the grader has a bug: {clip(repr(error), 200)}. "
             "Every other report is written. Run it again with GRADER_DEBUG=1 to see where, and report it."
         )
-        return stand_in_page(fault, [*assignment.on_references, *notices]), fault
+        return stand_in_page(fault, [*assignment.on_references, *notices], in_course), fault
 
 
 def write_course_page(outcomes: Sequence[BatchOutcome]) -> None:
     """Write the course's page beside the assignments' folders, unless somebody's own page or a class page is there."""
-    first = Folder(outcomes[0].folder)
-    course = Folder(first.path.parent)
-    page = course.path / "index.html"
-    if course.private.exists() or (os.path.lexists(page) and not is_our_page(page)):
-        return
-    with first.batch(lambda _: None):
-        _write(first.staging / page.name, course_page([overview(each.run, each.students) for each in outcomes]))
-        (first.staging / page.name).replace(page)
+    last = outcomes[-1]
+    start_course_page(Folder(last.folder), lambda _: None)
+    update_course_page(Folder(last.folder), last.run, last.students, lambda _: None)
 
 
 def _write(path: Path, text: str) -> None:
