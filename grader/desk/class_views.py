@@ -14,6 +14,7 @@ from grader.intake.dates import zone_of
 from grader.marks.lateness import own_deadline
 from grader.marks.merging import in_dispute, in_words
 from grader.model.errors import GraderFault, InputError
+from grader.model.marking import FILES_DIGITS, Decision
 
 blueprint = Blueprint("whole", __name__)
 
@@ -53,6 +54,7 @@ def student(handle: str) -> str:
         zone=zone_of(desk.spec),
         written=[each for each in desk.written.get(student.id, ()) if each.place.file],
         in_dispute=in_dispute,
+        is_stale=partial(_is_stale, desk.work(student)[1]),
         words=partial(_in_words, desk, found),
         masked=partial(desk.masked, student=student),
     )
@@ -81,6 +83,11 @@ def _rivals(desk: Desk, student: Student) -> list[Candidate]:
         return settling.rivals(desk, student)
     except (InputError, GraderFault, OSError):  # The result says so, and the student can still be given a mark.
         return []
+
+
+def _is_stale(digest: str, decision: Decision, subject: str) -> bool:
+    """Whether it was made for other work. Only a change of the files can outdate a choice among them."""
+    return not digest.startswith(decision.submission[:FILES_DIGITS] if subject == "use" else decision.submission)
 
 
 def _in_words(desk: Desk, found: list[Candidate], value: object) -> str:

@@ -29,6 +29,7 @@ from grader.model.results import Status, SubmissionResult, Verdict
 from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, unmarked_tasks
 from grader.report.summary import Summary, summarise
+from grader.spec.marker_files import marker_name
 
 
 class Refused(Exception):
@@ -86,6 +87,7 @@ class Desk:
     def load(self, batch: Batch, summaries: Sequence[Summary]) -> None:
         """Hold this batch from now on. After an InputError, the desk is as it was."""
         spec = batch.assignment.key.spec
+        self.seat = replace(self.seat, marker=marker_name(spec, self.seat.marker))
         files = DecisionFiles(spec, self.seat.marker, self._options.overrides, Path(user_cache(), "desk.lock"))
         files.refresh()
         self.batch, self.spec, self.files, self.inputs = batch, spec, files, Inputs(batch)
@@ -240,9 +242,8 @@ class Desk:
 
     def overruling(self, student: Student, task: str, subject: str, **fields: Any) -> Decision:
         """The marker's decision with these fields, setting aside what others now say on one of `SUBJECTS`."""
-        own, claims = self.own(student, task), self.marking.claims(student.id, task, subject)
-        others = (claim.stamp for claim in claims if claim.author != self.seat.marker)
-        return replace(own, **fields, overrules=tuple(dict.fromkeys((*own.overrules, *others))))
+        overrules = self.marking.overrules(self.seat.marker, student.id, task, subject)
+        return replace(self.own(student, task), **fields, overrules=overrules)
 
     @contextmanager
     def deciding(self) -> Iterator[None]:
@@ -275,7 +276,9 @@ def _against(override: Override, digest: str) -> Override:
     """The override, with the markers named who looked at other work than this."""
     if not isinstance(override, Marked):
         return override
-    return replace(override, changed_since=tuple(marker for marker, seen in override.looked_at if seen != digest))
+    return replace(
+        override, changed_since=tuple(marker for marker, seen in override.looked_at if not digest.startswith(seen))
+    )
 
 
 def _ledger_rows(batch: Batch, students: Collection[str]) -> dict[str, LedgerRow]:

@@ -60,5 +60,5 @@ def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]
 
 def _may_need_a_person(desk: Desk, summary: Summary) -> bool:
     """False if it has one reason for each mark that it awaits, and so no other. That saves reading the work."""
-    awaited = sum(task.mark is None and task.id in desk.marking.rubrics for task in summary.tasks)
+    awaited = sum(task.mark is None and not task.disputed and task.id in desk.marking.rubrics for task in summary.tasks)
     return bool(summary.review) and (summary.status is not Status.NEEDS_REVIEW or len(summary.review) != awaited)

@@ -6,9 +6,10 @@ from typing import Any
 
 from grader.desk.desk import Desk, Refused, Student
 from grader.desk.handed_in import Candidate, candidates
-from grader.marks.merging import SUBJECTS, Marking, value_of
-from grader.model.marking import Decision, MarkerFile
+from grader.marks.merging import SUBJECTS, value_of
+from grader.model.marking import FILES_DIGITS, Decision
 from grader.model.results import Comment
+from grader.spec.marker_files import storable
 from grader.spec.overrides import parse_extension, parse_mark, parse_moment
 
 Form = Mapping[str, str]
@@ -39,7 +40,7 @@ def _text(form: Form, name: str) -> str:
     text = form.get(name, "").replace("\r\n", "\n").strip("\n").rstrip()
     if len(text) > _LONGEST:
         raise ValueError(f"the {name} is longer than {_LONGEST:,} characters.")
-    return text.encode(errors="replace").decode()
+    return storable(text)
 
 
 def _position(form: Form, count: int) -> int:
@@ -75,16 +76,27 @@ def _use(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     picked = found[_position(form, len(found))]
     tried = (*(each.use for each in found if each.is_chosen and each is not picked), picked.use)
     standing = {each.use for each in candidates(student.entry, desk.spec, tried) if each.is_chosen} | {picked.use}
-    return desk.overruling(student, task, "use", use=tuple(each for each in tried if each in standing))
+    return _choosing(desk, student, tuple(each for each in tried if each in standing))
+
+
+def _choosing(desk: Desk, student: Student, use: tuple[str, ...]) -> Decision:
+    own = desk.own(student, "")
+    seen = own.submission if _judges(own) else desk.work(student)[1][:FILES_DIGITS]
+    return desk.overruling(student, "", "use", use=use, submission=seen)
 
 
 def _comment(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     if not (text := _text(form, "comment")):
         raise ValueError("the comment is empty.")
     own = desk.own(student, task)
-    # A new comment must not vouch for an older mark or comment that was made for other work.
-    seen = own.submission if own.comments or value_of("mark", own) else desk.work(student)[1]
+    now = desk.work(student)[1]
+    # A new comment must not vouch for what was decided for other work.
+    seen = own.submission if (own.use or _judges(own)) and not now.startswith(own.submission) else now
     return replace(own, comments=(*own.comments, Comment(text)), submission=seen)
+
+
+def _judges(decision: Decision) -> bool:
+    return bool(decision.comments or value_of("mark", decision))
 
 
 def _remove_comment(desk: Desk, student: Student, task: str, form: Form) -> Decision:
@@ -102,6 +114,8 @@ def _agree(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     subject = _subject(form)
     claims = desk.marking.claims(student.id, task, subject)
     claim = claims[_position(form, len(claims))]
+    if subject == "use":
+        return _choosing(desk, student, claim.value)
     if subject != "mark":
         return desk.overruling(student, task, subject, **{subject: claim.value})
     theirs = desk.marking.by_marker(student.id, task).get(claim.author)
@@ -120,10 +134,7 @@ def _take_back(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     own = replace(own, **nothing)
     if value_of(subject, own) is not None:
         return own
-    others = desk.marking.by_marker(student.id, task).items()
-    files = [MarkerFile(marker, (), (each,)) for marker, each in others if marker != desk.seat.marker]
-    theirs = {claim.stamp for claim in Marking(desk.spec, files, desk.written).claims(student.id, task, subject)}
-    return replace(own, overrules=tuple(stamp for stamp in own.overrules if stamp not in theirs))
+    return replace(own, overrules=tuple(stamp for stamp in own.overrules if not stamp.startswith(f"{subject}-")))
 
 
 _ACTIONS: dict[str, Callable[[Desk, Student, str, Form], Decision]] = {

@@ -48,8 +48,9 @@ def served(tmp_path_factory):
     with running_desk(*ARGUMENTS, "--marker", "Ann", cwd=folder) as desk:
         desk.folder = folder
         yield desk
-    assert desk.process.returncode == 0
-    assert all(line.startswith(("Stopped.", "The reports lack")) for line in desk.errors().splitlines())
+        desk.process.terminate()
+        assert desk.process.wait(20) == 0
+        assert all(line.startswith(("Stopped.", "The reports lack")) for line in desk.errors().splitlines())
 
 
 @pytest.fixture
