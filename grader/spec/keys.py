@@ -55,7 +55,8 @@ _OTHER_WORDS = {
 
 def _section(name: str, keys: dict[str, tuple[Shape, str]], **options: Any) -> Section:
     def homes(key: str) -> list[str]:
-        return [section.name for section in SECTIONS if key in section.keys]
+        # Each of a rubric item's keys is also another section's, for which it is more likely meant.
+        return [section.name for section in SECTIONS if key in section.keys and section is not _RUBRIC_ITEM]
 
     SECTIONS.append(Section(name, keys, homes=homes, other_words=_OTHER_WORDS, **options))
     return SECTIONS[-1]
