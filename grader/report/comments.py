@@ -1,7 +1,7 @@
 """Markdown as HTML. Raw HTML stays text, nothing is loaded from outside, and a heading adds nothing to the outline.
 
 Staff write about Python, in which most of Markdown's signs mean something else. So in a comment a sign is markup only
-where it could hardly be code. A notebook's author meant Markdown, and gets the usual rules.
+where it could hardly be code. Whoever wrote a notebook's cell or a task's text gets the usual rules.
 """
 
 import re
@@ -34,7 +34,7 @@ _ENDS_WORDS = re.compile(r"(?<=[^\s(\[,])(?:\*{1,3}|_)(?![^\s.,;:!?)\]”’—]
 
 @lru_cache(maxsize=1024)
 def markdown(text: str, notebook: bool = False) -> Markup:
-    """A comment, or with `notebook` a Markdown cell, in an element that base.css has styles for."""
+    """A comment, or with `notebook` a whole document, in an element that base.css has styles for."""
     text = printable(plain_newlines(text))
     html = _rendered(text, notebook) if len(text) <= MOST_PARSED else None
     if html is None:

@@ -11,6 +11,8 @@ class RubricSum:
     start: Fraction
     total: Fraction
     """The start and the items, before that is held between 0 and full marks."""
+    rounded: bool
+    """Some item has more than the two decimals that are shown, so the column may seem to be a little off."""
 
 
 def rubric_sum(task: TaskResult) -> RubricSum | None:
@@ -23,5 +25,5 @@ def rubric_sum(task: TaskResult) -> RubricSum | None:
     items = sum((item.marks for item in task.rubric), Fraction(0))
     for start in (Fraction(0), task.max_mark) if items > 0 else (task.max_mark, Fraction(0)):
         if min(max(start + items, Fraction(0)), task.max_mark) == task.mark:
-            return RubricSum(start, start + items)
+            return RubricSum(start, start + items, any(100 % item.marks.denominator for item in task.rubric))
     return None

@@ -45,6 +45,7 @@ def test_items_add_up_and_say_where_the_mark_is_held(visit):
         (_marked(2, (_item(2),)), ["+2", "2 / 3"], "Mark"),
         (_marked(0, (_item(-4),)), ["3", "−4", "+1", "0 / 3"], "comes to −1, but the mark is held at 0"),
         (_marked(3, (_item(1),)), ["3", "+1", "−1", "3 / 3"], "comes to 4, but the mark is held at full marks"),
+        (_marked("8/3", (_item("-1/3"),)), ["3", "−0.33", "2.67 / 3"], "before the items were rounded"),
         (_marked(3, ()), ["3", "0", "3 / 3"], "No item applies"),
         (_marked(1, (_item(-1),), by_rubric=False), ["−1", "1 / 3"], "in place of these items"),
     ]:
