@@ -46,14 +46,12 @@ def graded_batches(
         options.python, options.sandbox, for_a_class=True, unconfined=options.unconfined, quiet=display.quiet
     ) as sandbox:
         # These imports take as long as the sandbox takes to start, so they come second and the two overlap.
-        from grader.batch.outputs import write_course_page
+        from grader.batch.course import start_course_page
         from grader.batch.prepare import prepare
         from grader.batch.run import run_batch
 
         prepared = prepare(spec, submissions, out, options, sandbox, display)
-    outcomes = []
+    if spec.is_dir():
+        start_course_page(prepared[0].assignment.folder, display.say)
     for batch in prepared:
-        outcomes.append(run_batch(batch, options, display))
-        yield batch, outcomes[-1]
-    if spec.is_dir() and not options.students:
-        write_course_page(outcomes)
+        yield batch, run_batch(batch, options, display)

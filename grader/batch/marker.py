@@ -19,6 +19,7 @@ from grader.model.overrides import Override
 from grader.model.results import Status, SubmissionResult, TaskResult, Verdict
 from grader.model.submission import Submission
 from grader.pipeline.submission import GradedAttempt, grade_tasks, student_result, unmarked_tasks
+from grader.report.dates import dated
 from grader.report.groups import group_id
 from grader.report.json_results import submission_json
 from grader.report.names import page_name
@@ -108,7 +109,7 @@ class Marker:
         }
         checksums = {}
         for path, page in pages.items():
-            data = page.encode("utf-8", "backslashreplace")
+            data = dated(page, f"{self._assignment.folder.path}/{on_disk(path)}")
             checksums[path] = crc32(data)
             try:
                 with open(f"{self._assignment.folder.staging}/{on_disk(path)}", "wb") as stream:

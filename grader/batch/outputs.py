@@ -8,9 +8,8 @@ from pathlib import Path
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import Change, changes_csv
 from grader.batch.class_results import ClassResults
-from grader.batch.course import has_course_page, start_course_page, update_course_page
+from grader.batch.course import has_course_page
 from grader.batch.notices import notices_of
-from grader.batch.store.folder import Folder
 from grader.batch.store.hashes import file_checksum
 from grader.formats.text import clip
 from grader.model.results import Run, Status
@@ -159,13 +158,6 @@ def _class_page(assignment: Assignment, summaries: Sequence[Summary], notices: S
             "Every other report is written. Run it again with GRADER_DEBUG=1 to see where, and report it."
         )
         return stand_in_page(fault, [*assignment.on_references, *notices], in_course), fault
-
-
-def write_course_page(outcomes: Sequence[BatchOutcome]) -> None:
-    """Write the course's page beside the assignments' folders, unless somebody's own page or a class page is there."""
-    last = outcomes[-1]
-    start_course_page(Folder(last.folder), lambda _: None)
-    update_course_page(Folder(last.folder), last.run, last.students, lambda _: None)
 
 
 def _write(path: Path, text: str) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from grader.batch.assignment import Assignment, Batch
 from grader.batch.changes import sandbox_of
 from grader.batch.class_results import ClassResults, Done
+from grader.batch.course import update_course_page
 from grader.batch.options import Options
 from grader.batch.outputs import BatchOutcome, write_reports
 from grader.batch.store.cache import write_cached_key
@@ -50,6 +51,7 @@ def run_batch(batch: Batch, options: Options, display: Terminal) -> BatchOutcome
             gone = last.keys() - results.summaries.keys()
             outcome, files = write_reports(batch, results, gone, options.xlsx)
         folder.commit(files, display.say)
+        update_course_page(folder, outcome.run, outcome.students, display.say)
         assignment.cache.forget(lambda name: name not in results.contents)
     return outcome
 

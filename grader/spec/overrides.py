@@ -17,6 +17,8 @@ from grader.spec.scalars import parse_time, quoted, suggestion, with_offset
 FORMAT = 1
 DECISIONS = ("mark", "comment", "use", "extension", "submitted")
 KEYS = ("student", "group", "task", *DECISIONS, "submission", "reason")
+_PLACEHOLDER = "Write your comment here."
+"""What the class page's entry to paste has said in every release."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def _override(cells: Cells, spec: Spec) -> Override:
     readers: dict[str, Callable[[str], object]] = {
         "task": lambda text: _task(text, spec),
         "group": _group,
+        "comment": _comment,
         "mark": lambda text: parse_mark(text, task, spec),
         "use": lambda text: tuple(filter(None, (name.strip() for name in re.split(r"[\n|]", text)))),
         "extension": lambda text: parse_extension(text, spec),
@@ -122,6 +125,15 @@ def _task(text: str, spec: Spec) -> str:
     ids = [task.id for task in spec.tasks]
     if text not in ids:
         raise ValueError(f"there is no task {quoted(text)}. {suggestion(text, ids)} For the total, give no task.")
+    return text
+
+
+def _comment(text: str) -> str:
+    if _PLACEHOLDER in (line.strip() for line in text.splitlines()):
+        raise ValueError(
+            f"{quoted(_PLACEHOLDER)} is the class page's placeholder, and students would read it. "
+            "Put your own words in its place, or remove this entry."
+        )
     return text
 
 

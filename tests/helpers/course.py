@@ -6,6 +6,7 @@ import textwrap
 import time
 from pathlib import Path
 
+from grader.report.dates import undated
 from tests.helpers.hand_ins import zipped
 
 SPEC = """\
@@ -85,9 +86,9 @@ class Course:
         return (self.out / name).read_text(encoding="utf-8")
 
     def reports(self):
-        """Every file that a person would see, with its contents."""
+        """Every file that a person would see, with its contents but for a page's date."""
         files = (path for path in self.out.rglob("*") if path.is_file() and ".grader" not in path.parts)
-        return {path.relative_to(self.out).as_posix(): path.read_bytes() for path in files}
+        return {path.relative_to(self.out).as_posix(): undated(path.read_bytes()) for path in files}
 
 
 def download(course, files):
