@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import Any
@@ -72,7 +72,6 @@ def _override(cells: Cells, spec: Spec) -> Override:
     readers: dict[str, Callable[[str], object]] = {
         "task": lambda text: _task(text, spec),
         "group": _group,
-        "comment": _comment,
         "mark": lambda text: parse_mark(text, task, spec),
         "use": lambda text: tuple(filter(None, (name.strip() for name in re.split(r"[\n|]", text)))),
         "extension": lambda text: parse_extension(text, spec),
@@ -128,13 +127,18 @@ def _task(text: str, spec: Spec) -> str:
     return text
 
 
-def _comment(text: str) -> str:
-    if _PLACEHOLDER in (line.strip() for line in text.splitlines()):
-        raise ValueError(
-            f"{quoted(_PLACEHOLDER)} is the class page's placeholder, and students would read it. "
-            "Put your own words in its place, or remove this entry."
-        )
-    return text
+def without_placeholders(overrides: Iterable[Override]) -> tuple[tuple[Override, ...], list[str]]:
+    """The overrides with no line that is the class page's placeholder, and a warning for each that had one."""
+    kept, warnings = [], []
+    for override in overrides:
+        lines = override.comment.split("\n")
+        if (own := [line for line in lines if line.strip() != _PLACEHOLDER]) != lines:
+            override = replace(override, comment="\n".join(own).strip("\n"))
+            said = f"{quoted(_PLACEHOLDER)} is the class page's placeholder, so no student is shown it."
+            warnings.append(f"{override.place}: {said} Put your own words in its place, or remove it.")
+        if override.student or override.comment:
+            kept.append(override)
+    return tuple(kept), warnings
 
 
 def _group(text: str) -> str:

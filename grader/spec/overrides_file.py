@@ -9,7 +9,7 @@ from grader.model.errors import InputError, Place, Problem
 from grader.model.overrides import Override
 from grader.model.spec import Spec
 from grader.spec.maps import refuse_newer_format
-from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, Entries, check_format, make_overrides
+from grader.spec.overrides import FORMAT, KEYS, Cell, Cells, Entries, check_format, make_overrides, without_placeholders
 from grader.spec.parsing import read_yaml
 from grader.spec.scalars import quoted, read_prose, read_word, suggestion
 from grader.spec.shapes import Section, Shape
@@ -28,7 +28,9 @@ def load_overrides(spec: Spec, path: Path | None) -> tuple[tuple[Override, ...],
     files = [_read_yaml(each) if each.suffix.lower() in (".yaml", ".yml") else _read_table(each) for each in paths]
     entries = [cells for file in files for cells in file.cells]
     overrides = make_overrides(entries, spec, [problem for file in files for problem in file.problems])
-    return overrides, [warning for file in files for warning in file.warnings] + ([] if path else _misnamed(spec))
+    overrides, warnings = without_placeholders(overrides)
+    warnings += [warning for file in files for warning in file.warnings]
+    return overrides, warnings + ([] if path else _misnamed(spec))
 
 
 def overrides_paths(spec: Spec, path: Path | None) -> list[Path]:

@@ -78,8 +78,9 @@ def test_the_outputs_of_grade_agree_link_up_and_offer_a_comment_that_works(make_
     largest = re.search(r'paste"><code>([^<]*)', (out / "index.html").read_text(encoding="utf-8"))[1]
     overrides, pasted = out.parent / "spec.overrides.yaml", f"format: 1\noverrides:\n{largest}\n"
     overrides.write_text(pasted, encoding="utf-8")
-    refused = run("grade", "spec.yaml", "class", "--out", out, "--jobs", 1)
-    assert refused.returncode == 2 and "spec.overrides.yaml:4:" in refused.stderr and "placeholder" in refused.stderr
+    warned = run("grade", "spec.yaml", "class", "--out", out, "--jobs", 1)
+    assert warned.returncode == 0 and "spec.overrides.yaml:3:" in warned.stdout and "placeholder" in warned.stdout
+    assert not any(b"Write your comment" in path.read_bytes() for path in out.glob("students/*"))
     overrides.write_text(pasted.replace("Write your comment here.", "Mind the gap."), encoding="utf-8")
     assert run("grade", "spec.yaml", "class", "--out", out, "--jobs", 1).returncode == 0
     reached = {path.stem for path in out.glob("students/*") if b"Mind the gap." in path.read_bytes()}
