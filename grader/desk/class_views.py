@@ -10,9 +10,10 @@ from grader.desk import overview, settling
 from grader.desk.comparing import side_by_side
 from grader.desk.desk import Desk, Refused, Student
 from grader.desk.handed_in import Candidate
+from grader.formats.rounding import show_mark
 from grader.intake.dates import zone_of
 from grader.marks.lateness import own_deadline
-from grader.marks.merging import in_dispute, in_words
+from grader.marks.merging import Verdict, in_dispute, in_words, rubric_mark
 from grader.model.errors import GraderFault, InputError
 from grader.model.marking import FILES_DIGITS, Decision
 
@@ -90,9 +91,15 @@ def _is_stale(digest: str, decision: Decision, subject: str) -> bool:
     return not digest.startswith(decision.submission[:FILES_DIGITS] if subject == "use" else decision.submission)
 
 
-def _in_words(desk: Desk, found: list[Candidate], value: object) -> str:
+def _in_words(desk: Desk, found: list[Candidate], value: object, task: str = "") -> str:
     """A claim's value."""
+    rubric = desk.marking.rubrics.get(task, {})
     match value:
+        case Verdict(tuple(ids), None):
+            agreed = (claims[0].value for id in ids if (claims := rubric.get(id)) and not in_dispute(claims))
+            if len(items := [item for item in agreed if item]) == len(ids):
+                texts = "; ".join(item.text for item in items) or "no item applies"
+                return f"{show_mark(rubric_mark(desk.tasks[task], items))} by the rubric ({texts})"
         case datetime():
             return f"{value.astimezone(zone_of(desk.spec)):%Y-%m-%d %H:%M %Z}"
         case tuple(files):

@@ -2,11 +2,15 @@
 
 import html
 import re
+from contextlib import suppress
 from functools import lru_cache
 
 from markupsafe import Markup
 
 from grader.intake.entries import Entry
+from grader.intake.work import files_of
+from grader.model.errors import GraderFault, InputError
+from grader.model.spec import Spec
 
 MASK = "▒▒▒"
 _SHORTEST = 3
@@ -15,6 +19,19 @@ _SHORTEST = 3
 
 def masked(text: str, entries: tuple[Entry, ...]) -> str:
     return _pattern(entries).sub(MASK, text)
+
+
+def file_masks(entry: Entry, spec: Spec) -> dict[str, str]:
+    """What to show for each path of theirs, longest first. One may hold a name that is on no roster."""
+    asked, masks = {task.file.rpartition("/")[2] for task in spec.tasks}, {}
+    for hand_in in entry.hand_ins:
+        with suppress(InputError, GraderFault, OSError), files_of(hand_in) as items:
+            for item in items:
+                kind = item.suffix if item.suffix in (".py", ".ipynb") else ""
+                base = item.base if item.base in asked else MASK + kind
+                masks |= {item.base: base} if "." in item.base else {}
+                masks |= {item.name: f"{MASK}/{base}"} if item.name != item.base else {}
+    return dict(sorted(masks.items(), key=lambda each: -len(each[0])))
 
 
 def masked_html(markup: Markup, entries: tuple[Entry, ...]) -> Markup:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.desk.desk import Desk, Student
+from grader.desk.masking import file_masks
 from grader.model.results import Status, Verdict
 from grader.model.spec import Task
 from grader.report.summary import Summary
@@ -45,7 +46,12 @@ def reasons(desk: Desk, student: Student, where: str) -> list[str]:
     cases = (case for task in result.tasks if task.mark is None for case in task.cases)
     failures = [case.message for case in cases if case.verdict is Verdict.GRADER_ERROR and case.message]
     said = dict.fromkeys((*result.review, *(failures if result.status is not Status.GRADED else ())))
-    return [desk.masked(_ELSEWHERE.sub(where, each), student) for each in said]
+    masks = file_masks(student.entry, desk.spec) if said and desk.seat.anonymous else {}
+    return [desk.masked(_ELSEWHERE.sub(where, _replaced(each, masks)), student) for each in said]
+
+
+def _replaced(text: str, masks: Mapping[str, str]) -> str:
+    return re.sub("|".join(map(re.escape, masks)), lambda found: masks[found[0]], text) if masks else text
 
 
 def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]]:

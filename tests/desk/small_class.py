@@ -25,8 +25,8 @@ ARGUMENTS = ("lab.yaml", "moodle.zip", "--roster", "sheet.csv", "--brief", "-j",
 def download(more=None):
     files = {
         ("9011", "work.py"): RIGHT,
-        ("9012", "bravo_1.py"): f"# By Twofold Bravo, 9012\n{WRONG}",
-        ("9012", "bravo_2.py"): f"# By Twofold Bravo, 9012\n{RIGHT}",
+        ("9012", "echo_1.py"): f"# By Twofold Bravo, 9012\n{WRONG}",
+        ("9012", "echo_bravo.py"): f"# By Twofold Bravo, 9012\n{RIGHT}",
         ("9013", "work.py"): RIGHT,
     }
     files = (more or {}) | files

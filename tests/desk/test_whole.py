@@ -13,9 +13,11 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from grader.batch.api import graded_batches
+from grader.batch.assignment import Assignment
 from grader.batch.options import Options
 from grader.batch.terminal import Terminal
 from grader.cli import mark
+from grader.desk import overview, settling
 from grader.desk.desk import Desk, Seat
 from grader.desk.masking import MASK, masked
 from grader.intake.entries import Entry
@@ -200,7 +202,7 @@ def test_the_pages_work_in_a_browser_and_axe_finds_nothing(desk):
         check()
         page.get_by_label("For the student").fill("Half a thought")
         page.get_by_role("button", name="Grade this").last.click()
-        expect(page.locator(".chosen")).to_contain_text("bravo_2.py")
+        expect(page.locator(".chosen")).to_contain_text("echo_bravo.py")
         page.get_by_role("button", name="Keep this").first.click()
         expect(page.locator("#total b")).to_have_text("9")
         page.get_by_label("Extension").fill("soon")
@@ -230,9 +232,10 @@ def test_an_anonymous_desk_names_nobody_and_a_kill_loses_nothing(tmp_path):
         for path in paths:
             decide(desk, path, STYLE, "mark", value="1")
         pages += map(desk.get, ["", "reports", *paths])
+        pages += (desk.get(path.replace("student", f"task/{task}")) for path in paths for task in (DOUBLE, STYLE))
         assert desk.request("reports/file/grades.csv")[0] == 404
         desk.process.kill()
-    words = "|".join(word for id, name in NAMES.items() for word in (rf"\b{id}\b", *name.split()))
+    words = "echo|" + "|".join(word for id, name in NAMES.items() for word in (rf"\b{id}\b", *name.split()))
     assert len(paths) == 4 and not re.findall(words, "".join(pages), re.IGNORECASE)
 
     with running_desk(*ARGUMENTS, "--student", "9011", "--marker", "ANN", cwd=tmp_path) as desk:
@@ -276,6 +279,17 @@ def test_an_extension_changes_which_commit_is_graded(write):
     write({"lab.overrides.yaml": "format: 1\noverrides: [{student: s01, extension: 2 days, reason: Ill}]"})
     desk.refresh()
     assert desk.summary(desk.students[0]).tasks[0].mark == 8
+
+
+def test_a_student_whom_the_grader_fails_on_can_still_be_given_a_mark(write, monkeypatch):
+    folder = write({"lab.yaml": SPEC, "reference.py": RIGHT, "class/s01/work.py": RIGHT})
+    desk = desk_for(folder, Seat("ann"))
+    monkeypatch.setattr(Assignment, "attempts", lambda *_: 1 / 0)
+    [student] = desk.students
+    [reason] = overview.reasons(desk, student, "here")
+    assert "The grader failed" in reason and desk.summary(student).mark is None
+    desk.save([settling.decide(desk, student, "", {"action": "mark", "value": "6", "reason": "Run by hand"})])
+    assert desk.summary(student).mark == 6
 
 
 def test_names_are_masked_in_paths_and_code():
