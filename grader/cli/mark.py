@@ -57,7 +57,9 @@ def _read_share(_context: click.Context, _option: click.Parameter, text: str) ->
     "--share", default="1/1", metavar="2/5", callback=_read_share, help="Mark the second of five even shares."
 )
 @click.option("--anonymous", is_flag=True, help="Hide students' ids and names.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any that is free]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="On 127.0.0.1.  [default: any free]"
+)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @grade_options
 def command(
