@@ -30,8 +30,9 @@ function handle(event, run) {
   const { key, ctrlKey, metaKey, repeat } = event;
   const focused = document.activeElement;
   if (key === "Enter" && (ctrlKey || metaKey)) {
-    if (!repeat && focused.form?.method !== "dialog") focused.form?.requestSubmit();
-    return Boolean(focused.form);
+    const form = focused.closest("form:not([method=dialog])");
+    if (!repeat) form?.requestSubmit();
+    return Boolean(form);
   }
   if (openDialog()) return key === "Enter" && repeat;
   if (key === "Escape") {
