@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.desk.desk import Desk, Student
+from grader.desk.masking import file_masks
 from grader.model.results import Status, Verdict
 from grader.model.spec import Task
 from grader.report.summary import Summary
@@ -45,7 +46,12 @@ def reasons(desk: Desk, student: Student, where: str) -> list[str]:
     cases = (case for task in result.tasks if task.mark is None for case in task.cases)
     failures = [case.message for case in cases if case.verdict is Verdict.GRADER_ERROR and case.message]
     said = dict.fromkeys((*result.review, *(failures if result.status is not Status.GRADED else ())))
-    return [desk.masked(_ELSEWHERE.sub(where, each), student) for each in said]
+    masks = file_masks(student.entry, desk.spec) if said and desk.seat.anonymous else {}
+    return [desk.masked(_ELSEWHERE.sub(where, _replaced(each, masks)), student) for each in said]
+
+
+def _replaced(text: str, masks: Mapping[str, str]) -> str:
+    return re.sub("|".join(map(re.escape, masks)), lambda found: masks[found[0]], text) if masks else text
 
 
 def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]]:
@@ -60,5 +66,5 @@ def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]
 
 def _may_need_a_person(desk: Desk, summary: Summary) -> bool:
     """False if it has one reason for each mark that it awaits, and so no other. That saves reading the work."""
-    awaited = sum(task.mark is None and task.id in desk.marking.rubrics for task in summary.tasks)
+    awaited = sum(task.mark is None and not task.disputed and task.id in desk.marking.rubrics for task in summary.tasks)
     return bool(summary.review) and (summary.status is not Status.NEEDS_REVIEW or len(summary.review) != awaited)
