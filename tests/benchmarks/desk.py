@@ -16,7 +16,7 @@ from pathlib import Path
 
 import yaml
 
-sys.path[0] = str(Path(__file__).parents[2])
+sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from tests.desk.running import running_desk
 from tests.report.chromium import chromium
@@ -24,13 +24,9 @@ from tests.report.chromium import chromium
 STYLE = {"id": "style", "manual": True, "marks": 2, "rubric": [{"id": "names", "marks": -1, "text": "Unclear names"}]}
 TIMED = """async (keys) => {
   const [start, before] = [performance.now(), document.title];
-  const done = new Promise((resolve) => new MutationObserver((_, observer) => {
-    observer.disconnect();
-    requestAnimationFrame(() => setTimeout(resolve));
-  }).observe(document.querySelector("title"), { childList: true, subtree: true }));
   for (const key of keys) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-  await done;
-  while ("busy" in document.body.dataset) await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  do await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  while ("busy" in document.body.dataset);
   if (document.title === before) throw new Error(document.getElementById("failure").textContent || "No next student.");
   return performance.now() - start;
 }"""

@@ -125,10 +125,8 @@ def test_quick_keys_land_on_the_right_students_and_passing_marks_nobody(tab):
     tab.page.keyboard.up("2")
     tab.page.dispatch_event("body", "keydown", {"key": "&", "code": "Digit1"})  # The French layout's 1.
     tab.keys("c", *"1 nx", "Control+Enter", "m", *"2,5", "Tab", *"Neat", "Enter", "p")
-    assert tab.saved()[2] | {"submission": ""} == {
-        **{"student": "s03", "task": "style", "items": ["long", "names"], "mark": 2.5, "reason": "Neat"},
-        **{"comments": [{"text": "1 nx"}], "submission": ""},
-    }
+    assert (tab.given()["s03"], tab.given("comments")) == (["long", "names"], {"s03": [{"text": "1 nx"}]})
+    assert (tab.given("mark"), tab.given("reason")) == ({"s03": 2.5}, {"s03": "Neat"})
     assert tab.text("h1") == "s02"
 
 
