@@ -23,7 +23,8 @@ def masked(text: str, entries: tuple[Entry, ...]) -> str:
 
 def file_masks(entry: Entry, spec: Spec) -> dict[str, str]:
     """What to show for each path of theirs, longest first. One may hold a name that is on no roster."""
-    asked, masks = {task.file.rpartition("/")[2] for task in spec.tasks}, {}
+    asked = {task.file.rpartition("/")[2] for task in spec.tasks}
+    masks: dict[str, str] = {}
     for hand_in in entry.hand_ins:
         with suppress(InputError, GraderFault, OSError), files_of(hand_in) as items:
             for item in items:
