@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.desk.running import running_desk
 from tests.report.chromium import chromium
 
-STYLE = {"id": "style", "manual": True, "marks": 2, "rubric": [{"id": "names", "marks": -1, "text": "Unclear names"}]}
+STYLE = "{id: style, manual: true, marks: 2, rubric: [{id: names, marks: -1, text: Unclear names}]}"
 TIMED = """async (keys) => {
   const [start, before] = [performance.now(), document.title];
   for (const key of keys) document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
@@ -53,8 +53,8 @@ def main():
         for part in ("specs", "reference"):
             shutil.copytree(given.course / part, Path(scratch, part))
         path = Path(scratch, "specs", f"{name}.yaml")
-        spec = yaml.safe_load(path.read_bytes())
-        path.write_text(yaml.safe_dump(spec | {"tasks": [STYLE, *spec["tasks"]]}), encoding="utf-8")
+        spec = path.read_text(encoding="utf-8").replace("\ntasks:\n", f"\ntasks:\n- {STYLE}\n", 1)
+        path.write_text(spec, encoding="utf-8")
         out = given.out.resolve() if given.out else "reports"
         arguments = (path, submissions, "--marker", "ann", "--brief", "--out", out)
         with running_desk(*arguments, cwd=scratch) as desk, chromium() as browser:
