@@ -58,7 +58,9 @@ def _take(sheet: Sheet, posted: Posted) -> Decision:
 
 
 def _confirm(sheet: Sheet, _: Posted) -> Decision:
-    return sheet.marked(_settled(sheet))
+    if any(sheet.is_old(claim.author) for claim in sheet.claims):
+        return sheet.marked(_settled(sheet))
+    return replace(sheet.own, comments=sheet.own_comments, submission=sheet.digest)
 
 
 def _comment(sheet: Sheet, posted: Posted) -> Decision:

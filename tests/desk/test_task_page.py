@@ -139,8 +139,8 @@ def test_pins_show_in_place_and_comments_are_offered_again_and_edited(tab):
     tab.keys("Control+Enter")
     assert tab.given() == {"s01": [{"id": "names", "file": "work.py", "line": 1}]}
     assert tab.given("comments") == {"s01": [{"file": "work.py", "line": 2, "text": text}]}
-    assert "Unclear names" in tab.text("#L0-1 + .pin")
-    assert "if n:\n    pass" in tab.text("#L0-2 + .pin")
+    assert "Unclear names" in tab.text("#L0-1 + .said")
+    assert "if n:\n    pass" in tab.text("#L0-2 + .said")
 
     tab.keys("n", "c", *"try").page.wait_for_selector("#earlier button")
     tab.assert_accessible()

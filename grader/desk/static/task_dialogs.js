@@ -31,7 +31,7 @@ export function onSubmit(dialog, job, after = refresh) {
 }
 
 const itemDialog = byId("item-dialog");
-const rowOf = (id) => [...document.querySelectorAll(".rubric li")].find((row) => row.dataset.item === id)?.dataset;
+const rowOf = (id) => [...document.querySelectorAll(".items li")].find((row) => row.dataset.item === id)?.dataset;
 
 export function editItem(id = "") {
   if (!sheet().manual) return;

@@ -33,10 +33,10 @@ function action() {
   return { how: data.get("how"), items: data.getAll("items"), mark: data.get("mark"), reason: data.get("reason"), text: form.elements.text.value };
 }
 
-/** Whether the action would replace a person's different mark, or lower an automatic one. */
+/** Whether the action would replace a person's different mark, confirm one for older work, or lower an automatic one. */
 function differs({ state, byHand, mark, items }, given) {
   if (!given.how) return false;
-  if (state === "DISPUTED") return true;
+  if (state === "DISPUTED" || state === "CHANGED") return true;
   const typed = Number(given.mark.replace(",", "."));
   if (!byHand) return given.mark.trim() !== "" && mark !== "" && Number(mark) > typed;
   if (given.how === "mark") return given.mark.trim() === "" || Number(mark) !== typed;
@@ -48,7 +48,7 @@ function draw() {
   for (const box of members()) {
     const [different, choice] = [differs(box.dataset, given), chosen.get(box.value)];
     box.checked = choice === box.dataset.version || (choice !== null && !different);
-    box.parentNode.querySelector("[data-differs]").hidden = !different;
+    box.parentNode.querySelector("[data-differs]").hidden = !different || box.dataset.state === "CHANGED";
   }
   const count = members().filter((box) => box.checked).length;
   const left = members().length - count;

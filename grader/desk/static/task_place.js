@@ -58,7 +58,7 @@ export function drawPlace() {
   byId("line-idle").hidden = Boolean(line);
   byId("line-chosen").textContent = line ? `At ${line.dataset.name}. ${how} Esc lets go.` : "";
   byId("comment-pin").hidden = !line;
-  byId("comment-pin").textContent = line ? `Pinned to ${line.dataset.name}` : "";
+  byId("comment-pin").textContent = line ? `At ${line.dataset.name}` : "";
 }
 
 export function showFile(at) {
