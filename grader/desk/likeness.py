@@ -50,17 +50,17 @@ class Likeness:
 
     @property
     def complete(self) -> bool:
-        return all(student.id in self._facts for student in self._desk.students)
+        return all(student.handle in self._facts for student in self._desk.students)
 
     def learn(self, student: Student) -> _Facts:
         desk = self._desk
-        digest, known = desk.work(student)[1], self._facts.get(student.id)
+        digest, known = desk.work(student)[1], self._facts.get(student.handle)
         if known is None or known.digest != digest:
             result = desk.result(student)
             faults = {task.id: fault_of(task, result.sources) for task in result.tasks}
             keys = {(task.id, Kind.CODE): same_code(result, task) for task in desk.spec.tasks}
             keys |= {(id, Kind.MISTAKE): fault.group for id, fault in faults.items() if fault}
-            known = self._facts[student.id] = _Facts(digest, keys)
+            known = self._facts[student.handle] = _Facts(digest, keys)
         return known
 
     def learn_all(self) -> None:
@@ -69,17 +69,20 @@ class Likeness:
 
     def digest(self, student: Student) -> str | None:
         """Of their work, if it has been read yet."""
-        return known.digest if (known := self._facts.get(student.id)) else None
+        return known.digest if (known := self._facts.get(student.handle)) else None
 
     def groups(self, task: Task, kind: Kind) -> list[list[Student]]:
         """Those of two or more among the students read so far, the largest first."""
         by_key: dict[str, list[Student]] = {}
         for student in self._desk.students:
-            if (known := self._facts.get(student.id)) and (key := known.keys.get((task.id, kind))):
+            if (known := self._facts.get(student.handle)) and (key := known.keys.get((task.id, kind))):
                 by_key.setdefault(key, []).append(student)
         return sorted((members for members in by_key.values() if len(members) > 1), key=len, reverse=True)
 
     def group_of(self, student: Student, task: Task, kind: Kind) -> list[Student]:
         """It has the student too, unless it is empty."""
-        self.learn(student)
-        return next((members for members in self.groups(task, kind) if any(it.id == student.id for it in members)), [])
+        if not (key := self.learn(student).keys.get(subject := (task.id, kind))):
+            return []
+        alike = {handle for handle, known in self._facts.items() if known.keys.get(subject) == key}
+        members = [each for each in self._desk.students if each.handle in alike]
+        return members if len(members) > 1 and any(each.handle == student.handle for each in members) else []

@@ -24,47 +24,39 @@ class Standing:
     mark: Fraction | None
 
 
-@dataclass(frozen=True)
-class _Known:
-    depends_on: object
-    mark: Fraction | None
-    disputed: bool
-    looked_at: frozenset[str]
-
-
 class Progress:
     """Every page shows it, so a student's part is worked out again only when something about them has changed."""
 
     def __init__(self, desk: Desk, likeness: Likeness) -> None:
         self._desk, self._likeness = desk, likeness
-        self._known: dict[tuple[str, str], _Known] = {}
+        self._known: dict[tuple[str, str], tuple[object, Standing]] = {}
+        self._marking = desk.marking
+        self._overrides = desk.files.overrides
 
     def of_class(self, task: Task) -> list[Standing]:
         return [self.of(student, task) for student in self._desk.students]
 
     def of(self, student: Student, task: Task) -> Standing:
-        known, digest = self._look_up(student, task), self._likeness.digest(student)
-        if known.disputed:
-            return Standing(student, State.DISPUTED, None)
-        if digest and known.looked_at - {digest}:
-            return Standing(student, State.CHANGED, known.mark)
-        return Standing(student, State.UNMARKED if known.mark is None else State.MARKED, known.mark)
-
-    def _look_up(self, student: Student, task: Task) -> _Known:
         desk, marking = self._desk, self._desk.marking
-        decisions = {id: dict(each) for id, each in marking.decisions.get(student.id, {}).items()}
-        ticked = (tick.item for each in decisions.get(task.id, {}).values() for tick in each.items or ())
-        items = [marking.rubrics.get(task.id, {}).get(id) for id in ticked]
-        depends_on = decisions, items, desk.files.overrides, task.manual or self._likeness.digest(student)
-        known = self._known.get((student.id, task.id))
-        if known is None or known.depends_on != depends_on:
-            said = [each for each in marking.overrides_of(student.id) if each.task == task.id]
-            if task.manual:
-                mark = next((each.mark for each in reversed(said) if each.mark is not None), None)
-            else:
-                mark = next((each.mark for each in desk.summary(student).tasks if each.id == task.id), None)
-            marked = [each for each in said if isinstance(each, Marked)]
-            looked_at = frozenset(digest for each in marked for _, digest in each.looked_at)
-            known = _Known(depends_on, mark, any(each.disputes for each in marked), looked_at)
-            self._known[student.id, task.id] = known
-        return known
+        if marking is not self._marking:
+            if (marking.rubrics, desk.files.overrides) != (self._marking.rubrics, self._overrides):
+                self._known.clear()
+            self._marking, self._overrides = marking, desk.files.overrides
+        digest, key = self._likeness.digest(student), (student.handle, task.id)
+        depends_on, known = (marking.decisions.get(student.id), digest), self._known.get(key)
+        if known is None or known[0] != depends_on:
+            known = self._known[key] = depends_on, self._standing(student, task, digest)
+        return known[1]
+
+    def _standing(self, student: Student, task: Task, digest: str | None) -> Standing:
+        said = [each for each in self._desk.marking.overrides_of(student.id) if each.task == task.id]
+        marked = [each for each in said if isinstance(each, Marked)]
+        if any(each.disputes for each in marked):
+            return Standing(student, State.DISPUTED, None)
+        if task.manual:
+            mark = next((each.mark for each in reversed(said) if each.mark is not None), None)
+        else:
+            mark = next((each.mark for each in self._desk.summary(student).tasks if each.id == task.id), None)
+        if digest and any(not digest.startswith(seen) for each in marked for _, seen in each.looked_at):
+            return Standing(student, State.CHANGED, mark)
+        return Standing(student, State.UNMARKED if mark is None else State.MARKED, mark)

@@ -46,12 +46,8 @@ def holders(desk: Desk, task: Task) -> Counter[str]:
     """How many students of the whole class have each item."""
     counts: Counter[str] = Counter()
     for student in desk.everyone.values():
-        said = list(desk.marking.by_marker(student.id, task.id).values())
-        if len(said) == 1:  # Nobody can have overruled it, and to ask is slow.
-            counts.update({tick.item for tick in said[0].items or ()})
-        elif said:
-            claims = desk.marking.claims(student.id, task.id, "mark")
-            counts.update({id for claim in claims for id in claim.value.items or ()})
+        claims = desk.marking.claims(student.id, task.id, "mark")
+        counts.update({id for claim in claims for id in claim.value.items or ()})
     return counts
 
 
@@ -73,10 +69,10 @@ def change_item(desk: Desk, task: Task, posted: Posted) -> str:
         item = taken[0].value
     else:
         item = RubricItem(id, *_typed(desk, task, posted, claims[0].value if claims else None))
-    stamps = desk.marking.item_overrules(desk.seat.marker, task.id, id)
+    count, stamps = holders(desk, task)[id], desk.marking.item_overrules(desk.seat.marker, task.id, id)
     marks, text = (item.marks, item.text) if item else (Fraction(0), "")
     desk.save(edits=[ItemEdit(task.id, id, marks, text, removed=item is None, overrules=stamps)])
-    return f"Saved. {plural(holders(desk, task)[id], 'student')} re-marked."
+    return f"Saved. {plural(count, 'student')} re-marked."
 
 
 def _typed(desk: Desk, task: Task, posted: Posted, before: RubricItem | None) -> tuple[Fraction, str]:

@@ -69,7 +69,7 @@ class Sheet:
 
     def is_old(self, marker: str) -> bool:
         """Whether the marker looked at other work than is there now."""
-        return marker in self.decisions and self.decisions[marker].submission not in ("", self.digest)
+        return marker in self.decisions and not self.digest.startswith(self.decisions[marker].submission)
 
     @property
     def outdated(self) -> list[str]:

@@ -116,7 +116,6 @@ def page(task: int, handle: str) -> str:
         marked=sum(each.state is State.MARKED for each in standings),
         unmarked=next((each.student for each in onward if each.state is not State.MARKED), None),
         rows=rubric.rows(sheet.desk, sheet.task),
-        holders=rubric.holders(sheet.desk, sheet.task),
         rubric_mark=rubric_mark,
         so_far=known_mark(work["result"]),
         groups=groups,
@@ -127,6 +126,11 @@ def page(task: int, handle: str) -> str:
 @blueprint.get("/task/<int:task>/students")
 def students(task: int) -> str:
     return _render("task_students.html", task, standings=_memory().progress.of_class(_task(task)))
+
+
+@blueprint.get("/task/<int:task>/holders")
+def holders(task: int) -> Response:
+    return jsonify(list(rubric.holders(g.desk, _task(task)).items()))
 
 
 @blueprint.get("/task/<int:task>/comments")

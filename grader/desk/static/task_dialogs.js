@@ -33,13 +33,16 @@ export function onSubmit(dialog, job, after = refresh) {
 const itemDialog = byId("item-dialog");
 const rowOf = (id) => [...document.querySelectorAll(".items li")].find((row) => row.dataset.item === id)?.dataset;
 
-export function editItem(id = "") {
+let holders = 0;
+
+export async function editItem(id = "") {
   if (!sheet().manual) return;
+  holders = id ? (new Map(await ask(`${sheet().task}holders`)).get(id) ?? 0) : 0;
   const row = id ? rowOf(id) : { text: "", marks: "" };
   itemDialog.dataset.item = id;
   byId("item-title").textContent = id ? "Edit the rubric item" : "Add a rubric item";
   byId("item-sign").textContent = sheet().start === "zero" ? "1 adds a mark, and -1 takes one off" : "1 or -1 takes a mark off, and +1 adds one";
-  byId("item-holders").textContent = id ? `A change re-marks everyone who has it: ${students(Number(row.holders))}.` : "";
+  byId("item-holders").textContent = id ? `A change re-marks everyone who has it: ${students(holders)}.` : "";
   itemDialog.querySelector("[name=remove]").hidden = !id;
   open(itemDialog, { text: row.text, marks: row.marks });
 }
@@ -47,7 +50,6 @@ export function editItem(id = "") {
 onSubmit(itemDialog, (fields, button) => {
   const [id, remove] = [itemDialog.dataset.item, button?.name === "remove"];
   const row = id ? rowOf(id) : null;
-  const holders = Number(row?.holders ?? 0);
   if (remove && holders && !confirm(`Remove the item, and re-mark ${students(holders)}?`)) throw new Error("The item was kept.");
   // If somebody has removed it meanwhile, what was typed becomes a new item.
   return save(`${sheet().task}item`, { id: row ? id : "", version: row?.version, remove, marks: fields.marks.value, text: fields.text.value });
