@@ -256,7 +256,10 @@ class Desk:
         """Put these in the place of the marker's earlier ones, all or none."""
         own = self.files.own
         by_subject = {(each.student, each.task): each for each in (*own.decisions, *decisions)}
-        kept = (it for it in by_subject.values() if replace(it, submission="") != Decision(it.student, it.task))
+        empty = {
+            (it.student, it.task) for it in decisions if replace(it, submission="") == Decision(it.student, it.task)
+        }
+        kept = (each for subject, each in by_subject.items() if subject not in empty)
         rubric = {(each.task, each.id): each for each in (*own.rubric, *edits)}
         try:
             self.files.save(MarkerFile(own.marker, tuple(rubric.values()), tuple(kept)))
