@@ -49,7 +49,7 @@ def student(handle: str) -> str:
         desk=desk,
         student=student,
         result=desk.result(student),
-        reasons=overview.reasons(desk, student, "on this page"),
+        reasons=overview.reasons(desk, student),
         choices=side_by_side(desk, student, found),
         deadline=own_deadline(desk.spec.deadline, desk.marking.overrides_of(student.id)),
         zone=zone_of(desk.spec),

@@ -13,7 +13,6 @@ from grader.model.spec import Task
 from grader.report.summary import Summary
 
 Row = tuple[Student, Summary]
-_ELSEWHERE = re.compile(r"(?:(?:with|as) `\w+` in the overrides(?: file)?|with `grader mark`)(?=[.,])")
 
 
 @dataclass(frozen=True)
@@ -40,14 +39,14 @@ def progress(desk: Desk, rows: Sequence[Row]) -> list[Progress]:
     ]
 
 
-def reasons(desk: Desk, student: Student, where: str) -> list[str]:
-    """Why they need a person, apart from a mark that is only awaited. `where` it is settled replaces other advice."""
+def reasons(desk: Desk, student: Student) -> list[str]:
+    """Why they need a person, apart from a mark that is only awaited."""
     result = desk.result(student)
     cases = (case for task in result.tasks if task.mark is None for case in task.cases)
     failures = [case.message for case in cases if case.verdict is Verdict.GRADER_ERROR and case.message]
     said = dict.fromkeys((*result.review, *(failures if result.status is not Status.GRADED else ())))
     masks = file_masks(student.entry, desk.spec) if said and desk.seat.anonymous else {}
-    return [desk.masked(_ELSEWHERE.sub(where, _replaced(each, masks)), student) for each in said]
+    return [desk.masked(_replaced(each, masks), student) for each in said]
 
 
 def _replaced(text: str, masks: Mapping[str, str]) -> str:
@@ -59,7 +58,7 @@ def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]
     found: dict[str, list[Student]] = {}
     for student, summary in rows:
         if _may_need_a_person(desk, summary):
-            for reason in reasons(desk, student, "on their page"):
+            for reason in reasons(desk, student):
                 found.setdefault(reason, []).append(student)
     return dict(sorted(found.items(), key=lambda each: len(each[1])))
 

@@ -15,7 +15,7 @@ from grader.intake.candidates import Candidates
 from grader.intake.items import Item, readable_name
 from grader.intake.wanted import Wanted, is_test, looks_like_python, stem_of
 
-_USE = "Settle it with `use` in the overrides."
+_USE = "Choose at the marking desk, or with `use` in the overrides."
 
 
 @dataclass

@@ -21,9 +21,12 @@ from grader.model.submission import Submission
 
 _HOW_LATE = (
     "The LMS marks this as late but doesn't say when it was handed in. "
-    "Give the time as `submitted` in the overrides file."
+    "Give the time at the marking desk, or as `submitted` in the overrides file."
 )
-_WHEN_DUE = "Give the student's deadline as `extension` in the overrides file, or `0 days` if it is the spec's."
+_WHEN_DUE = (
+    "Give the student's deadline at the marking desk or as `extension` in the overrides file: `0 days` if it is the "
+    "spec's."
+)
 
 
 @dataclass(frozen=True)

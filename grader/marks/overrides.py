@@ -49,12 +49,12 @@ def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override])
     """
     has_total = any(each.mark is not None and not each.task for each in overrides)
     for marked in (each for each in overrides if isinstance(each, Marked)):
-        reasons = [f"{dispute} Settle it with `grader mark`." for dispute in marked.disputes]
+        reasons = [f"{dispute} Settle it at the marking desk (`grader mark`)." for dispute in marked.disputes]
         if marked.changed_since:
             subject = f"task `{marked.task}`" if marked.task else "it"
             reasons.append(
                 f"The submission has changed since {' and '.join(marked.changed_since)} marked {subject}. "
-                "That marking still applies. Confirm or change it with `grader mark`."
+                "That marking still applies. Confirm or change it at the marking desk (`grader mark`)."
             )
         result = replace(result, review=(*result.review, *reasons))
         if marked.disputes and not has_total and result.status is Status.GRADED:

@@ -116,7 +116,7 @@ def test_what_is_settled_reaches_the_grades_and_the_moodle_sheet(desk):
     punctual, twofold, tardy, absent = map(students(desk).get, NAMES.values())
     assert "4 students still without a mark" in desk.get("reports")
     home = desk.get()
-    assert "Settle it on their page." in home and "awaits" not in home
+    assert "Choose at the marking desk" in home and "awaits" not in home
     for path in (punctual, twofold, tardy):
         decide(desk, path, STYLE, "mark", value="2")
     decide(desk, punctual, DOUBLE, "mark", value="6,5", reason="Copied the example")
