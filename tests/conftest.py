@@ -79,6 +79,15 @@ def grade(write, sandbox):
     return grade
 
 
+LONG = "install gradescope agreement guest_corpus recipes example_course wasm class corpus pytest_meaning browser"
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no worker is left with one when the others have finished."""
+    first = {f"test_{name}" for name in LONG.split()}
+    items.sort(key=lambda item: item.path.stem not in first)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI, a skipped test is a test that nobody runs."""

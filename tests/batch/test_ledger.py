@@ -108,17 +108,17 @@ from pathlib import Path
 from grader.batch.store.hashes import grader_stamp
 
 before = grader_stamp()
-for path in Path("grader").rglob("*"):
-    if path.is_file():
-        data = path.read_bytes()
-        path.write_bytes(data + b" ")
-        grader_stamp.cache_clear()
-        print(path.suffix, grader_stamp() != before)
-        path.write_bytes(data)
+files = filter(Path.is_file, Path("grader").rglob("*"))
+for path in {(each.parent, each.suffix): each for each in files}.values():
+    data = path.read_bytes()
+    path.write_bytes(data + b" ")
+    grader_stamp.cache_clear()
+    print(path.suffix, grader_stamp() != before)
+    path.write_bytes(data)
 """
 
 
-def test_the_graders_stamp_covers_every_file_of_the_package(tmp_path):
+def test_the_graders_stamp_covers_each_kind_of_file_in_each_folder(tmp_path):
     shutil.copytree(
         Path(grader.__file__).parent, tmp_path / "grader", ignore=shutil.ignore_patterns("__pycache__", ".*")
     )

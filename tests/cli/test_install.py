@@ -175,6 +175,7 @@ def test_what_runs_in_the_sandbox_imports_in_the_oldest_python(oldest, tmp_path)
     shutil.copytree(ROOT / "grader/sandbox/child", tmp_path / "child")
     modules = [".".join(path.relative_to(tmp_path).with_suffix("").parts) for path in tmp_path.rglob("*.py")]
     assert {"child.runner", "child.generator.draw", "child.pytest_runner"} < set(modules)
+    modules = [name for name in modules if name != "child.guest" and not name.startswith("child.wasi")]  # Always 3.14.
     call(oldest, "-c", f"import {', '.join(modules)}", cwd=tmp_path)
 
 

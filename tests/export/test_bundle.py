@@ -66,14 +66,14 @@ def test_each_field_of_the_model_has_been_judged_public_or_not():
     judged = {
         Task: "id marks file title description references function parameters arguments result cases setup files "
         "limits echo all_or_nothing manual rules starter pytest own_tests place checks now lint libraries packages "
-        "show_steps find_line",
+        "show_steps find_line rubric rubric_start",
         Case: "id kind source input argv hidden weight hint compare stated generate check repeat files writes place "
         "reply varies draws now",
         CaseKey: "case answers stated inputs withheld own_names iterator_items",
         Answer: "runs spare fingerprints procedure",
         Outcome: "ending value calls printed error snippet_line exit_code written limit detail blocked abandoned "
         "said shortened finished_late changes unseen opened shortage cramped reads asked pictures drawing lines "
-        "echoes worded ran recording",
+        "echoes worded ran recording lacks",
         Reading: "reference parameters prints exits quiet varying written",
     }
     assert {kind: {field.name for field in fields(kind)} for kind in judged} == {

@@ -35,7 +35,7 @@ def kept_back(graded, tasks):
 def test_every_mode_agrees(spec, tmp_path, check):
     handed_in = ROOT / "submissions" / spec.stem
     assert grader("export", "student", spec, "--out", "bundle", cwd=tmp_path).returncode == 0
-    assert grader("grade", spec, handed_in, "--out", "marks", "--jobs", 1, cwd=tmp_path).returncode == 0
+    assert grader("grade", spec, handed_in, "--out", "marks", "--jobs", 1, "--brief", cwd=tmp_path).returncode == 0
     batch = read_json(tmp_path / "marks/results.json")["submissions"]
     folders = [counted_attempt(handed_in / graded["id"], graded) for graded in batch]
     assert len(folders) == len(list(handed_in.iterdir()))
