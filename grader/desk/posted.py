@@ -23,7 +23,7 @@ class Posted:
         value = self._body.get(name, default)
         if type(value) is not type(default):
             raise Refused(f"Not saved: the request's `{name}` was not understood. Reload the page.")
-        return value  # type: ignore[no-any-return]
+        return value
 
     def text(self, name: str) -> str:
         if len(text := storable(self.get(name, ""))) > _MOST_CHARACTERS:

@@ -286,7 +286,7 @@ def test_a_student_whom_the_grader_fails_on_can_still_be_given_a_mark(write, mon
     desk = desk_for(folder, Seat("ann"))
     monkeypatch.setattr(Assignment, "attempts", lambda *_: 1 / 0)
     [student] = desk.students
-    [reason] = overview.reasons(desk, student, "here")
+    [reason] = overview.reasons(desk, student)
     assert "The grader failed" in reason and desk.summary(student).mark is None
     desk.save([settling.decide(desk, student, "", {"action": "mark", "value": "6", "reason": "Run by hand"})])
     assert desk.summary(student).mark == 6
