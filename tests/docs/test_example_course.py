@@ -188,3 +188,8 @@ def test_the_weather_starter_earns_nothing_in_its_bundle(run, tmp_path):
     (result,) = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))["submissions"]
     assert (done.returncode, result["mark"]) == (1, 0)
     assert not {"missing", "syntax_error"} & {case["verdict"] for task in result["tasks"] for case in task["cases"]}
+
+
+def test_the_marking_example_verifies_without_a_warning(run):
+    done = run("verify", ROOT / "examples/marking/style.yaml")
+    assert (done.returncode, len((done.stdout + done.stderr).splitlines())) == (0, 1), done.stdout + done.stderr

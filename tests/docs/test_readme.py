@@ -26,8 +26,8 @@ def test_each_system_installs_a_sandbox_and_grades_the_example_course(language, 
     venv, install, grade = (shlex.split(each, posix=False) for each in first_block(language).strip().split(separator))
     assert venv == [python, "-m", "venv", ".venv"]
     # zsh takes bare brackets for a pattern, and cmd keeps single quotes.
-    assert install == [f"{scripts}pip", "install", "-e", '".[wasm]"']
-    assert "wasm" in project["optional-dependencies"]
+    assert install == [f"{scripts}pip", "install", "-e", '".[wasm,desk]"']
+    assert {"wasm", "desk"} <= set(project["optional-dependencies"])
     assert grade == [f"{scripts}grader", "grade", "specs", "submissions"]
     assert "grader" in project["scripts"]
 
