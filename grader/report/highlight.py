@@ -61,6 +61,8 @@ def _short(part: str) -> str:
     # Most of what is new in a file needs no lexer: its own names, comments, punctuation and simple strings.
     if part.removeprefix(".").isidentifier() and part.removeprefix(".") not in _PYTHONS_NAMES:
         return part
+    if part in ("from", "import"):  # The lexer knows these only by what follows them.
+        return _spans(part, "k")
     if (definition := _DEFINITION.fullmatch(part)) is not None:
         return _spans(definition[1], "k") + definition[2] + _spans(definition[3], "f")
     needs_lexer = "{" in part if _STRING_START.match(part) else part[:1] != "#" and _TOKEN.fullmatch(part)

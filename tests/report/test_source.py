@@ -86,3 +86,7 @@ def test_the_same_failure_shows_each_students_own_line():
 def test_files_past_the_limit_are_counted():
     page = _page(sources=tuple(Source(f"{number}.py", "") for number in range(MOST_FILES + 2)))
     assert page.count('class="source"') == MOST_FILES and "2 more files not shown" in page
+
+
+def test_an_import_is_coloured_as_other_keywords_are():
+    assert highlight("from math import pi") == ['<span class="k">from</span> math <span class="k">import</span> pi']
