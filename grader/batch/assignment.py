@@ -1,7 +1,7 @@
 """One spec, ready to be marked, and its class."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from grader.batch.store.cache import Cache
@@ -13,6 +13,7 @@ from grader.intake.work import work_digest
 from grader.lms.roster import Roster
 from grader.lms.systems import Lms
 from grader.marks.attempts import attempts_to_grade
+from grader.marks.overrides import against_files
 from grader.model.key import Key
 from grader.model.marking import Marked
 from grader.model.overrides import Override
@@ -65,12 +66,7 @@ class Assignment:
         if not any(isinstance(each, Marked) and each.looked_at for each in overrides):
             return overrides
         now = work_digest(entry, self.files_to_use(entry.id))
-        return [
-            replace(each, changed_since=tuple(marker for marker, seen in each.looked_at if not now.startswith(seen)))
-            if isinstance(each, Marked)
-            else each
-            for each in overrides
-        ]
+        return [against_files(each, now) for each in overrides]
 
     def attempts(self, entry: Entry) -> list[Submission]:
         if not entry.hand_ins:

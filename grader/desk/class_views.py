@@ -26,12 +26,14 @@ def home() -> str:
     summaries = {handle: desk.summary(student) for handle, student in desk.everyone.items()}
     rows = [(student, summaries[student.handle]) for student in desk.students]
     marks = [summary.mark for summary in summaries.values()]
+    needing, elsewhere = overview.needing_this_marker(desk, [(desk.everyone[it], summaries[it]) for it in summaries])
     return render_template(
         "desk_home.html",
         desk=desk,
         rows=rows,
         progress=overview.progress(desk, rows),
-        needing=overview.needing_a_person(desk, rows),
+        needing=needing,
+        elsewhere=elsewhere,
         with_a_mark=sum(mark is not None for mark in marks),
         mean=overview.mean(marks),
         most=sum(task.marks for task in desk.spec.tasks),

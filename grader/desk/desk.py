@@ -20,14 +20,16 @@ from grader.desk.masking import masked
 from grader.formats.user_cache import user_cache
 from grader.intake.entries import Entry
 from grader.intake.work import work_digest
+from grader.marks.attempts import attempt_tag
 from grader.marks.lateness import last_moment, own_deadline
 from grader.marks.merging import SUBJECTS, Marking
+from grader.marks.overrides import against_files
 from grader.model.errors import GraderFault, InputError
-from grader.model.marking import Decision, ItemEdit, Marked, MarkerFile
+from grader.model.marking import BEFORE_ATTEMPT, Decision, ItemEdit, MarkerFile
 from grader.model.overrides import LmsDeadline, Override
 from grader.model.results import Status, SubmissionResult, Verdict
 from grader.model.submission import Submission
-from grader.pipeline.submission import GradedAttempt, unmarked_tasks
+from grader.pipeline.submission import GradedAttempt, student_result, unmarked_tasks
 from grader.report.summary import Summary, summarise
 from grader.spec.marker_files import marker_name
 
@@ -94,6 +96,7 @@ class Desk:
         self.tasks = {task.id: task for task in spec.tasks}
         self._work: dict[str, _Work] = {}
         self._results: dict[str, SubmissionResult] = {}
+        self._tags: dict[str, str] = {}
         self._summaries = {each.id: each for each in summaries}
         self._overrides = {id: list(each) for id, each in batch.assignment.overrides.items()}
         """By student, those from which their result and summary came."""
@@ -168,6 +171,7 @@ class Desk:
         return self._overrides.get(student.id, [])
 
     def _forget(self, student: Student) -> None:
+        self._tags.pop(student.id, None)
         self._results.pop(student.id, None)
         self._summaries.pop(student.id, None)
 
@@ -183,13 +187,19 @@ class Desk:
             self._forget(student)
 
     def work(self, student: Student) -> tuple[list[GradedAttempt], str]:
-        """Their graded attempts and the digest of their work. Code is run only if the batch has not run it."""
+        """Their graded attempts and a decision's `submission` for them. Code is run only if the batch has not."""
         use = tuple(name for each in self._overrides_of(student) for name in each.use)
         known = self._work.get(student.id)
         if known is None or (known.use, known.entry) != (use, student.entry):
             digest = _digest(student.entry, use)
             known = self._work[student.id] = _Work(use, student.entry, self._graded(student), digest)
-        return known.graded, known.digest
+        if len(student.entry.hand_ins) < 2:
+            return known.graded, known.digest
+        if student.id not in self._tags:
+            attempts = student_result(self.spec, known.graded, self._overrides_of(student)).attempts
+            counted = next((each.number for each in attempts if each.counted), 1)
+            self._tags[student.id] = attempt_tag(counted, len(known.graded))
+        return known.graded, f"{known.digest}{BEFORE_ATTEMPT}{self._tags[student.id]}"
 
     def _graded(self, student: Student) -> list[GradedAttempt]:
         assignment = self._assignment(student)
@@ -207,7 +217,7 @@ class Desk:
         graded, digest = self.work(student)
         if student.id not in self._results:
             assignment = self._assignment(student)
-            overrides = [_against(each, digest) for each in self._overrides_of(student)]
+            overrides = [against_files(each, digest) for each in self._overrides_of(student)]
             result = Marker(assignment, ExitStack()).result(graded, overrides)
             use, last = assignment.files_to_use(student.id), self._last_rows.get(student.id)
             self._results[student.id] = check_overrides(result, overrides, use, last)[0]
@@ -273,15 +283,6 @@ def _digest(entry: Entry, use: Sequence[str]) -> str:
         return work_digest(entry, use)
     except (InputError, GraderFault, OSError):
         return "unreadable"
-
-
-def _against(override: Override, digest: str) -> Override:
-    """The override, with the markers named who looked at other work than this."""
-    if not isinstance(override, Marked):
-        return override
-    return replace(
-        override, changed_since=tuple(marker for marker, seen in override.looked_at if not digest.startswith(seen))
-    )
 
 
 def _ledger_rows(batch: Batch, students: Collection[str]) -> dict[str, LedgerRow]:

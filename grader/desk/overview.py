@@ -63,6 +63,13 @@ def needing_a_person(desk: Desk, rows: Sequence[Row]) -> dict[str, list[Student]
     return dict(sorted(found.items(), key=lambda each: len(each[1])))
 
 
+def needing_this_marker(desk: Desk, everyone: Sequence[Row]) -> tuple[dict[str, list[Student]], int]:
+    """Those in the marker's share or on whom they have decided something, and how many others need a person."""
+    theirs = {each.id for each in desk.students} | {each.student for each in desk.files.own.decisions}
+    others = sum(student.id not in theirs and _may_need_a_person(desk, summary) for student, summary in everyone)
+    return needing_a_person(desk, [row for row in everyone if row[0].id in theirs]), others
+
+
 def _may_need_a_person(desk: Desk, summary: Summary) -> bool:
     """False if it has one reason for each mark that it awaits, and so no other. That saves reading the work."""
     awaited = sum(task.mark is None and not task.disputed and task.id in desk.marking.rubrics for task in summary.tasks)

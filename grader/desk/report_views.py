@@ -5,10 +5,10 @@ from contextlib import suppress
 from flask import Blueprint, Response, abort, g, jsonify, render_template, request, send_file
 
 from grader.batch.outputs import WORKBOOK
+from grader.desk import overview
 from grader.desk.desk import Refused
 from grader.desk.writing import Writer
 from grader.model.errors import InputError
-from grader.model.marking import Marked
 
 blueprint = Blueprint("reports", __name__)
 
@@ -31,11 +31,6 @@ def page() -> str:
     with suppress(InputError, Refused):  # Writing says what is wrong, or is the remedy.
         g.desk.refresh()
     by_id = {student.id: student for student in g.desk.everyone.values()}
-    disputed = (
-        id
-        for id, overrides in g.desk.batch.assignment.overrides.items()
-        if any(isinstance(each, Marked) and each.disputes for each in overrides)
-    )
     return render_template(
         "desk_reports.html",
         desk=g.desk,
@@ -44,7 +39,7 @@ def page() -> str:
         folder=str(writer.outcome.folder.absolute()),
         files=_files(writer),
         unmarked=[by_id[each.id] for each in writer.outcome.students if each.mark is None and each.id in by_id],
-        disputed=[by_id[id] for id in disputed if id in by_id],
+        needing=overview.needing_a_person(g.desk, [(each, g.desk.summary(each)) for each in by_id.values()]),
     )
 
 

@@ -32,6 +32,11 @@ def attempt_penalty(regime: PenaltyRegime | None, number: int) -> Fraction:
     return min(max(percent, Fraction(0)), Fraction(100))
 
 
+def attempt_tag(number: int, of: int) -> str:
+    """Says which attempt counts. Markers' files hold it. The latest has one tag, with a regime or without."""
+    return "latest" if number == of else f"{number}of{of}"
+
+
 def abridged(result: SubmissionResult) -> SubmissionResult:
     """The marks of an attempt, and the first thing that went wrong in each task."""
     return replace(result, sources=(), tasks=tuple(map(_first_failure, result.tasks)))

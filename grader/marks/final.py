@@ -10,10 +10,11 @@ from datetime import timedelta
 from fractions import Fraction
 
 from grader.formats.rounding import show_mark
-from grader.marks.attempts import abridged, attempt_penalty
+from grader.marks.attempts import abridged, attempt_penalty, attempt_tag
 from grader.marks.lateness import deadline_in_doubt, late_penalty, lateness, own_deadline, show_lateness
 from grader.marks.overrides import known_mark, override_task, override_total, with_markers_doubts
 from grader.marks.tasks import total
+from grader.model.marking import BEFORE_ATTEMPT, Marked
 from grader.model.overrides import Override
 from grader.model.results import Adjustment, AdjustmentKind, Attempt, Note, Status, SubmissionResult
 from grader.model.spec import Deadline, Spec
@@ -78,6 +79,7 @@ def final_result(
     if doubted:
         graded = [_weigh(spec, None, each.number, each.result) for each in graded]
     counted = max(graded, key=lambda each: (each.best_possible, each.raw_mark is not None, -each.number))
+    overrides = [_against_attempt(each, attempt_tag(counted.number, graded[-1].number)) for each in overrides]
 
     result = _with_task_overrides(counted.result, overrides)
     result = _with_penalties(total(result), counted, announce=bool(spec.penalty_regime) and this_attempt is not None)
@@ -90,6 +92,14 @@ def final_result(
     if doubted and held:
         result = _hold(result, f"{doubted.doubt} {_WHEN_DUE}")
     return with_markers_doubts(override_total(result, overrides), overrides)
+
+
+def _against_attempt(override: Override, tag: str) -> Override:
+    """Name the markers who looked at another attempt. A deadline can change which counts, with no file changed."""
+    if not isinstance(override, Marked):
+        return override
+    others = (marker for marker, seen in override.looked_at if seen.partition(BEFORE_ATTEMPT)[2] not in ("", tag))
+    return replace(override, changed_since=tuple(dict.fromkeys((*override.changed_since, *others))))
 
 
 def _with_task_overrides(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:

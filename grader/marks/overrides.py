@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.formats.rounding import show_mark
-from grader.model.marking import Marked
+from grader.model.marking import BEFORE_ATTEMPT, Marked
 from grader.model.overrides import Override
 from grader.model.results import BY_RUBRIC, Adjustment, AdjustmentKind, Status, SubmissionResult, TaskResult
 
@@ -42,6 +42,14 @@ def _as_marked(task: TaskResult, marked: Marked) -> TaskResult:
     )
 
 
+def against_files(override: Override, digest: str) -> Override:
+    """The override, with the markers named who looked at other files than those with this `work_digest`."""
+    if not isinstance(override, Marked):
+        return override
+    others = (marker for marker, seen in override.looked_at if not digest.startswith(seen.partition(BEFORE_ATTEMPT)[0]))
+    return replace(override, changed_since=tuple(others))
+
+
 def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override]) -> SubmissionResult:
     """Ask for review where markers disagree, which leaves no mark, or looked at work that has since changed.
 
@@ -52,8 +60,9 @@ def with_markers_doubts(result: SubmissionResult, overrides: Sequence[Override])
         reasons = [f"{dispute} Settle it at the marking desk (`grader mark`)." for dispute in marked.disputes]
         if marked.changed_since:
             subject = f"task `{marked.task}`" if marked.task else "it"
+            what = "The submission, or which attempt counts," if result.attempts else "The submission"
             reasons.append(
-                f"The submission has changed since {' and '.join(marked.changed_since)} marked {subject}. "
+                f"{what} has changed since {' and '.join(marked.changed_since)} marked {subject}. "
                 "That marking still applies. Confirm or change it at the marking desk (`grader mark`)."
             )
         result = replace(result, review=(*result.review, *reasons))

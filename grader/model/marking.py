@@ -11,6 +11,8 @@ from grader.model.results import Comment, RubricLine
 
 FILES_DIGITS = 12
 """So many digits of a `work_digest` are of the files. The rest are of a person's choice among them."""
+BEFORE_ATTEMPT = "-"
+"""In a decision's `submission`, it stands between the digest and which attempt counted."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Decision:
     submitted: datetime | None = None
     reason: str = ""
     submission: str = ""
-    """The `work_digest` of what the marker looked at."""
+    """The `work_digest` of what the marker looked at and, if there are several attempts, the `attempt_tag`."""
     overrules: tuple[str, ...] = ()
     """The stamps of the other claims that the marker has seen, and has set aside."""
     place: Place = field(default=Place(), repr=False, compare=False)
@@ -78,6 +80,6 @@ class Marked(Override):
     disputes: tuple[str, ...] = ()
     """Where people disagree, or what they gave no longer fits the spec. There is no mark until that is settled."""
     looked_at: tuple[tuple[str, str], ...] = ()
-    """(a marker, the start of the `work_digest` that their decision was made for)"""
+    """(a marker, the start of their decision's `submission`)"""
     changed_since: tuple[str, ...] = ()
     """The markers who looked at other work than is there now."""

@@ -8,7 +8,7 @@ import pytest
 from grader.intake.students import find_students
 from grader.intake.work import work_digest
 from grader.spec.load import load_spec
-from tests.helpers.course import MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, download
+from tests.helpers.course import DEADLINE, MANUAL_TASK, RIGHT, SPEC, SQUARES, Course, download
 from tests.helpers.hand_ins import zipped
 
 RUBRIC = SPEC + MANUAL_TASK + "    rubric:\n      - {id: names, marks: -1, text: Vague names}\n"
@@ -60,11 +60,29 @@ def test_work_that_changed_after_marking_keeps_its_mark_and_is_shown(tmp_path):
     assert (course.marks()["s01"], course.results()["s01"]["tasks"][2]["comments"]) == (10, ["Why?"])
 
 
-def test_a_choice_of_file_is_questioned_only_when_the_files_change(tmp_path):
+def test_one_student_is_graded_with_the_markers_word_and_a_total_shows_no_difference(tmp_path):
+    course = Course(tmp_path, {"s01": RIGHT, "s02": RIGHT}, RUBRIC + DEADLINE)
+    course.grade()
+    late = "submitted: '2026-03-27 19:00', mark: 3.5, reason: Agreed"
+    mark(course, "ann", f"student: s01, {late}", "student: s02, task: style, items: [names]")
+    course.grade(students=("s01",))
+    assert course.marks() == {"s01": 3.5, "s02": None}
+    assert [each["amount"] for each in course.results()["s01"]["adjustments"]] == [-0.5, -1]
+    page = course.read("students/s01.html")
+    assert "replaces the tasks’ marks and the penalties above" in page and "−1 mark" not in page
+    course.grade(students=("s02",))
+    assert course.marks() == {"s01": 3.5, "s02": 9}
+
+
+def test_a_choice_of_file_is_questioned_only_when_the_files_change(tmp_path, run):
     course = Course(tmp_path, {"s01": RIGHT})
     course.write("class/s01/sums (1).py", SQUARES)
     mark(course, "ann", f"student: s01, use: [sums (1).py], submission: '{digest(course)}'")
     assert (course.grade().students[0].review, course.marks()) == ((), {"s01": 4})
+    run("export", "dolos", course.spec, course.submissions, "--out", tmp_path / "dolos.zip")
+    with zipfile.ZipFile(tmp_path / "dolos.zip") as exported:
+        [code] = (exported.read(name) for name in exported.namelist() if name.endswith(".py"))
+    assert b"n * n" in code and b"2 * n" not in code
     course.hand_in("s01", SQUARES)
     assert "changed since ann" in course.grade().students[0].review[0]
 

@@ -20,8 +20,12 @@ from grader.cli import mark
 from grader.desk import overview, settling
 from grader.desk.desk import Desk, Seat
 from grader.desk.masking import MASK, masked
+from grader.desk.sheet import Given, Sheet
+from grader.desk.task_actions import ACTIONS
 from grader.intake.entries import Entry
 from grader.model.errors import InputError
+from grader.model.files import Location
+from grader.model.marking import Tick
 from tests.desk.running import running_desk
 from tests.desk.small_class import (
     ARGUMENTS,
@@ -124,20 +128,29 @@ def test_what_is_settled_reaches_the_grades_and_the_moodle_sheet(desk):
     assert total(desk, twofold) == "2"
     decide(desk, twofold, TOTAL, "use", value="1")
     assert "has changed since ann marked" in desk.get(twofold)
+    assert "has changed since ann marked" in desk.get("reports")
     decide(desk, twofold, STYLE, "agree", subject="mark", value="0")
     assert total(desk, tardy) == "7.5"
     decide(desk, tardy, TOTAL, "submitted", value="2025-10-11 13:00")
     assert total(desk, tardy) == "5"
-    decide(desk, tardy, TOTAL, "due", value="2 days")
+    decide(desk, tardy, TOTAL, "due", value="2 days", reason="In hospital")
+    assert "hospital" not in (desk.folder / "lab.marks.ann.yaml").read_text()
     decide(desk, absent, TOTAL, "mark", value="4", reason="Shown in class")
     assert "Nothing needs settling" in desk.get() and "Out of date" in desk.get("reports")
 
-    assert "Out of date" not in write_reports(desk)
+    page = write_reports(desk)
+    assert "Out of date" not in page and "has changed since" not in page
+    assert "<div data-drafts hidden>" in page and "<div data-drafts hidden>" in desk.get()
     marks = [8.5, 10, 10, 4]
     assert [float(total(desk, path)) for path in (punctual, twofold, tardy, absent)] == marks
     assert list(map(float, column(desk.get("reports/file/grades.csv"), "id", "mark").values())) == marks
     sheet = desk.get("reports/file/moodle-worksheet.csv")
     assert list(map(float, column(sheet, "Identifier", "Grade").values())) == marks
+
+    others(desk, "bob", "[{student: '9011', task: style, mark: 1}]")
+    assert "disagree" in write_reports(desk)
+    disputed, *rest = column(desk.get("reports/file/moodle-worksheet.csv"), "Identifier", "Grade").values()
+    assert (disputed, list(map(float, rest))) == ("", marks[1:])
 
 
 def test_a_dispute_is_settled_and_taken_back_and_the_overrides_stay(desk):
@@ -260,6 +273,14 @@ def test_shares_are_even_and_cover_the_class_once_and_changed_work_is_noticed(wr
         assert sorted(each.id for share in shares for each in share) == [f"s{n:02}" for n in range(11)]
         assert max(map(len, shares)) - min(map(len, shares)) <= 1
 
+    disputed = [each.id for each in Desk(whole.batch, (), Options(), Seat("ann", (2, 2))).students[:2]]
+    for marker, ids, given in (("ann", disputed[:1], 0), ("bob", disputed, 1), ("cy", disputed, 2)):
+        said = ", ".join(f"{{student: {id}, task: style, mark: {given}}}" for id in ids)
+        write({f"lab.marks.{marker}.yaml": f"format: 1\nmarker: {marker}\ndecisions: [{said}]"})
+    half = Desk(whole.batch, (), Options(), Seat("ann", (1, 2)))
+    needing, elsewhere = overview.needing_this_marker(half, [(it, half.summary(it)) for it in half.everyone.values()])
+    assert ([it.id for each in needing.values() for it in each], elsewhere) == (disputed[:1], 1)
+
     student = whole.students[0]
     shown = whole.version(student, "style")
     write({"class/s00/work.py": WRONG})
@@ -279,6 +300,36 @@ def test_an_extension_changes_which_commit_is_graded(write):
     write({"lab.overrides.yaml": "format: 1\noverrides: [{student: s01, extension: 2 days, reason: Ill}]"})
     desk.refresh()
     assert desk.summary(desk.students[0]).tasks[0].mark == 8
+
+
+def test_marking_is_questioned_when_a_time_makes_another_attempt_count(write):
+    attempts = {"class/s01/attempt1/work.py": "def double(x):\n    return x * x\n", "class/s01/attempt2/work.py": RIGHT}
+    spec = SPEC.replace("percent: 25", "percent: 75") + "penalty_regime: '0'\n"
+    folder = write({"lab.yaml": spec, "reference.py": RIGHT} | attempts)
+    desk = desk_for(folder, Seat("ann"))
+    [student] = desk.students
+
+    def sheet():
+        return Sheet(desk, student, desk.tasks["style"])
+
+    def settle(task, action, **form):
+        desk.save([settling.decide(desk, student, task, {"action": action, **form})])
+
+    desk.save([sheet().marked(Given((Tick("names", Location("work.py", 2)),)))])
+    assert not desk.result(student).review and desk.result(student).tasks[1].rubric[0].locations
+    settle("", "submitted", value="2025-10-10 13:00")
+    assert sheet().outdated == ["ann"] and not desk.result(student).tasks[1].rubric[0].locations
+    assert "which attempt counts" in desk_for(folder, Seat("ann")).summary(student).review[0]
+    settle("style", "comment", comment="This confirms nothing")
+    assert sheet().outdated == ["ann"]
+    desk.save([ACTIONS["confirm"](sheet(), None)])
+    assert not sheet().outdated and not desk_for(folder, Seat("ann")).summary(student).review
+
+    desk.save([sheet().marked(Given((Tick("names", Location("work.py", 1)),)))])
+    settle("", "due", value="2 days")
+    assert desk.result(student).review
+    settle("style", "confirm")
+    assert not desk.result(student).review and sheet().own.items == (Tick("names"),)
 
 
 def test_a_student_whom_the_grader_fails_on_can_still_be_given_a_mark(write, monkeypatch):
