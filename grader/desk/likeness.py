@@ -69,7 +69,7 @@ class Likeness:
 
     def digest(self, student: Student) -> str | None:
         """Of their work, if it has been read yet."""
-        return known.digest if (known := self._facts.get(student.handle)) else None
+        return self._desk.work(student)[1] if student.handle in self._facts else None
 
     def groups(self, task: Task, kind: Kind) -> list[list[Student]]:
         """Those of two or more among the students read so far, the largest first."""
