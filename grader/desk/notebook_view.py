@@ -40,7 +40,7 @@ def notebook_blocks(cells: Sequence[SavedCell], source: Source | None, room: Roo
             return [*blocks, remark(f"Too long to show here: {plural(len(cells) - cell.number + 1, 'more cell')}.")]
         if cell.kind == "code":
             blocks += code_blocks(cell.text, firsts.get(cell.number), room, cell.number) if cell.text.strip() else []
-            blocks += _outputs(cell, room)
+            blocks += _outputs(cell, room, find)
         elif cell.kind == "markdown":
             blocks += markdown_blocks(cell.text, room, find, cell.attachments)
         elif cell.text.strip():
@@ -48,7 +48,7 @@ def notebook_blocks(cells: Sequence[SavedCell], source: Source | None, room: Roo
     return blocks or [remark("This notebook is empty.")]
 
 
-def _outputs(cell: SavedCell, room: Room) -> Iterator[Block]:
+def _outputs(cell: SavedCell, room: Room, find: FindPicture) -> Iterator[Block]:
     for output in _joined(cell.outputs):
         if room.is_full:
             yield remark("Too long to show here: the rest of this cell's output.")
@@ -56,6 +56,8 @@ def _outputs(cell: SavedCell, room: Room) -> Iterator[Block]:
         room.lines -= 1
         if drawn := _picture_in(output.forms):
             yield Html(picture(drawn[0], f"A picture saved under cell {cell.number}", room, is_svg=drawn[1]))
+        elif "text/markdown" in output.forms:
+            yield from markdown_blocks(output.forms["text/markdown"], room, find)
         elif output.text:
             kind = "file-output file-error" if output.is_error else "file-output"
             yield from plain_blocks(output.text, kind, room, _OUTPUT_CHARACTERS)

@@ -15,6 +15,12 @@ class State(StrEnum):
     UNMARKED = "not marked"
     DISPUTED = "in dispute"
     CHANGED = "changed since marked"
+    ABSENT = "nothing handed in"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it waits for a marker."""
+        return self not in (State.MARKED, State.ABSENT)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,8 @@ class Progress:
         marked = [each for each in said if isinstance(each, Marked)]
         if any(each.disputes for each in marked):
             return Standing(student, State.DISPUTED, None)
+        if not student.entry.hand_ins and all(each.mark is None for each in said):
+            return Standing(student, State.ABSENT, None)
         if task.manual:
             mark = next((each.mark for each in reversed(said) if each.mark is not None), None)
         else:

@@ -78,6 +78,12 @@ class Sheet:
         return [it for it, said in self.decisions.items() if (it in authors or said.comments) and self.is_old(it)]
 
     @property
+    def lost_pins(self) -> bool:
+        """Whether anything was pinned to a line of other work."""
+        old = [self.decisions[marker] for marker in self.outdated]
+        return any(it.location for said in old for pinned in (said.items or (), said.comments) for it in pinned)
+
+    @property
     def can_confirm(self) -> bool:
         """Another marker's comments are in their file, so only they can confirm those."""
         return bool({self.desk.seat.marker, *(claim.author for claim in self.claims)}.intersection(self.outdated))

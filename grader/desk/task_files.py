@@ -8,7 +8,7 @@ from html import escape, unescape
 from markupsafe import Markup
 
 from grader.desk.blocks import Block, Line
-from grader.desk.handed_in import shown_files
+from grader.desk.handed_in import candidates, shown_files
 from grader.desk.sheet import Sheet
 from grader.formats.outline import outline
 from grader.model.files import Location, line_name
@@ -32,6 +32,11 @@ class Files:
         use = [text for each in desk.marking.overrides_of(student.id) for text in each.use]
         shown, anonymous = shown_files(student.entry, desk.spec, result, sheet.task, use), desk.seat.anonymous
         self.tabs = [Tab(it.masked_name if anonymous else it.name, it.source, it.blocks) for it in shown]
+        rivals = candidates(student.entry, desk.spec, use) if result.review and sheet.task.manual else []
+        undecided = {it.wanted for it in rivals} - {it.wanted for it in rivals if it.is_chosen}
+        has_its_own = sheet.task.file and sheet.task.file not in undecided and any(it.is_asked_for for it in shown)
+        self.must_choose = bool(undecided) and not has_its_own
+        """A person has yet to say which file answers the task."""
         self.flags = dict(reversed(list(_flags(outcome))))
         self.start = self._start(sheet.task.function)
         self._sheet = sheet

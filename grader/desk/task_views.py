@@ -33,6 +33,7 @@ blueprint = Blueprint("task", __name__)
 
 _MOST_OFFERED = 500
 _MOST_UNDONE = 20
+_REMOVALS = ("unmark", "remove-comment", "drop-mark")
 _CHANGED = "was changed elsewhere, as in another tab. This is how it stands now."
 
 
@@ -85,6 +86,14 @@ def _work(sheet: Sheet) -> dict[str, Any]:
     return {"sheet": sheet, "result": result, "outcome": outcome, "files": Files(sheet, result, outcome)}
 
 
+@blueprint.app_template_global()
+def seat_facts() -> dict[str, object]:
+    """What a browser needs to find this marker's drafts for this assignment, whatever the desk's address now is."""
+    desk: Desk = g.desk
+    tasks = [(it.id, it.title or it.id, url_for("task.start", task=at)) for at, it in enumerate(desk.spec.tasks, 1)]
+    return {"key": short_hash(str(desk.files.own_path.resolve())), "anonymous": desk.seat.anonymous, "tasks": tasks}
+
+
 @blueprint.get("/report.css")
 def report_styles() -> Response:
     folder = resources.files("grader.report") / "templates"
@@ -96,7 +105,7 @@ def report_styles() -> Response:
 def start(task: int) -> AnyResponse:
     if not (standings := _memory().progress.of_class(_task(task))):
         raise Refused("There is nobody in this share.", 404)
-    first = next((each for each in standings if each.state is not State.MARKED), standings[0])
+    first = next((each for each in standings if each.state.is_open), standings[0])
     return redirect(url_for("task.page", task=task, handle=first.student.handle))
 
 
@@ -106,15 +115,20 @@ def page(task: int, handle: str) -> str:
     groups = {kind: memory.likeness.group_of(sheet.student, sheet.task, kind) for kind in Kind}
     standings, work = memory.progress.of_class(sheet.task), _work(sheet)
     at = next((at for at, each in enumerate(standings) if each.student.handle == handle), -1)
-    onward = (*standings[at + 1 :], *standings[: max(at, 0)])
+    before, after = standings[: max(at, 0)], standings[at + 1 :]
+    # As on the home page, those who handed in nothing are not counted.
+    counted = [each for each in standings if each.student.entry.hand_ins]
     return _render(
         "task_page.html",
         task,
         **work,
-        at=at,
+        in_share=at >= 0,
+        counted=[each.student.handle for each in counted],
+        previous=next((each.student for each in reversed(before) if each.student.entry.hand_ins), None),
+        following=next((each.student for each in after if each.student.entry.hand_ins), None),
         state=memory.progress.of(sheet.student, sheet.task).state,
-        marked=sum(each.state is State.MARKED for each in standings),
-        unmarked=next((each.student for each in onward if each.state is not State.MARKED), None),
+        marked=sum(each.state is State.MARKED for each in counted),
+        unmarked=next((each.student for each in (*after, *before) if each.state.is_open), None),
         rows=rubric.rows(sheet.desk, sheet.task),
         rubric_mark=rubric_mark,
         so_far=known_mark(work["result"]),
@@ -185,10 +199,13 @@ def act(task: int, handle: str, action: str) -> Response:
         sheet = _sheet(task, handle)
         if posted.get("version", "") != sheet.version:
             raise Refused(f"Not saved: this student's work or marking, or the rubric, {_CHANGED}", 409)
-        undo = _save([sheet], [ACTIONS[action](sheet, posted)])
-    return jsonify(
-        said=f"Saved for {sheet.student.label}.", undo=undo if action in ("unmark", "remove-comment") else ""
-    )
+        decision = ACTIONS[action](sheet, posted)
+        lost = set(sheet.given.items or ()) - set(decision.items or ())
+        removes = {"no-item": bool(lost), "toggle": any(tick.location for tick in lost)}.get(
+            action, action in _REMOVALS
+        )
+        undo = _save([sheet], [decision])
+    return jsonify(said=f"Saved for {sheet.student.label}.", undo=undo if removes else "")
 
 
 @blueprint.post("/task/<int:task>/group")

@@ -11,7 +11,13 @@ from grader.formats.text import plain_newlines
 Bundle = Mapping[str, str]
 """One thing in each of its media types."""
 
-_OLD_TYPES = {"png": "image/png", "jpeg": "image/jpeg", "svg": "image/svg+xml", "html": "text/html"}
+_OLD_TYPES = {
+    "png": "image/png",
+    "jpeg": "image/jpeg",
+    "svg": "image/svg+xml",
+    "html": "text/html",
+    "markdown": "text/markdown",
+}
 _ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])")
 
 

@@ -29,9 +29,10 @@ tasks:
 """
 HOSTILE = "</code><img src=x onerror=window.ran=1><script>window.ran=1</script>"
 PADDING = "".join(f"limit_{number} = {number}\n" for number in range(80))
+SHOWN = {"output_type": "display_data", "data": {"text/plain": "<Markdown object>", "text/markdown": f"*So* {HOSTILE}"}}
 CELLS = [
     {"cell_type": "markdown", "source": f"It is **twice** as much. {HOSTILE} [go](javascript:ran=1)"},
-    {"cell_type": "code", "source": f"def double(n):\n    return {HOSTILE!r}\n", "outputs": []},
+    {"cell_type": "code", "source": f"def double(n):\n    return {HOSTILE!r}\n", "outputs": [SHOWN]},
 ]
 CLASS = {
     "s01/work.py": "def double(n):\n    return n + 2\n",
@@ -41,6 +42,8 @@ CLASS = {
     "s05/work.py": f"{PADDING}def double(n):\n    return 2 * n\n{PADDING}",
     "s05/notes.txt": "I liked it.",
     "s06/work.ipynb": json.dumps({"nbformat": 4, "cells": CELLS}),
+    "s07/a/work.py": "def double(n):\n    return n * 2\n",
+    "s07/b/work.py": "def double(n):\n    return n * 3\n",
 }
 
 
@@ -85,10 +88,11 @@ class Tab:
 @pytest.fixture(scope="module")
 def new_tab(tmp_path_factory):
     files = {f"class/{name}": text for name, text in CLASS.items()}
+    files["roster.csv"] = "id\n" + "".join(f"s0{number}\n" for number in range(8))
     folder = lay(
         tmp_path_factory.mktemp("desk"), files | {"lab.yaml": SPEC, "reference.py": "double = lambda n: 2 * n"}
     )
-    arguments = ("lab.yaml", "class", "--marker", "ann", "--brief", "-j", "1")
+    arguments = ("lab.yaml", "class", "--roster", "roster.csv", "--marker", "ann", "--brief", "-j", "1")
     with running_desk(*arguments, cwd=folder) as desk, chromium() as browser:
         context = browser.new_context(viewport={"width": 1280, "height": 800})
         context.set_default_timeout(20_000)
@@ -99,6 +103,7 @@ def new_tab(tmp_path_factory):
             page.on("pageerror", lambda error: errors.append(error))
             page.on("dialog", lambda dialog: dialog.accept())
             yield Tab(page, desk, folder)
+            page.evaluate("localStorage.clear()")
             page.close()
             assert not errors
 
@@ -118,7 +123,7 @@ def test_quick_keys_land_on_the_right_students_and_passing_marks_nobody(tab):
         "1", "Enter", "Enter", "n", "1", "2", "n", "2", "2", "Control+1", "Shift+Digit1", "n", "0", "x", "u"
     )
     assert tab.given() == {"s01": ["names"], "s02": [], "s04": ["names", "long"]}
-    assert tab.text("h1") == "s03"
+    assert [tab.text("h1"), tab.keys("u").text("h1")] == ["s07", "s03"]
 
     for _ in range(4):  # A key that is held down.
         tab.page.keyboard.down("2")
@@ -128,6 +133,15 @@ def test_quick_keys_land_on_the_right_students_and_passing_marks_nobody(tab):
     assert (tab.given()["s03"], tab.given("comments")) == (["long", "names"], {"s03": [{"text": "1 nx"}]})
     assert (tab.given("mark"), tab.given("reason")) == ({"s03": 2.5}, {"s03": "Neat"})
     assert tab.text("h1") == "s02"
+
+    before = tab.saved()
+    assert tab.keys("p", "p").text("h1") == "s01"
+    assert tab.keys("s", *"s00", "Enter", "Enter").text("h1") == "s05"
+    assert "must be chosen" in tab.keys("n", "n").text("#doubts")
+    assert (tab.keys("Enter").text("h1"), tab.saved()) == ("s05", before)
+    assert tab.keys("s", *"s00", "Enter", "m", "1", "Enter").given("mark")["s00"] == 1
+    assert all(words in tab.text("#progress") for words in ("7 students", "4 marked"))
+    assert "Nobody matches" in tab.keys("s", *"zz").text("#jump-dialog")
 
 
 def test_pins_show_in_place_and_comments_are_offered_again_and_edited(tab):
@@ -148,6 +162,14 @@ def test_pins_show_in_place_and_comments_are_offered_again_and_edited(tab):
     assert "s01" in tab.click("[data-do=remove-comment]").given()
     assert tab.given("comments") == {"s02": [{"text": f"{text}!"}]}
 
+    first = {"id": "names", "file": "work.py", "line": 1}
+    assert tab.keys("0", "0").given() == {"s01": []}
+    assert tab.keys("z", "j", "n", "p", "2").given() == {"s01": [first, "long"]}
+    assert "C pins a comment here too" in tab.keys("n", "n", "j", "1").text("#line-chosen")
+    tab.keys("c", "!", "Control+Enter", "n", "j", "1", "2", "c", "?", "Control+Enter")
+    assert tab.given("comments")["s03"] == [{"file": "work.py", "line": 1, "text": "!"}]
+    assert (tab.given()["s04"], tab.given("comments")["s04"]) == ([first, "long"], [{"text": "?"}])
+
 
 def test_a_change_to_an_item_marks_again_all_who_have_it(tab):
     tab.open().keys("i", *"No docstring", "Tab", "9", "Enter")
@@ -166,6 +188,7 @@ def test_a_group_is_marked_without_those_left_out_and_can_be_undone(tab):
     tab.open().keys("n", "2", "p", "1", "g", *"Adds")
     assert tab.text("#group-dialog .primary") == "Mark and comment on 3 students, leaving out 1"
     tab.page.uncheck("[aria-label='Include s04']")
+    tab.keys("Escape").keys("g")
     tab.page.click("#group-members summary:has-text('s03')")
     assert "return number + 2" in tab.text(".member-code .source")
     tab.page.emulate_media(color_scheme="dark")
@@ -183,6 +206,7 @@ def test_an_automatic_task_shows_hidden_failures_and_is_overruled_only_with_a_re
     tab.page.click(".group a")
     tab.page.wait_for_selector("#group-dialog[open]")
     assert [tab.page.text_content(f"#results .{side} pre") for side in ("expected", "got")] == ["14", "9"]
+    assert "Reason (required" in tab.text("#group-marks")
     tab.page.fill("#group-marks [name=mark]", "1.5")
     assert "give a reason" in tab.keys("Enter").text("#group-dialog .problem")
     tab.keys("Tab", *"Close", "Enter", "1", "Enter")
@@ -202,8 +226,16 @@ def test_another_tabs_change_is_shown_and_the_text_is_kept(tab, new_tab):
 
 
 def test_a_failed_save_stops_the_keys_until_it_has_been_read(tab):
-    tab.open().page.route("**/toggle", lambda route: route.abort())
-    tab.keys("1", "n", "0").keys("n", "0")
+    held = []
+    tab.open().page.route("**/toggle", lambda route: held.append(route))
+    with tab.page.expect_request("**/toggle"):
+        for key in "1n0":
+            tab.page.keyboard.press(key)
+    assert tab.text("#status") == "Saving… 2 keys wait"
+    while not held:
+        tab.page.wait_for_timeout(10)
+    held[0].abort()
+    tab.keys().keys("n", "0")
     assert tab.text("#failure").startswith("Not saved.")
     assert (tab.text("h1"), tab.text("#status"), tab.text("#task-mark"), tab.saved()) == ("s01", "", "– / 3", [])
     assert tab.keys("Escape", "0").given() == {"s01": []}
@@ -228,11 +260,11 @@ def test_disputes_and_changed_work_wait_for_a_person(tab):
     assert tab.keys("r").page.locator(".doubt").count() == 0
 
 
-def test_back_and_reload_keep_the_place_and_the_draft(tab):
+def test_back_and_reload_keep_the_place_and_the_draft(tab, new_tab):
     tab.open(2).keys("s", *"05", "Enter")
     assert 0 < tab.page.locator(".line.start").bounding_box()["y"] < 200
     tab.keys("f", "c", *"Half", "Escape", "p")
-    assert tab.text("#unsent") == "Unsaved comment for s05"
+    assert tab.text("#unsent") == "Unsaved comment for s05 (double)"
     tab.page.go_back()
     tab.page.wait_for_selector("h1:text('s05')")
     warnings = []
@@ -241,6 +273,14 @@ def test_back_and_reload_keep_the_place_and_the_draft(tab):
     assert (tab.keys().text("#files").strip(), tab.page.input_value("#comment")) == ("I liked it.", "Half")
     assert warnings == ["beforeunload"]
     assert 0 < tab.keys("f").page.locator(".line.start").bounding_box()["y"] < 200
+
+    tab.keys("p", "c", *"More", "Escape", "p")
+    with new_tab() as later:
+        later.open().page.click("#unsent summary:text('2 unsaved comments')")
+        later.assert_accessible()
+        later.page.click("[aria-label='Discard the comment for s04 (double)']")
+        assert later.text("#unsent summary") == "Unsaved comment for s05 (double)"
+        assert later.click("#unsent a").page.input_value("#comment") == "Half"
 
 
 def test_a_hostile_notebook_stays_text_on_a_narrow_dark_screen(tab):
@@ -251,7 +291,7 @@ def test_a_hostile_notebook_stays_text_on_a_narrow_dark_screen(tab):
     tab.keys(*"s06", "Enter", "c")
     tab.page.keyboard.insert_text(HOSTILE)
     tab.keys("Control+Enter")
-    assert tab.text("#files strong") == "twice"
+    assert (tab.text("#files strong"), tab.text("#files em")) == ("twice", "So")
     for part in ("#files .prose", "#files .source", "#results", "#comments"):
         assert "<script>window.ran=1</script>" in tab.text(part)
     assert tab.page.locator("main script, main img, [href^=javascript]").count() == 0

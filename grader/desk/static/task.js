@@ -1,12 +1,12 @@
 // The marking page: what each key and button does.
 
-import { say } from "./desk.js";
+import { say, unstored } from "./desk.js";
 import { discard, editComment, writeComment } from "./task_comments.js";
 import { directMark, editItem, jump, open } from "./task_dialogs.js";
 import { openGroup } from "./task_group.js";
 import { listenToKeys } from "./task_keys.js";
 import { arrive, decide, refresh, save, show } from "./task_page.js";
-import { byId, chooseLine, drafts, leavePlace, pin, place, sheet, showFile, showLine, stepLine, storePlaces } from "./task_place.js";
+import { byId, chooseLine, leavePlace, letGo, pin, place, sheet, showFile, showLine, stepLine, storePlaces } from "./task_place.js";
 import { dropWaiting, enqueue, isBusy, resume } from "./task_queue.js";
 
 const change = (action, body) => decide(action, body).then(refresh);
@@ -23,17 +23,19 @@ const NONE_LEFT = "Nobody else is left to mark on this task.";
 const next = () => move(sheet().next, "This is the last student.");
 
 async function accept() {
-  const { manual, state, unmarked } = sheet();
+  const { manual, state, unmarked, enterMarks } = sheet();
   if (state === "DISPUTED") throw new Error("This task has no mark until what is shown in red is settled. U goes on without one.");
   if (byId("confirm")) throw new Error("The work has changed. Choose “Still right” or mark it again. U goes on without that.");
   if (!manual) return next();
-  if (state === "UNMARKED") await decide("no-item");
+  if (enterMarks) await decide("no-item");
   return move(unmarked, NONE_LEFT);
 }
 
 async function toggle(item) {
-  await decide("toggle", { item, ...pin(place().line) });
-  if (!place().text) place().line = "";
+  const { line } = place();
+  await decide("toggle", { item, ...pin(line) });
+  letGo();
+  if (line) place().held = line;
   await refresh();
 }
 
@@ -57,7 +59,8 @@ const COMMANDS = {
   digit: ({ digit }) => byId(`item-${digit}`) && toggle(byId(`item-${digit}`).dataset.item),
   toggle: ({ item }) => toggle(item),
   unpin: ({ item, line }) => change("toggle", { item, ...pin(line) }),
-  "no-item": () => sheet().manual && change("no-item"),
+  // A second 0 would save nothing new, and take away the undoing of the first.
+  "no-item": () => sheet().manual && !(sheet().state === "MARKED" && byId("item-0").ariaPressed === "true") && change("no-item"),
   unmark: () => (byId("unmark") || byId("drop-mark")) && change("unmark"),
   "drop-mark": () => change("drop-mark"),
   confirm: () => byId("confirm") && change("confirm"),
@@ -97,16 +100,16 @@ addEventListener("popstate", () => {
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   enqueue(() => show(url, { push: false }));
 });
-addEventListener("pageshow", ({ persisted }) => persisted && enqueue(refresh));
+addEventListener("pageshow", ({ persisted }) => persisted && enqueue(() => refresh().then(() => arrive(true))));
 addEventListener("pagehide", () => {
   leavePlace();
   storePlaces();
 });
 addEventListener("beforeunload", (event) => {
-  if (isBusy() || drafts().length || document.querySelector("dialog[open][data-typed]")) event.preventDefault();
+  if (isBusy() || place().text.trim() || unstored.size || document.querySelector("dialog[open][data-typed]")) event.preventDefault();
 });
 
-arrive(true);
+arrive(true, { reloaded: performance.getEntriesByType("navigation")[0]?.type === "reload" });
 byId("code").focus({ preventScroll: true });
 const [, kind] = location.hash.match(/^#group-(mistake|code)$/) ?? [];
 if (kind) {

@@ -1,8 +1,8 @@
 // Writing a comment: its draft, its preview, and the earlier comments that are offered again.
 
-import { ask, post } from "./desk.js";
+import { ask, drafts, post } from "./desk.js";
 import { decide, refresh } from "./task_page.js";
-import { byId, chooseLine, drafts, pin, place, sheet, showLine, storePlaces } from "./task_place.js";
+import { byId, chooseLine, commentLine, drawPlace, pin, place, placeKey, sheet, showLine } from "./task_place.js";
 import { enqueue } from "./task_queue.js";
 
 const MOST_OFFERED = 6;
@@ -89,27 +89,28 @@ export function discard() {
 }
 
 async function send() {
-  const { text, line, replaces } = place();
+  const { text, replaces } = place();
   if (!text.trim()) return;
-  await decide("comment", { text, replaces, ...pin(line) });
+  await decide("comment", { text, replaces, ...pin(commentLine()) });
   if (box.value === text) discard();
   await refresh();
 }
 
-function drawDrafts() {
-  const [elsewhere] = drafts().filter(([url]) => url !== sheet().url);
-  byId("composer-tools").hidden = !box.value;
-  byId("send").firstChild.textContent = place().replaces ? "Save the change " : "Save ";
-  byId("unsent").hidden = !elsewhere;
-  if (elsewhere) Object.assign(byId("unsent"), { href: elsewhere[0], textContent: `Unsaved comment for ${elsewhere[1].label}` });
+function drawReminder() {
+  const all = drafts();
+  byId("unsent").hidden = all.every(({ url }) => url === sheet().url);
+  byId("unsent").firstChild.textContent = all.length === 1 ? `Unsaved comment for ${all[0].label}` : `${all.length} unsaved comments`;
 }
 
 assist(box, byId("preview"), byId("earlier"));
 box.addEventListener("input", () => {
   place().text = box.value;
-  storePlaces();
-  drawDrafts();
+  byId("composer-tools").hidden = !box.value;
+  byId("send").firstChild.textContent = place().replaces ? "Save the change " : "Save ";
+  drawPlace();
 });
+document.addEventListener("drafts", drawReminder);
+document.addEventListener("discarded", ({ detail }) => detail === placeKey() && discard());
 box.form.addEventListener("submit", (event) => {
   event.preventDefault();
   enqueue(send);
@@ -118,4 +119,6 @@ document.addEventListener("arrive", () => {
   if (box.form.contains(document.activeElement)) byId("code").focus({ preventScroll: true });
   byId("preview").hidden = true;
   setText(box, place().text);
+  byId("unsent").open = false;
+  drawReminder();
 });

@@ -41,7 +41,7 @@ export async function editItem(id = "") {
   const row = id ? rowOf(id) : { text: "", marks: "" };
   itemDialog.dataset.item = id;
   byId("item-title").textContent = id ? "Edit the rubric item" : "Add a rubric item";
-  byId("item-sign").textContent = sheet().start === "zero" ? "1 adds a mark, and -1 takes one off" : "1 or -1 takes a mark off, and +1 adds one";
+  byId("item-sign").textContent = sheet().start === "zero" ? "to add, such as 1. To take marks off, type a minus: -1" : "to take off, such as 1. To add marks, type a plus: +1";
   byId("item-holders").textContent = id ? `A change re-marks everyone who has it: ${students(holders)}.` : "";
   itemDialog.querySelector("[name=remove]").hidden = !id;
   open(itemDialog, { text: row.text, marks: row.marks });
@@ -67,6 +67,7 @@ onSubmit(byId("mark-dialog"), (fields) => decide("mark", { mark: fields.mark.val
 
 export async function jump() {
   byId("jump-list").innerHTML = await ask(`${sheet().task}students`);
+  byId("jump-none").hidden = true;
   open(byId("jump-dialog"), { wanted: "" });
 }
 
@@ -78,12 +79,13 @@ byId("jump-dialog").addEventListener("input", ({ target }) => {
     const [name, state] = [...row.querySelectorAll("span")].map((each) => folded(each.textContent));
     row.hidden = !name.includes(wanted) && state !== wanted;
   }
+  byId("jump-none").hidden = Boolean(byId("jump-list").querySelector("li:not([hidden])"));
 });
 
 onSubmit(byId("jump-dialog"), (fields) => {
   const links = [...byId("jump-list").querySelectorAll("li:not([hidden]) a")];
   const link = links.find((each) => folded(each.firstChild.textContent) === folded(fields.wanted.value)) ?? links[0];
-  if (!link) throw new Error("Nobody has that in their name.");
+  if (!link) throw new Error("Try another part of the name.");
   return show(link.href);
 }, () => {});
 

@@ -10,12 +10,12 @@ const dialog = byId("group-dialog");
 const form = dialog.querySelector("form");
 const members = () => [...byId("group-members").querySelectorAll("li > input")];
 /** By handle, the version at which the marker ticked a member, or null if they left them out. */
-const chosen = new Map();
+let chosen;
 let address;
 
 export async function openGroup(kind) {
   address = `${sheet().url}/group/${kind}`;
-  chosen.clear();
+  chosen = (place().groups ??= {})[kind] ??= {};
   await load("group-members", "group-marks");
   setText(form.elements.text, place().groupText ?? "");
   open(dialog);
@@ -46,9 +46,9 @@ function differs({ state, byHand, mark, items }, given) {
 function draw() {
   const given = action();
   for (const box of members()) {
-    const [different, choice] = [differs(box.dataset, given), chosen.get(box.value)];
+    const [different, choice] = [differs(box.dataset, given), chosen[box.value]];
     box.checked = choice === box.dataset.version || (choice !== null && !different);
-    box.parentNode.querySelector("[data-differs]").hidden = !different || box.dataset.state === "CHANGED";
+    box.parentNode.querySelector("[data-differs]").hidden = !different || ["CHANGED", "DISPUTED"].includes(box.dataset.state);
   }
   const count = members().filter((box) => box.checked).length;
   const left = members().length - count;
@@ -57,7 +57,7 @@ function draw() {
 }
 
 form.addEventListener("input", ({ target }) => {
-  if (members().includes(target)) chosen.set(target.value, target.checked ? target.dataset.version : null);
+  if (members().includes(target)) chosen[target.value] = target.checked ? target.dataset.version : null;
   const how = target.closest("[data-how]")?.dataset.how;
   if (how) form.elements.how.value = how;
   place().groupText = form.elements.text.value;
@@ -84,4 +84,5 @@ onSubmit(dialog, async () => {
     throw error;
   });
   delete place().groupText;
+  delete place().groups;
 });

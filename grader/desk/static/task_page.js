@@ -1,7 +1,7 @@
 // Shows a student's page as the server has it, with no page load, and saves. Nothing here changes a mark by itself.
 
 import { ask, post, say } from "./desk.js";
-import { byId, drawPlace, leavePlace, returnToPlace, sheet, storePlaces } from "./task_place.js";
+import { byId, drawPlace, leavePlace, letGo, loadDraft, returnToPlace, sheet, storePlaces } from "./task_place.js";
 
 /** Each part as the server last sent it. One that is still the same stays, with whatever was opened in it. */
 const sent = new Map([...document.querySelectorAll("[data-part]")].map((part) => [part.id, part.outerHTML]));
@@ -32,7 +32,9 @@ function remember(url) {
   }
 }
 
-export function arrive(moved) {
+export function arrive(moved, { reloaded = false } = {}) {
+  if (moved) loadDraft();
+  if (moved && !reloaded) letGo();
   const column = document.querySelector(sheet().manual ? ".telling" : ".deciding");
   if (byId("results").parentNode !== column) column.append(byId("results"));
   drawPlace();
@@ -48,8 +50,9 @@ export const refresh = () => show(sheet().url);
 
 /** Post, and say so once the server has. If something has changed under the page, show that and throw. */
 export async function save(url, body) {
-  say("");
+  say("Saving…");
   const answer = await post(url, body).catch(async (error) => {
+    say("");
     if (error.status === 409) await refresh().catch(() => {});
     throw error;
   });

@@ -1,26 +1,56 @@
 // One's place on each student's page (file, scroll, line) and what was typed there. It outlasts Back and a reload.
 
+import { draftKey, readDraft, seat, writeDraft } from "./desk.js";
+
 export const byId = (id) => document.getElementById(id);
 export const sheet = () => byId("sheet").dataset;
 
+const PLACES = `places ${seat.key}`;
 const places = new Map(Object.entries(stored()));
 
 function stored() {
   try {
-    return JSON.parse(sessionStorage.getItem("places")) ?? {};
+    return JSON.parse(sessionStorage.getItem(PLACES)) ?? {};
   } catch {
     return {};
   }
 }
 
+export const placeKey = () => draftKey(sheet().taskId, sheet().handle);
+
+/** `line` is chosen, and takes a digit or a comment. `held` takes only a comment. */
 export function place() {
-  const { url, label } = sheet();
-  if (!places.has(url)) places.set(url, { label, file: 0, line: "", text: "", replaces: "" });
-  return places.get(url);
+  const key = placeKey();
+  if (!places.has(key)) places.set(key, { file: 0, line: "", held: "", text: "", replaces: "" });
+  return places.get(key);
 }
 
-/** Each [address, place] that has a comment which was never saved. */
-export const drafts = () => [...places].filter(([, each]) => each.text.trim());
+export const commentLine = () => place().line || place().held;
+
+/** Let go of the chosen line. A comment that is being written keeps it. */
+export function letGo() {
+  Object.assign(place(), { held: place().text.trim() ? commentLine() : "", line: "" });
+}
+
+function draft() {
+  const { text, replaces } = place();
+  return text.trim() ? { label: sheet().label, text, replaces, line: commentLine() } : null;
+}
+
+/** The draft as this tab last read or wrote it. Unless that changes, another tab's is left alone. */
+let known = "null";
+
+export function loadDraft() {
+  const { text = "", replaces = "", line = "" } = readDraft(placeKey()) ?? {};
+  Object.assign(place(), { text, replaces }, text && { held: line, line: place().line === line ? line : "" });
+  known = JSON.stringify(draft());
+}
+
+export function storeDraft() {
+  if (known === JSON.stringify(draft())) return;
+  known = JSON.stringify(draft());
+  writeDraft(placeKey(), draft());
+}
 
 export function leavePlace() {
   Object.assign(place(), { scroll: byId("code").scrollTop, side: byId("side").scrollTop });
@@ -28,9 +58,9 @@ export function leavePlace() {
 
 export function storePlaces() {
   try {
-    sessionStorage.setItem("places", JSON.stringify(Object.fromEntries(places)));
+    sessionStorage.setItem(PLACES, JSON.stringify(Object.fromEntries(places)));
   } catch {
-    // With no storage, drafts last as long as the page, which warns before it is left.
+    // With no storage, one's place lasts as long as the page.
   }
 }
 
@@ -55,16 +85,21 @@ export function drawPlace() {
   if (line) line.classList.add("chosen");
   else here.line = "";
   const how = sheet().manual ? "A digit pins its item here, and C a comment." : "C pins a comment here.";
-  byId("line-idle").hidden = Boolean(line);
-  byId("line-chosen").textContent = line ? `At ${line.dataset.name}. ${how} Esc lets go.` : "";
-  byId("comment-pin").hidden = !line;
-  byId("comment-pin").textContent = line ? `At ${line.dataset.name}` : "";
+  if (here.held && !byId(here.held)) here.held = "";
+  const name = commentLine() && byId(commentLine()).dataset.name;
+  const held = here.text.trim() ? "Your comment is pinned here, but a digit is not." : "C pins a comment here too, but a digit is not pinned.";
+  byId("line-idle").hidden = Boolean(name);
+  byId("line-chosen").textContent = name && `At ${name}. ${line ? how : held} Esc lets go.`;
+  byId("comment-pin").hidden = !name;
+  byId("comment-pin").textContent = name && `At ${name}`;
+  storeDraft();
 }
 
 export function showFile(at) {
   const here = place();
   here.scrolls = { ...here.scrolls, [here.file]: byId("code").scrollTop };
-  if (at !== here.file) Object.assign(here, { file: at, line: "" });
+  if (at !== here.file) letGo();
+  here.file = at;
   drawPlace();
   byId("code").scrollTop = here.scrolls[here.file] ?? 0;
 }
@@ -78,7 +113,7 @@ export function showLine(id) {
 }
 
 export function chooseLine(id) {
-  place().line = id;
+  Object.assign(place(), { line: id, held: "" });
   drawPlace();
 }
 

@@ -1,6 +1,6 @@
 // Does one thing at a time, in the order asked, so that each key lands on the student that the keys before it led to.
 
-import { fail } from "./desk.js";
+import { fail, sayWaiting } from "./desk.js";
 
 const waiting = [];
 let running = false;
@@ -13,7 +13,8 @@ export const isPaused = () => paused;
 export function enqueue(job) {
   if (atTheFront) waiting.unshift(job);
   else waiting.push(job);
-  if (!running) run();
+  if (running) sayWaiting(waiting.length);
+  else run();
 }
 
 /** Do something now. The job that it asks for, if any, comes before those that wait. */
@@ -29,6 +30,7 @@ export function first(action) {
 /** What waits was meant for a page that never came. */
 export function dropWaiting() {
   waiting.length = 0;
+  sayWaiting(0);
 }
 
 export function resume() {
@@ -41,7 +43,9 @@ async function run() {
   document.body.dataset.busy = "";
   while (waiting.length) {
     try {
-      await waiting.shift()();
+      const job = waiting.shift();
+      sayWaiting(waiting.length);
+      await job();
     } catch (error) {
       dropWaiting();
       report(error);
