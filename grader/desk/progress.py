@@ -15,12 +15,12 @@ class State(StrEnum):
     UNMARKED = "not marked"
     DISPUTED = "in dispute"
     CHANGED = "changed since marked"
-    ABSENT = "nothing handed in"
+    NO_WORK = "nothing handed in"
 
     @property
     def is_open(self) -> bool:
         """Whether it waits for a marker."""
-        return self not in (State.MARKED, State.ABSENT)
+        return self not in (State.MARKED, State.NO_WORK)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Progress:
         if any(each.disputes for each in marked):
             return Standing(student, State.DISPUTED, None)
         if not student.entry.hand_ins and all(each.mark is None for each in said):
-            return Standing(student, State.ABSENT, None)
+            return Standing(student, State.NO_WORK, None)
         if task.manual:
             mark = next((each.mark for each in reversed(said) if each.mark is not None), None)
         else:
