@@ -57,9 +57,7 @@ def _read_share(_context: click.Context, _option: click.Parameter, text: str) ->
     "--share", default="1/1", metavar="2/5", callback=_read_share, help="Mark the second of five even shares."
 )
 @click.option("--anonymous", is_flag=True, help="Hide students' ids and names.")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="On 127.0.0.1.  [default: any free]"
-)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="On 127.0.0.1.  [default: a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @grade_options
 def command(
@@ -70,7 +68,7 @@ def command(
     marker: str,
     share: tuple[int, int],
     anonymous: bool,
-    port: int,
+    port: int | None,
     no_browser: bool,
     **flags: Any,
 ) -> None:
@@ -96,7 +94,7 @@ def command(
 
     options, terminal = read_options(flags | {"sandbox": kind}), Terminal()
     _check_spec(spec)
-    with listen(port) as listener:
+    with listen(port, f"{spec.resolve()} {marker}") as listener:
         stop_on_signals()
         try:
             [(batch, outcome)] = graded_batches(spec, submissions, out, options, terminal)

@@ -7,6 +7,8 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from zlib import crc32
 
 from waitress.server import create_server
 
@@ -15,8 +17,15 @@ from grader.desk.desk import Desk
 from grader.desk.writing import Writer
 from grader.model.errors import InputError
 
+_USUAL_PORTS = range(20_000, 30_000)
 
-def listen(port: int) -> socket.socket:
+
+def listen(port: int | None, seat: str) -> socket.socket:
+    """With no `port`, a seat gets the same one each time if that is free, since a browser keeps drafts by port."""
+    if port is None:
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", _USUAL_PORTS[crc32(ascii(seat).encode()) % len(_USUAL_PORTS)]))
+        port = 0
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:

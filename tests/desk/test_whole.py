@@ -20,6 +20,7 @@ from grader.cli import mark
 from grader.desk import overview, settling
 from grader.desk.desk import Desk, Seat
 from grader.desk.masking import MASK, masked
+from grader.desk.serving import listen
 from grader.desk.sheet import Given, Sheet
 from grader.desk.task_actions import ACTIONS
 from grader.intake.entries import Entry
@@ -375,3 +376,10 @@ def test_what_is_wrong_with_the_command_is_said_before_any_grading(write, monkey
     assert "can't be written (Permission denied)" in refusal(spec, "nothing")
     monkeypatch.setattr(mark, "find_spec", lambda _: None)
     assert refusal(spec, "nothing").endswith('[desk]"')
+
+
+def test_a_seat_gets_its_usual_port_again_or_else_a_free_one():
+    with listen(None, "lab.yaml ann") as first, listen(None, "lab.yaml ann") as second:
+        usual, other = first.getsockname(), second.getsockname()
+    with listen(None, "lab.yaml ann") as again:
+        assert again.getsockname() == usual != other
