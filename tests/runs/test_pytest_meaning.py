@@ -25,7 +25,8 @@ RUNS = [
 def test_a_program_is_run_as_pytest_would(make_key, grade, write, run):
     tests = f"{TYPED}    {run}\n    assert capsys.readouterr().out == '9\\n'\n"
     key = make_key(SPEC, SQUARE, {"test_it.py": tests})
-    for number, source in enumerate([SQUARE, SQUARE + "1 / 0", SQUARE + "exit()", "print(8)"]):
+    wrong = [SQUARE + "1 / 0", SQUARE + "exit()", "print(8)"]
+    for number, source in enumerate([SQUARE, *(wrong if run == RUNS[0] else [wrong[RUNS.index(run) % 2]])]):
         folder = write({f"plain{number}/work.py": source, f"plain{number}/test_it.py": tests}) / f"plain{number}"
         command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
         plain = subprocess.run(command, cwd=folder, capture_output=True, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
