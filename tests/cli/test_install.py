@@ -162,7 +162,7 @@ def gradescope(newest, oldest, root):
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_each_kind_of_install_is_whole_and_exports_itself(sources, tmp_path, kind):
     lay(tmp_path, COURSE)
-    offline = ["--no-deps", "--no-build-isolation", "--no-index"]
+    offline = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile"]
     call(sys.executable, "-m", "pip", "install", *offline, "--target", "site", sources[kind], cwd=tmp_path)
     there = {"cwd": tmp_path, "env": {"PYTHONPATH": str(tmp_path / "site")}}
     assert str(tmp_path) in call(sys.executable, "-c", "import grader; print(grader.__file__)", **there)

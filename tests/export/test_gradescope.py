@@ -68,9 +68,9 @@ def visible(results):
     return [results["output"], *(test for test in results["tests"] if test["visibility"] == "visible")]
 
 
-def set_up(root, folder, scripts):
+def set_up(root, folder, scripts, **env):
     """Runs setup.sh on an image with these programs, where uv can't be had."""
-    return execute(shutil.which("bash"), root / "source/setup.sh", cwd="/", env=OFFLINE | image(folder, scripts))
+    return execute(shutil.which("bash"), root / "source/setup.sh", cwd="/", env=OFFLINE | env | image(folder, scripts))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def set_up(root, folder, scripts):
 def test_setup_takes_the_distributions_python_if_none_can_be_downloaded(root, tmp_path, manager, offered, asked):
     install = f"ln -s {sys.executable} {tmp_path}/bin/{offered.removesuffix('-venv')}"
     script = f'echo "$*" >> {tmp_path}/log\ncase "$*" in update) ;; *" {offered}") {install};; *) exit 1;; esac'
-    done = set_up(root, tmp_path, {"python3": "exit 1", manager: script})
+    done = set_up(root, tmp_path, {"python3": "exit 1", manager: script}, PIP_COMPILE="0")
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "log").read_text("utf-8").splitlines() == asked
     assert f"students' code will run in Python {platform.python_version()}" in done.stderr
