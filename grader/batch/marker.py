@@ -58,9 +58,13 @@ class Marker:
 
     def fail(self, submission: Submission, cause: str, last: LedgerRow | None) -> Done:
         self._ran = True
+        overrides = self._assignment.overrides.get(submission.id, ())
+        return self._finish(self.failed(submission, cause), overrides, "", last)
+
+    def failed(self, submission: Submission, cause: str) -> list[GradedAttempt]:
+        """What stands in for `graded` when the grader has failed on the student."""
         message = f"The grader failed on this submission: {cause}"
-        tasks = unmarked_tasks(self._assignment.key, Verdict.GRADER_ERROR, message)
-        return self._finish([(submission, tasks)], self._assignment.overrides.get(submission.id, ()), "", last)
+        return [(submission, unmarked_tasks(self._assignment.key, Verdict.GRADER_ERROR, message))]
 
     def _run(self, submission: Submission, key: Key) -> tuple[TaskResult, ...]:
         self._ran = True

@@ -14,7 +14,7 @@ from grader.batch.store.folder import PageNotSaved, on_disk
 from grader.batch.store.hashes import content_stamp, file_checksum, stamp
 from grader.batch.store.ledger import LedgerRow, read_row
 from grader.intake.entries import Entry
-from grader.model.errors import GraderFault, InputError
+from grader.model.errors import cause_of
 from grader.model.submission import Submission
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class Worker:
             disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
             if disk_full or isinstance(error, PageNotSaved) or os.environ.get("GRADER_DEBUG"):
                 raise
-            return self.give_up(job, str(error) if isinstance(error, InputError | GraderFault) else repr(error))
+            return self.give_up(job, cause_of(error))
 
     def give_up(self, job: StudentJob, cause: str) -> Done:
         last = read_row(self._assignment.folder.ledger, job.position)

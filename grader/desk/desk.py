@@ -24,14 +24,18 @@ from grader.marks.attempts import attempt_tag
 from grader.marks.lateness import last_moment, own_deadline
 from grader.marks.merging import SUBJECTS, Marking
 from grader.marks.overrides import against_files
-from grader.model.errors import GraderFault, InputError
+from grader.model.errors import GraderFault, InputError, cause_of
 from grader.model.marking import BEFORE_ATTEMPT, Decision, ItemEdit, MarkerFile
 from grader.model.overrides import LmsDeadline, Override
-from grader.model.results import Status, SubmissionResult, Verdict
+from grader.model.results import Status, SubmissionResult
 from grader.model.submission import Submission
-from grader.pipeline.submission import GradedAttempt, student_result, unmarked_tasks
+from grader.pipeline.submission import GradedAttempt, student_result
 from grader.report.summary import Summary, summarise
 from grader.spec.marker_files import marker_name
+
+
+def short_hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
 
 
 class Refused(Exception):
@@ -117,7 +121,7 @@ class Desk:
         """Those who are this marker's, in the order in which they come."""
 
     def _student(self, entry: Entry) -> Student:
-        handle = hashlib.sha256(ascii((self.spec.name, entry.id)).encode()).hexdigest()[:12]
+        handle = short_hash((self.spec.name, entry.id))
         return Student(entry, handle, f"Student {handle[:5]}" if self.seat.anonymous else entry.name or entry.id)
 
     def _share_of(self, everyone: Sequence[Student]) -> list[Student]:
@@ -170,6 +174,9 @@ class Desk:
             self._current.add(student.id)
         return self._overrides.get(student.id, [])
 
+    def files_to_use(self, student: Student) -> tuple[str, ...]:
+        return tuple(name for each in self._overrides_of(student) for name in each.use)
+
     def _forget(self, student: Student) -> None:
         self._tags.pop(student.id, None)
         self._results.pop(student.id, None)
@@ -188,7 +195,7 @@ class Desk:
 
     def work(self, student: Student) -> tuple[list[GradedAttempt], str]:
         """Their graded attempts and a decision's `submission` for them. Code is run only if the batch has not."""
-        use = tuple(name for each in self._overrides_of(student) for name in each.use)
+        use = self.files_to_use(student)
         known = self._work.get(student.id)
         if known is None or (known.use, known.entry) != (use, student.entry):
             digest = _digest(student.entry, use)
@@ -207,10 +214,7 @@ class Desk:
             with ExitStack() as stack:
                 return Marker(assignment, stack).graded(assignment.attempts(student.entry))
         except Exception as error:  # As in a batch, one student's failure leaves the others to be marked.
-            cause = str(error) if isinstance(error, InputError | GraderFault) else repr(error)
-            message = f"The grader failed on this submission: {cause}"
-            tasks = unmarked_tasks(assignment.key, Verdict.GRADER_ERROR, message)
-            return [(Submission(student.id, student.entry.name), tasks)]
+            return Marker(assignment, ExitStack()).failed(Submission(student.id, student.entry.name), cause_of(error))
 
     def result(self, student: Student) -> SubmissionResult:
         """As `grade` would now give it."""
@@ -245,7 +249,7 @@ class Desk:
     def version(self, student: Student, task: str) -> str:
         """It changes with the work, and with anyone's decision on this. A page sends back the one that it showed."""
         said = self.marking.by_marker(student.id, task), [self.marking.claims(student.id, task, it) for it in SUBJECTS]
-        return hashlib.sha256(ascii((said, self.spec.digest, self.work(student)[1])).encode()).hexdigest()[:12]
+        return short_hash((said, self.spec.digest, self.work(student)[1]))
 
     def own(self, student: Student, task: str) -> Decision:
         return self.marking.by_marker(student.id, task).get(self.seat.marker) or Decision(student.id, task)

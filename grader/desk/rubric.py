@@ -6,9 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 
-from grader.desk.desk import Desk, Refused
+from grader.desk.desk import Desk, Refused, short_hash
 from grader.desk.posted import Posted
-from grader.desk.sheet import short_hash
 from grader.formats.rounding import show_mark
 from grader.formats.text import plural
 from grader.marks.merging import ItemClaims, in_dispute, in_words

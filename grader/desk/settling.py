@@ -1,20 +1,20 @@
 """The decisions that are made on the page of a student's whole submission."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from grader.desk.desk import Desk, Refused, Student
 from grader.desk.handed_in import Candidate, candidates
+from grader.desk.sheet import unpinned
 from grader.marks.merging import SUBJECTS, value_of
-from grader.model.marking import FILES_DIGITS, Decision, Tick
+from grader.model.marking import FILES_DIGITS, Decision
 from grader.model.results import Comment
 from grader.spec.marker_files import storable
 from grader.spec.overrides import parse_extension, parse_mark, parse_moment
 
 Form = Mapping[str, str]
 _LONGEST = 20_000
-_Pinned = TypeVar("_Pinned", Tick, Comment)
 
 
 def decide(desk: Desk, student: Student, task: str, form: Form) -> Decision:
@@ -30,18 +30,12 @@ def decide(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     if now.startswith(own.submission) or decision.submission == own.submission:
         return decision
     kept_items = form["action"] != "agree" and decision.items
-    items = _unpinned(kept_items) if kept_items else decision.items
-    return replace(decision, items=items, comments=_unpinned(decision.comments))
-
-
-def _unpinned(pinned: Iterable[_Pinned]) -> tuple[_Pinned, ...]:
-    """What was said of other work may still hold, but its lines' numbers don't."""
-    return tuple(dict.fromkeys(replace(each, location=None) for each in pinned))
+    items = unpinned(kept_items) if kept_items else decision.items
+    return replace(decision, items=items, comments=unpinned(decision.comments))
 
 
 def rivals(desk: Desk, student: Student) -> list[Candidate]:
-    use = [name for each in desk.marking.overrides_of(student.id) for name in each.use]
-    return candidates(student.entry, desk.spec, use)
+    return candidates(student.entry, desk.spec, desk.files_to_use(student))
 
 
 def _unknown() -> Refused:
@@ -135,7 +129,7 @@ def _agree(desk: Desk, student: Student, task: str, form: Form) -> Decision:
     items, reason = (theirs.items, theirs.reason) if theirs else (None, next(written, ""))
     seen = desk.work(student)[1]
     if theirs and items and not seen.startswith(theirs.submission):
-        items = _unpinned(items)
+        items = unpinned(items)
     return desk.overruling(student, task, subject, items=items, mark=claim.value.mark, reason=reason, submission=seen)
 
 

@@ -1,13 +1,12 @@
 """All that people have said on one student's task, as one marker sees it and may change it."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
 
-from grader.desk.desk import Desk, Refused, Student
+from grader.desk.desk import Desk, Refused, Student, short_hash
 from grader.marks.merging import OVERRIDES, Claim, Verdict, in_dispute
 from grader.model.marking import Decision, Tick
 from grader.model.results import Comment
@@ -16,8 +15,9 @@ from grader.model.spec import Task
 _Pinned = TypeVar("_Pinned", Tick, Comment)
 
 
-def short_hash(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
+def unpinned(pinned: Iterable[_Pinned]) -> tuple[_Pinned, ...]:
+    """What was said of other work may still hold, but its lines' numbers don't."""
+    return tuple(dict.fromkeys(replace(each, location=None) for each in pinned))
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,7 @@ class Sheet:
         return [(marker, it) for marker, said in self.decisions.items() for it in self._placed(marker, said.comments)]
 
     def _placed(self, marker: str, pinned: Iterable[_Pinned]) -> tuple[_Pinned, ...]:
-        """A line's number says nothing once the work has changed."""
-        old = self.is_old(marker)
-        return tuple(dict.fromkeys(replace(each, location=None) if old else each for each in pinned))
+        return unpinned(pinned) if self.is_old(marker) else tuple(dict.fromkeys(pinned))
 
     @property
     def own_comments(self) -> tuple[Comment, ...]:

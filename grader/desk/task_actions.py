@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.desk import rubric
-from grader.desk.desk import Desk, Refused
+from grader.desk.desk import Desk, Refused, short_hash
 from grader.desk.posted import Posted
-from grader.desk.sheet import Given, Sheet, short_hash
+from grader.desk.sheet import Given, Sheet
 from grader.model.files import Location
 from grader.model.marking import Decision, Tick
 from grader.model.results import Comment

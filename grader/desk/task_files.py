@@ -29,7 +29,7 @@ class Tab:
 class Files:
     def __init__(self, sheet: Sheet, result: SubmissionResult, outcome: TaskResult) -> None:
         desk, student, self._sources = sheet.desk, sheet.student, result.sources
-        use = [text for each in desk.marking.overrides_of(student.id) for text in each.use]
+        use = desk.files_to_use(student)
         shown, anonymous = shown_files(student.entry, desk.spec, result, sheet.task, use), desk.seat.anonymous
         self.tabs = [Tab(it.masked_name if anonymous else it.name, it.source, it.blocks) for it in shown]
         rivals = candidates(student.entry, desk.spec, use) if result.review and sheet.task.manual else []

@@ -12,11 +12,11 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from grader.batch.assignment import Batch
 from grader.desk import rubric
-from grader.desk.desk import Desk, Refused, Student
+from grader.desk.desk import Desk, Refused, Student, short_hash
 from grader.desk.likeness import Kind, Likeness
 from grader.desk.posted import Posted
 from grader.desk.progress import Progress, State
-from grader.desk.sheet import Sheet, short_hash
+from grader.desk.sheet import Sheet
 from grader.desk.task_actions import ACTIONS, for_group
 from grader.desk.task_files import Files
 from grader.formats.text import plural

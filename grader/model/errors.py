@@ -46,6 +46,11 @@ class GraderFault(Exception):
     """The grader or its machine failed: exit code 3, and never a student's zero."""
 
 
+def cause_of(error: Exception) -> str:
+    """Our own errors are worded for people. Any other is a bug, and is shown with its class."""
+    return str(error) if isinstance(error, InputError | GraderFault) else repr(error)
+
+
 def too_new(found: object, newest: int) -> str:
     """The message for a stored file of a later format."""
     return f"this file has format {found}, and this grader reads up to format {newest}. Upgrade the grader."
